@@ -1,0 +1,20 @@
+# gan_embed(TARGET FUNCTION FILE) compiles FILE into TARGET. `std::string_view gan::embedded::FUNCTION()` returns its
+# bytes, aligned to 64; the code that calls it declares it.
+function(gan_embed target function file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(SHA256 ${file} hash)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
+// A compiler cache cannot see through .incbin, so the file's hash is here: @hash@
+#include <string_view>
+asm(".pushsection .rodata\n.balign 64\n"
+    "gan_@function@_begin: .incbin \"@file@\"\n"
+    "gan_@function@_end:\n.popsection");
+extern "C" __attribute__((visibility("hidden"))) const char gan_@function@_begin[], gan_@function@_end[];
+namespace gan::embedded {
+extern const char @function@_sha256[] = "@hash@";
+std::string_view @function@() { return {gan_@function@_begin, gan_@function@_end}; }
+}  // namespace gan::embedded
+]=])
+  target_sources(${target} PRIVATE ${source})
+endfunction()

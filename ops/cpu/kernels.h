@@ -1,0 +1,19 @@
+// The CPU kernels. They use libtorch's thread pool, and AVX-512 or AVX2 where the processor has them.
+#pragma once
+
+#include "ops/detail/problems.h"
+
+namespace gan::ops::cpu {
+
+void bias_act(const detail::BiasActProblem& problem);
+void upfirdn2d(const detail::Upfirdn2dProblem& problem);
+void filtered_lrelu(const detail::FilteredLReluProblem& problem);
+void to_pixels(const detail::ToPixelsProblem& problem);
+
+/// float32 only, with padding 0 to 2.
+void conv3x3(const detail::Conv3x3Problem& problem);
+
+/// "avx512", "avx2" or "portable": the best that the processor has, or a lower one that GAN_OPS_CPU names.
+const char* instruction_set();
+
+}  // namespace gan::ops::cpu

@@ -1,0 +1,100 @@
+// What a kernel is given: raw pointers and sizes that have been checked. No torch header, so that nvcc can read it.
+// The public header of each operator says what it computes. A kernel is never called with an empty result.
+#pragma once
+
+#include <cstdint>
+
+namespace gan::ops::detail {
+
+enum class Scalar { kHalf, kBFloat16, kFloat, kDouble };
+
+enum class Activation { kLinear, kRelu, kLRelu, kTanh, kSigmoid, kElu, kSelu, kSoftplus, kSwish };
+
+/// An [n, c, h, w] tensor. Strides count elements; an input's can be anything, 0 included.
+struct Map {
+  void* data;
+  int64_t n, c, h, w;
+  int64_t stride_n, stride_c, stride_h, stride_w;
+};
+
+/// Row-major taps, as the caller gave them. A separable filter holds `width` taps, and height == width.
+/// An absent filter is the separable [1].
+struct Filter {
+  const float* taps;
+  int height, width;
+  bool separable;
+  bool on_host;
+};
+
+/// x and y are `count` elements in a row. Element i takes bias[i / bias_step % bias_count].
+struct BiasActProblem {
+  Scalar scalar;
+  const void* x;
+  const void* bias;  ///< null for none
+  void* y;
+  int64_t count, bias_step, bias_count;
+  Activation activation;
+  double alpha, gain, clamp;  ///< clamp is infinite for none
+};
+
+/// y is contiguous or channels-last.
+struct Upfirdn2dProblem {
+  Scalar scalar;
+  Map x, y;
+  Filter filter;
+  int up_x, up_y, down_x, down_y;
+  int64_t left, top;
+  bool flip;  ///< correlate with the taps as they are; otherwise with the taps reversed
+  double gain;
+};
+
+/// y[n, c] = out_scale[n, c] * filtered_lrelu(in_scale[n, c] * x[n, c] + bias[c]) for c < channels.
+/// Further channels of x are ignored, and further channels of y are set to zero. y is contiguous or channels-last.
+struct FilteredLReluProblem {
+  Scalar scalar;
+  Map x, y;
+  int64_t channels;
+  const void* bias;                   ///< [channels] of `scalar`; null for none
+  const float *in_scale, *out_scale;  ///< both null for none
+  int64_t in_scale_stride, out_scale_stride;  ///< from one sample's scales to the next's
+  Filter up_filter, down_filter;
+  int up, down;
+  int64_t left, top;
+  bool flip;
+  double gain, slope, clamp;  ///< clamp is infinite for none
+};
+
+/// A 3x3 cross-correlation with stride 1 and `padding` zeros on every side. x and y are dense and channels-last.
+struct Conv3x3Problem {
+  Scalar scalar;
+  Map x, y;
+  const void* weight;  ///< [y.c, 3, 3, x.c]
+  int padding;
+};
+
+/// v[n, o] = clamp(scale[n, o] * sum over c < channels of weight[o, c] * x[n, c] + bias[o], +-clamp), and
+/// bytes = trunc(clip(127.5 * output_scale * v + 128, 0, 255)).
+struct ToPixelsProblem {
+  Scalar scalar;
+  Map x;
+  int64_t channels;
+  int colours;          ///< 1 to 4
+  const float* weight;  ///< [colours, channels]
+  const float* scale;   ///< [n, colours], with rows scale_stride apart
+  int64_t scale_stride;
+  const float* bias;  ///< [colours]
+  float clamp, output_scale;
+  uint8_t* bytes;  ///< [n, h, w, colours]
+  bool* spoiled;   ///< [n], false on entry; set where a v of that sample is not finite before the clamp
+};
+
+/// The arguments of fourier_features, contiguous. y is dense and channels-last; channels past `channels` are zero.
+struct FourierFeaturesProblem {
+  Scalar scalar;
+  Map y;
+  int64_t channels;
+  const float *pose, *transform, *freqs, *phases;
+  float sampling_rate, bandwidth;
+};
+
+}  // namespace gan::ops::detail

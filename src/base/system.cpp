@@ -1,0 +1,73 @@
+#include "base/system.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+
+namespace gan {
+namespace {
+
+/// What follows the colon on the line of a /proc table that starts with `key`.
+std::string proc_field(const char* file, std::string_view key) {
+  std::ifstream in(file);
+  for (std::string line; std::getline(in, line);) {
+    if (!line.starts_with(key)) continue;
+    const size_t value = line.find_first_not_of(" \t", line.find(':') + 1);
+    return value == std::string::npos ? "" : line.substr(value);
+  }
+  return "";
+}
+
+int64_t proc_bytes(const char* file, std::string_view key) {
+  return std::strtoll(proc_field(file, key).c_str(), nullptr, 10) * 1024;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+int usable_cores() {
+  cpu_set_t mask;
+  int64_t cores = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
+                                                                : int64_t{std::thread::hardware_concurrency()};
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
+    cores = std::min(cores, (quota + period - 1) / period);
+  }
+  return static_cast<int>(std::max<int64_t>(cores, 1));
+}
+
+int64_t available_memory_bytes() {
+  int64_t available = proc_bytes("/proc/meminfo", "MemAvailable");
+  if (int64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
+    available = std::min(available, limit - proc_bytes("/proc/self/status", "VmRSS"));
+  }
+  return std::max<int64_t>(available, 0);
+}
+
+int64_t peak_resident_bytes() { return proc_bytes("/proc/self/status", "VmHWM"); }
+
+std::string cpu_name() { return proc_field("/proc/cpuinfo", "model name"); }
+
+bool has_nvidia_driver() {
+  std::error_code ignored;
+  return std::filesystem::exists("/proc/driver/nvidia/version", ignored) ||
+         std::filesystem::exists("/usr/lib/wsl/lib/libcuda.so.1", ignored);
+}
+
+std::optional<std::filesystem::path> cache_folder() {
+  if (const auto chosen = environment("GAN_GENERATE_CACHE")) return *chosen;
+  if (const auto cache = environment("XDG_CACHE_HOME")) return std::filesystem::path(*cache) / "gan-generate";
+  if (const auto home = environment("HOME")) return std::filesystem::path(*home) / ".cache" / "gan-generate";
+  return std::nullopt;
+}
+
+}  // namespace gan

@@ -1,0 +1,31 @@
+// What the operating system says about this process and its machine.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace gan {
+
+/// A variable's value, unless it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+/// The cores that this process may use: its affinity mask, cut to its container's quota.
+int usable_cores();
+
+/// The memory that this process could still take, within its container's limit.
+int64_t available_memory_bytes();
+
+/// The most memory that this process has had resident.
+int64_t peak_resident_bytes();
+
+/// The processor's name, as its maker gives it.
+std::string cpu_name();
+
+bool has_nvidia_driver();
+
+/// GAN_GENERATE_CACHE, or `gan-generate` in the user's cache folder. It may not exist, or not be writable.
+std::optional<std::filesystem::path> cache_folder();
+
+}  // namespace gan

@@ -1,0 +1,27 @@
+// What this build and this machine offer. No torch header.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gan::runtime {
+
+struct Gpu {
+  std::string name;
+  int capability = 0;  ///< such as 86 for sm_86
+  int64_t memory_bytes = 0;
+};
+
+struct Inventory {
+  std::string libtorch_version;
+  std::string cuda_version, cuda_architectures;  ///< empty in a build without CUDA
+  std::string cpu_name, cpu_instructions;
+  int cores = 0;
+  std::vector<Gpu> gpus;
+  std::string why_no_gpu;  ///< with the cure, where `gpus` is empty
+};
+
+Inventory take_inventory();
+
+}  // namespace gan::runtime

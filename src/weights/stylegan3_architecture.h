@@ -1,0 +1,58 @@
+// Every hyper-parameter of a StyleGAN3 generator, resolved: what model.json holds and what the network is built from.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gan::weights {
+
+/// Computes gain * activation(x * transpose(weight) * weight_gain + bias * bias_gain), where gain is the
+/// activation's default in bias_act.
+struct DenseLayer {
+  int64_t in_features = 0, out_features = 0;
+  double weight_gain = 1, bias_gain = 1;
+  std::string activation = "linear";
+};
+
+struct Mapping {
+  int64_t z_dim = 0, c_dim = 0, w_dim = 0;
+  std::optional<DenseLayer> embed;  ///< `mapping.embed`, where c_dim > 0
+  std::vector<DenseLayer> layers;   ///< `mapping.fc0`, `mapping.fc1`, ...
+};
+
+/// `synthesis.input`. Its `transform` is not a weight: the caller brings one.
+struct StyleGan3Input {
+  int64_t channels = 0, size = 0;
+  double sampling_rate = 0, bandwidth = 2;
+};
+
+/// `synthesis.<name>`. The last layer makes the image: kernel 1, factors 1, no filters, no padding.
+struct StyleGan3Layer {
+  std::string name;  ///< such as "L3_52_512"
+  int64_t in_channels = 0, out_channels = 0, in_size = 0, out_size = 0, kernel = 1;
+  int64_t up = 1, down = 1;
+  int64_t up_taps = 1, down_taps = 1;  ///< with 1 tap there is no filter tensor
+  bool radial = false;                 ///< `down_filter` is [down_taps, down_taps], and not [down_taps]
+  std::array<int64_t, 4> padding{};    ///< left, right, top, bottom
+  std::optional<double> conv_clamp;
+};
+
+/// Every `affine` is a linear DenseLayer with weight_gain 1 / sqrt(w_dim) and bias_gain 1.
+struct StyleGan3Architecture {
+  Mapping mapping;
+  StyleGan3Input input;
+  std::vector<StyleGan3Layer> layers;
+  double output_scale = 0.25;
+
+  int64_t resolution() const { return layers.back().out_size; }
+  int64_t image_channels() const { return layers.back().out_channels; }
+  int64_t num_ws() const { return static_cast<int64_t>(layers.size()) + 1; }
+};
+
+/// The padding that takes `layer` from in_size to out_size with the map centred. Reads the fields above `padding`.
+std::array<int64_t, 4> centred_padding(const StyleGan3Layer& layer);
+
+}  // namespace gan::weights

@@ -1,0 +1,37 @@
+#include "tests/support/files.h"
+
+#include <cstdlib>
+#include <fstream>
+#include <stdexcept>
+
+#include "base/files.h"
+#include "base/system.h"
+
+namespace gan::test {
+
+std::filesystem::path source_path(const std::string& relative) {
+  return std::filesystem::path(environment("GAN_SOURCE_DIR").value_or(GAN_SOURCE_DIR)) / relative;
+}
+
+std::filesystem::path shared_path(const std::string& relative) {
+  return std::filesystem::path(environment("GAN_SHARED_DIR").value_or(source_path("../shared"))) / relative;
+}
+
+std::string read_bytes(const std::filesystem::path& path) { return std::string(map_file(path).view); }
+
+void write_bytes(const std::filesystem::path& path, std::string_view bytes) {
+  std::ofstream(path, std::ios::binary) << bytes;
+}
+
+TempDir::TempDir() {
+  std::string name = std::filesystem::temp_directory_path() / "gan-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+  path_ = name;
+}
+
+TempDir::~TempDir() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace gan::test
