@@ -1,0 +1,31 @@
+// Other people's checkpoints as our model. Nothing in a file is ever run, and every failure is a UserError.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "base/files.h"
+#include "weights/model.h"
+
+namespace gan::convert {
+
+/// `--set KEY=VALUE`: what a bare state dict cannot say. An override also wins over what a file does say.
+using Overrides = std::map<std::string, std::string>;
+
+/// Throws a UsageError for an unknown key or a bad value.
+void check_overrides(const Overrides& overrides);
+
+/// Opens any checkpoint, a converted folder, or that folder's model.json or model.safetensors. Reads only the
+/// generator's bytes and hashes nothing. The tensors match the architecture and are finite.
+weights::Model open_model(const std::filesystem::path& path, const Overrides& overrides = {});
+
+/// Opens a checkpoint that is already in memory. Messages call it `origin`.
+weights::Model open_model(const Bytes& bytes, const std::string& origin);
+
+/// Opens `in` and writes model.json and model.safetensors into `outdir`, which is made if need be. Refuses to replace
+/// its input. Returns the model, with the SHA-256 of its source.
+weights::Model convert_model(const std::filesystem::path& in, const std::filesystem::path& outdir,
+                             const Overrides& overrides = {});
+
+}  // namespace gan::convert
