@@ -1,16 +1,65 @@
-# Enables CUDA where nvcc is found, and sets GAN_WITH_CUDA.
+# Enables CUDA where there is an nvcc that suits libtorch, and sets GAN_WITH_CUDA. A CUDA build also gets the target
+# gan::torch_cuda and GAN_CUDA_ARCHS_TEXT, which names the generated code for people.
+include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
+
 option(GAN_CUDA "Build the CUDA kernels if nvcc is found" ON)
-set(GAN_WITH_CUDA OFF)
-if(GAN_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
-  if(CMAKE_CUDA_COMPILER)
-    set(GAN_WITH_CUDA ON)
-    if(NOT CMAKE_CUDA_ARCHITECTURES)
-      set(CMAKE_CUDA_ARCHITECTURES OFF)
+set(GAN_CUDA_ARCHS "" CACHE STRING "Such as 86,90a,86-ptx. Empty: the local card, or else every generation")
+
+# Sets `result` to why CUDA cannot be built with `nvcc`, with the cure, or to nothing.
+function(gan_cuda_obstacle result nvcc)
+  set(obstacle "")
+  if(NOT GAN_LIBTORCH_CUDA_MAJOR)
+    set(obstacle "The libtorch in '${LIBTORCH}' has no CUDA. Run `make` without LIBTORCH to fetch one that has.")
+  elseif(NOT nvcc)
+    set(obstacle "There is no nvcc. Install CUDA Toolkit ${GAN_LIBTORCH_CUDA_MAJOR} \
+(https://developer.nvidia.com/cuda-downloads) and run `make` again.")
+  else()
+    execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner)
+    string(REGEX MATCH "release ([0-9]+)" _ "${banner}")
+    if(NOT CMAKE_MATCH_1 EQUAL GAN_LIBTORCH_CUDA_MAJOR)
+      set(obstacle "${nvcc} is of CUDA ${CMAKE_MATCH_1}, but libtorch is built for CUDA ${GAN_LIBTORCH_CUDA_MAJOR}. \
+Install CUDA Toolkit ${GAN_LIBTORCH_CUDA_MAJOR}, or set LIBTORCH to a libtorch for CUDA ${CMAKE_MATCH_1}.")
     endif()
-    set(CMAKE_CUDA_STANDARD 17)
-    enable_language(CUDA)
-    find_package(CUDAToolkit REQUIRED)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_90a,code=sm_90a;-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
   endif()
+  set(${result} "${obstacle}" PARENT_SCOPE)
+endfunction()
+
+set(GAN_WITH_CUDA OFF)
+set(GAN_CUDA_ARCHS_TEXT "")
+if(NOT GAN_CUDA)
+  return()
 endif()
+
+find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
+gan_cuda_obstacle(obstacle "${CMAKE_CUDA_COMPILER}")
+if(obstacle)
+  message(WARNING "Building for the CPU alone. ${obstacle}")
+  return()
+endif()
+
+set(GAN_WITH_CUDA ON)
+set(CMAKE_CUDA_ARCHITECTURES OFF)
+set(CMAKE_CUDA_STANDARD 17)
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+set(cuda_targets "${GAN_CUDA_ARCHS}")
+if(NOT cuda_targets)
+  gan_default_cuda_targets(cuda_targets ${CMAKE_CUDA_COMPILER})
+endif()
+gan_cuda_target_flags(cuda_flags GAN_CUDA_ARCHS_TEXT "${cuda_targets}")
+message(STATUS "CUDA ${CUDAToolkit_VERSION}: ${GAN_CUDA_ARCHS_TEXT}")
+
+list(APPEND cuda_flags -Xcompiler=-Wall,-Wextra)
+if(GAN_WERROR)
+  list(APPEND cuda_flags -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+# Of the toolkit only headers and the static runtime are used: the shared CUDA libraries are libtorch's own.
+# libtorch_cuda registers its kernels as it loads, so it must stay linked even where no symbol of it is named.
+add_library(gan::torch_cuda INTERFACE IMPORTED)
+target_include_directories(gan::torch_cuda INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(gan::torch_cuda INTERFACE gan::torch
+  "-Wl,--push-state,--no-as-needed,${LIBTORCH}/lib/libtorch_cuda.so,--pop-state" ${LIBTORCH}/lib/libc10_cuda.so
+  ${CUDA_cudart_static_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} rt)
