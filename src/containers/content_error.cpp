@@ -1,0 +1,18 @@
+#include "containers/content_error.h"
+
+namespace gan::containers {
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t kLongest = 80;
+  std::string shown = "'";
+  for (const char letter : text.substr(0, kLongest)) shown += letter >= ' ' && letter <= '~' ? letter : '?';
+  return shown + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string list_text(std::span<const int64_t> numbers) {
+  std::string text;
+  for (const int64_t number : numbers) text += concat(text.empty() ? "" : ", ", number);
+  return concat("[", text, "]");
+}
+
+}  // namespace gan::containers

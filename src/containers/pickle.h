@@ -1,0 +1,20 @@
+// Reads Python's pickle protocols 2 to 5 as data. It has no way to import or to call anything.
+#pragma once
+
+#include "containers/byte_reader.h"
+#include "containers/limits.h"
+#include "containers/value.h"
+
+namespace gan::containers {
+
+struct Pickle {
+  const Value* root;
+  Items persistent_ids;  ///< the `id` of every PersistentId in it
+};
+
+/// Reads one pickle and leaves `input` just after it. The values live in `arena` and point into the input's bytes;
+/// text and bytes are stepped over, not read. Throws a ContentError if it is damaged, nests deeper than kMaxNesting
+/// or takes more than `max_steps` instructions.
+Pickle read_pickle(ByteReader& input, ValueArena& arena, size_t max_steps = kMaxPickleSteps);
+
+}  // namespace gan::containers

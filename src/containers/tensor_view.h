@@ -1,0 +1,54 @@
+// Tensors as files store them, and the way from there to an Array.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "containers/array.h"
+#include "containers/element_type.h"
+
+namespace gan::containers {
+
+/// Where a tensor's elements lie: element (i, j, ...) is number `offset + i * strides[0] + j * strides[1] + ...`.
+struct Layout {
+  std::vector<int64_t> shape;
+  std::vector<int64_t> strides;
+  int64_t offset = 0;
+
+  static Layout row_major(std::vector<int64_t> shape);
+  static Layout column_major(std::vector<int64_t> shape);
+};
+
+/// A tensor whose elements have not been read yet.
+class TensorView {
+ public:
+  /// Throws a ContentError unless every element lies inside `storage`.
+  TensorView(Bytes storage, ElementType type, Layout layout, bool big_endian = false);
+
+  const std::vector<int64_t>& shape() const { return layout_.shape; }
+  int64_t size() const { return size_; }
+
+  /// Shares the storage if it is row-major, aligned float32. Otherwise gathers, widening or rounding as need be.
+  Array to_array() const;
+  std::vector<double> to_doubles() const;
+
+ private:
+  bool is_plain_float32() const;
+  template <typename Out>
+  void gather(Out* out) const;
+
+  Bytes storage_;
+  ElementType type_;
+  Layout layout_;
+  bool big_endian_;
+  int64_t size_;
+};
+
+using TensorViews = std::map<std::string, TensorView>;
+
+Arrays to_arrays(const TensorViews& views);
+
+}  // namespace gan::containers
