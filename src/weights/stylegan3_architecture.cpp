@@ -1,5 +1,7 @@
 #include "weights/stylegan3_architecture.h"
 
+#include <cmath>
+
 namespace gan::weights {
 
 std::array<int64_t, 4> centred_padding(const StyleGan3Layer& layer) {
@@ -9,6 +11,12 @@ std::array<int64_t, 4> centred_padding(const StyleGan3Layer& layer) {
   const int64_t before = (total + layer.up) >> 1;  // halves toward minus infinity
   const int64_t after = total - before;
   return {before, after, before, after};
+}
+
+double input_sampling_rate(const std::vector<StyleGan3Layer>& layers) {
+  double rate = std::exp2(std::ceil(std::log2(layers.back().out_size)));
+  for (const StyleGan3Layer& layer : layers) rate = rate * layer.down / layer.up;
+  return rate;
 }
 
 }  // namespace gan::weights

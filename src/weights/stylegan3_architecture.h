@@ -55,4 +55,7 @@ struct StyleGan3Architecture {
 /// The padding that takes `layer` from in_size to out_size with the map centred. Reads the fields above `padding`.
 std::array<int64_t, 4> centred_padding(const StyleGan3Layer& layer);
 
+/// The sampling rate that these layers must be given. A picture's own is its resolution, rounded up to a power of two.
+double input_sampling_rate(const std::vector<StyleGan3Layer>& layers);
+
 }  // namespace gan::weights

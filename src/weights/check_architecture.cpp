@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "containers/content_error.h"
+#include "weights/checks.h"
+
+namespace gan::weights {
+namespace {
+
+using containers::excerpt;
+
+constexpr int64_t kMaxWidth = 65536;
+constexpr int64_t kMaxSize = kMaxResolution + 1024;  // a map has a margin around the picture
+constexpr int64_t kMaxKernel = 15;
+constexpr int64_t kMaxFactor = 64;
+constexpr int64_t kMaxTaps = 512;
+constexpr int64_t kMaxImageChannels = 4;
+
+constexpr auto kActivations =
+    std::to_array<std::string_view>({"linear", "relu", "lrelu", "tanh", "sigmoid", "elu", "selu", "softplus", "swish"});
+
+/// Checks the fields of one module, which its messages name.
+class Rules {
+ public:
+  Rules(std::string module, std::string_view cure) : module_(std::move(module)), cure_(cure) {}
+
+  template <typename... Parts>
+  void require(bool holds, const Parts&... complaint) const {
+    if (!holds) throw containers::ContentError(module_, ": ", complaint..., ". ", cure_);
+  }
+
+  void within(const char* field, int64_t value, int64_t least, int64_t most) const {
+    require(value >= least && value <= most, field, " is ", value, ", but must be from ", least, " to ", most);
+  }
+
+  void equal(const char* field, int64_t value, int64_t expected, const char* reason) const {
+    require(value == expected, field, " is ", value, ", but must be ", expected, ", ", reason);
+  }
+
+  void positive(const char* field, double value) const {
+    const bool holds = value >= std::numeric_limits<float>::min() && value <= std::numeric_limits<float>::max();
+    require(holds, field, " is ", value, ", but must be a positive number that fits float32");
+  }
+
+ private:
+  std::string module_;
+  std::string_view cure_;
+};
+
+void check_dense(const DenseLayer& layer, int64_t in_features, const Rules& rules) {
+  rules.equal("in_features", layer.in_features, in_features, "the width of what it is given");
+  rules.within("out_features", layer.out_features, 1, kMaxWidth);
+  rules.positive("weight_gain", layer.weight_gain);
+  rules.positive("bias_gain", layer.bias_gain);
+  rules.require(std::ranges::find(kActivations, layer.activation) != kActivations.end(), "the activation ",
+                excerpt(layer.activation), " is not known");
+}
+
+void check_mapping(const Mapping& mapping, std::string_view cure) {
+  const Rules rules("mapping", cure);
+  rules.within("z_dim", mapping.z_dim, 1, kMaxWidth);
+  rules.within("c_dim", mapping.c_dim, 0, kMaxWidth);
+  rules.within("the number of layers", std::ssize(mapping.layers), 1, kMaxLayers);
+  rules.require(mapping.embed.has_value() == (mapping.c_dim > 0), "embed must be there exactly when c_dim is above 0");
+
+  int64_t features = mapping.z_dim;
+  if (mapping.embed) {
+    check_dense(*mapping.embed, mapping.c_dim, Rules("mapping.embed", cure));
+    features += mapping.embed->out_features;
+  }
+  for (size_t index = 0; index < mapping.layers.size(); ++index) {
+    check_dense(mapping.layers[index], features, Rules(concat("mapping.fc", index), cure));
+    features = mapping.layers[index].out_features;
+  }
+  rules.equal("w_dim", mapping.w_dim, features, "the width of its last layer");
+}
+
+void check_input(const StyleGan3Input& input, const Rules& rules) {
+  rules.within("channels", input.channels, 1, kMaxWidth);
+  rules.within("size", input.size, 1, kMaxSize);
+  rules.positive("sampling_rate", input.sampling_rate);
+  rules.positive("bandwidth", input.bandwidth);
+  rules.require(input.bandwidth < input.sampling_rate / 2, "bandwidth is ", input.bandwidth,
+                ", but must be below half the sampling rate of ", input.sampling_rate);
+}
+
+void check_ranges(const StyleGan3Layer& layer, const Rules& rules) {
+  rules.within("out_channels", layer.out_channels, 1, kMaxWidth);
+  rules.within("out_size", layer.out_size, 1, kMaxSize);
+  rules.within("kernel", layer.kernel, 1, kMaxKernel);
+  rules.within("up", layer.up, 1, kMaxFactor);
+  rules.within("down", layer.down, 1, kMaxFactor);
+  rules.within("up_taps", layer.up_taps, 1, kMaxTaps);
+  rules.within("down_taps", layer.down_taps, 1, kMaxTaps);
+  rules.require(!layer.radial || layer.down_taps > 1, "it is radial, but has no filter for going down");
+  if (layer.conv_clamp) rules.positive("conv_clamp", *layer.conv_clamp);
+  for (const int64_t padding : layer.padding) rules.within("padding", padding, -kMaxSize, kMaxSize);
+}
+
+void check_padding(const StyleGan3Layer& layer, const Rules& rules) {
+  const auto [left, right, top, bottom] = layer.padding;
+  const std::array<int64_t, 4> centred = centred_padding(layer);
+  const int64_t total = centred[0] + centred[1];
+  rules.require(left + right == total && top + bottom == total, "padding is ", containers::list_text(layer.padding),
+                ", but must add up to ", total, " on each axis to take size ", layer.in_size, " to ", layer.out_size);
+}
+
+void check_image_layer(const StyleGan3Layer& layer, const Rules& rules) {
+  rules.within("out_channels", layer.out_channels, 1, kMaxImageChannels);
+  const bool pointwise = layer.kernel == 1 && layer.up == 1 && layer.down == 1 && layer.up_taps == 1 &&
+                         layer.down_taps == 1 && layer.padding == std::array<int64_t, 4>{};
+  rules.require(pointwise, "it makes the image, so must have kernel 1 and no resampling, filters or padding");
+}
+
+void check_layers(const StyleGan3Architecture& architecture, std::string_view cure) {
+  int64_t channels = architecture.input.channels;
+  int64_t size = architecture.input.size;
+  for (size_t index = 0; index < architecture.layers.size(); ++index) {
+    const StyleGan3Layer& layer = architecture.layers[index];
+    const Rules rules(concat("layer ", index, " (", excerpt(layer.name), ")"), cure);
+    rules.equal("in_channels", layer.in_channels, channels, "the channels that it is given");
+    rules.equal("in_size", layer.in_size, size, "the size that it is given");
+    check_ranges(layer, rules);
+    if (&layer == &architecture.layers.back()) check_image_layer(layer, rules);
+    check_padding(layer, rules);
+    channels = layer.out_channels;
+    size = layer.out_size;
+    const std::string name = concat("L", index, "_", size, "_", channels);
+    rules.require(layer.name == name, "its place, out_size and out_channels are those of ", name);
+  }
+}
+
+void check_sampling_rate(const StyleGan3Architecture& architecture, const Rules& rules) {
+  const double rate = input_sampling_rate(architecture.layers);
+  rules.require(std::abs(architecture.input.sampling_rate / rate - 1) < 1e-9, "sampling_rate is ",
+                architecture.input.sampling_rate, ", but the layers' factors and the resolution need ", rate);
+}
+
+}  // namespace
+
+void check_architecture(const StyleGan3Architecture& architecture, std::string_view cure) {
+  const Rules synthesis("synthesis", cure);
+  const Rules input("synthesis.input", cure);
+  synthesis.within("the number of layers", std::ssize(architecture.layers), 1, kMaxLayers);
+  synthesis.within("the resolution", architecture.resolution(), 1, kMaxResolution);
+  synthesis.positive("output_scale", architecture.output_scale);
+  check_mapping(architecture.mapping, cure);
+  check_input(architecture.input, input);
+  check_layers(architecture, cure);
+  check_sampling_rate(architecture, input);
+}
+
+}  // namespace gan::weights

@@ -1,0 +1,32 @@
+// What must hold before a network is built from a model. Each check throws a ContentError that ends with `cure`.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "containers/array.h"
+#include "weights/stylegan3_architecture.h"
+
+namespace gan::weights {
+
+inline constexpr int64_t kMaxResolution = 8192;
+inline constexpr int64_t kMaxLayers = 256;
+
+/// The only tensor that a model may lack. It cannot be truncated then.
+inline constexpr const char* kMeanLatent = "mapping.w_avg";
+
+using Shapes = std::map<std::string, std::vector<int64_t>>;
+
+/// Every number is in range, and each layer takes what the one before it gives.
+void check_architecture(const StyleGan3Architecture& architecture, std::string_view cure);
+
+/// Every tensor of this architecture.
+Shapes tensor_shapes(const StyleGan3Architecture& architecture);
+
+/// The tensors are those of `tensor_shapes`, no more and no fewer, and their values can make a picture.
+void check_tensors(const StyleGan3Architecture& architecture, const containers::Arrays& tensors, std::string_view cure);
+
+}  // namespace gan::weights

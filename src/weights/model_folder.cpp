@@ -1,0 +1,126 @@
+#include "weights/model_folder.h"
+
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "base/files.h"
+#include "containers/content_error.h"
+#include "weights/checks.h"
+#include "weights/model_json.h"
+
+namespace gan::weights {
+namespace {
+
+namespace fs = std::filesystem;
+using containers::naming_file;
+using containers::Safetensors;
+
+constexpr const char* kDescriptionKey = "gan-generate";
+
+/// A hidden name beside `target`. Whatever is under it goes with this object.
+class StagedFile {
+ public:
+  explicit StagedFile(fs::path target)
+      : target_(std::move(target)),
+        path_(target_.parent_path() / concat(".", target_.filename().string(), "-", std::random_device()(), ".part")) {
+    std::error_code ignored;
+    if (fs::is_directory(target_, ignored)) fail(std::make_error_code(std::errc::is_a_directory));
+  }
+  ~StagedFile() {
+    std::error_code ignored;
+    fs::remove(path_, ignored);
+  }
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+
+  const fs::path& path() const { return path_; }
+
+  /// Moves the target here. Returns whether there was one.
+  bool withdraw() const {
+    std::error_code error;
+    fs::rename(target_, path_, error);
+    if (error && error != std::errc::no_such_file_or_directory) fail(error);
+    return !error;
+  }
+
+  void publish() const {
+    std::error_code error;
+    fs::rename(path_, target_, error);
+    if (error) fail(error);
+  }
+
+ private:
+  [[noreturn]] void fail(std::error_code error) const {
+    throw UserError(concat(target_.string(), ": cannot replace it: ", error.message(), ". Choose another folder."));
+  }
+
+  fs::path target_, path_;
+};
+
+std::optional<Model> own_description(const Safetensors& file, const std::string& origin) {
+  const auto found = file.metadata.find(kDescriptionKey);
+  if (found == file.metadata.end()) return std::nullopt;
+  return parse_model_json(found->second, origin);
+}
+
+void add_tensors(Model& model, const Safetensors& file, const std::string& origin) {
+  model.tensors = containers::to_arrays(file.tensors);
+  naming_file(origin, [&] { check_tensors(model.architecture, model.tensors, kConvertAgain); });
+}
+
+}  // namespace
+
+void save_model(const Model& model, const fs::path& folder) {
+  make_folder(folder);
+  const StagedFile tensors(folder / kTensorsName);
+  const StagedFile json(folder / kJsonName);
+  const StagedFile old_json(folder / kJsonName);
+  const nlohmann::ordered_json description = model_json(model);
+  containers::write_safetensors(tensors.path(), model.tensors, {{kDescriptionKey, description.dump()}});
+  write_file(json.path(), description.dump(2) + "\n");
+
+  // Two files cannot change at once. While the tensors do, there is no model.json, and they describe themselves.
+  const bool replacing = old_json.withdraw();
+  try {
+    tensors.publish();
+  } catch (const UserError&) {
+    if (replacing) old_json.publish();
+    throw;
+  }
+  json.publish();
+}
+
+Model load_model(const fs::path& folder) {
+  const std::string json_path = folder / kJsonName;
+  const std::string tensors_path = folder / kTensorsName;
+  Model model = parse_model_json(map_file(json_path).view, json_path);
+  const Safetensors file =
+      naming_file(tensors_path, [&] { return containers::parse_safetensors(map_file(tensors_path)); });
+
+  const std::optional<Model> written = own_description(file, tensors_path);
+  if (written && written->source.sha256 != model.source.sha256) {
+    throw UserError(concat(json_path, " and ", tensors_path, " come from different checkpoints, ",
+                           containers::excerpt(model.source.name), " and ", containers::excerpt(written->source.name),
+                           ". ", kConvertAgain));
+  }
+  add_tensors(model, file, tensors_path);
+  model.origin = folder.empty() ? "." : folder.string();
+  return model;
+}
+
+std::optional<Model> load_self_described(const Safetensors& file, const std::string& origin) {
+  std::optional<Model> model = own_description(file, origin);
+  if (model) add_tensors(*model, file, origin);
+  return model;
+}
+
+bool is_self_described(const fs::path& path) {
+  try {
+    return containers::parse_safetensors(map_file(path)).metadata.contains(kDescriptionKey);
+  } catch (const UserError&) {
+    return false;
+  }
+}
+
+}  // namespace gan::weights

@@ -1,0 +1,218 @@
+#include "weights/model_json.h"
+
+#include <concepts>
+#include <set>
+#include <type_traits>
+#include <utility>
+
+#include "containers/content_error.h"
+#include "containers/json.h"
+#include "weights/checks.h"
+
+namespace gan::weights {
+namespace {
+
+using containers::ContentError;
+using containers::excerpt;
+using nlohmann::json;
+using nlohmann::ordered_json;
+
+constexpr const char* kFamily = "stylegan3";
+
+// Each record lists its fields once, for both reading and writing.
+
+template <typename Record, typename Plain>
+concept Is = std::same_as<std::remove_const_t<Record>, Plain>;
+
+void fields(Is<Source> auto& source, auto& field) {
+  field("name", source.name);
+  field("container", source.container);
+  field("sha256", source.sha256);
+}
+
+void fields(Is<DenseLayer> auto& layer, auto& field) {
+  field("in_features", layer.in_features);
+  field("out_features", layer.out_features);
+  field("weight_gain", layer.weight_gain);
+  field("bias_gain", layer.bias_gain);
+  field("activation", layer.activation);
+}
+
+void fields(Is<Mapping> auto& mapping, auto& field) {
+  field("z_dim", mapping.z_dim);
+  field("c_dim", mapping.c_dim);
+  field("w_dim", mapping.w_dim);
+  field("embed", mapping.embed);
+  field("layers", mapping.layers);
+}
+
+void fields(Is<StyleGan3Input> auto& input, auto& field) {
+  field("channels", input.channels);
+  field("size", input.size);
+  field("sampling_rate", input.sampling_rate);
+  field("bandwidth", input.bandwidth);
+}
+
+void fields(Is<StyleGan3Layer> auto& layer, auto& field) {
+  field("name", layer.name);
+  field("in_channels", layer.in_channels);
+  field("out_channels", layer.out_channels);
+  field("in_size", layer.in_size);
+  field("out_size", layer.out_size);
+  field("kernel", layer.kernel);
+  field("up", layer.up);
+  field("down", layer.down);
+  field("up_taps", layer.up_taps);
+  field("down_taps", layer.down_taps);
+  field("radial", layer.radial);
+  field("padding", layer.padding);
+  field("conv_clamp", layer.conv_clamp);
+}
+
+void fields(Is<StyleGan3Architecture> auto& architecture, auto& field) {
+  field("mapping", architecture.mapping);
+  field("input", architecture.input);
+  field("layers", architecture.layers);
+  field("output_scale", architecture.output_scale);
+}
+
+class Writer {
+ public:
+  template <typename Value>
+  static ordered_json write(const Value& value) {
+    if constexpr (std::is_constructible_v<ordered_json, Value>) {
+      return value;
+    } else {
+      ordered_json object;
+      auto field = [&](const char* key, const auto& member) { object[key] = write(member); };
+      fields(value, field);
+      return object;
+    }
+  }
+
+  template <typename Value>
+  static ordered_json write(const std::optional<Value>& value) {
+    return value ? write(*value) : ordered_json();
+  }
+
+  template <typename Value>
+  static ordered_json write(const std::vector<Value>& values) {
+    ordered_json list = ordered_json::array();
+    for (const Value& value : values) list.push_back(write(value));
+    return list;
+  }
+};
+
+/// One place in the JSON, with the path by which messages name it.
+class Reader {
+ public:
+  Reader(const json& node, std::string path) : node_(&node), path_(std::move(path)) {}
+
+  Reader operator[](const std::string& key) const {
+    if (!node_->contains(key)) throw ContentError(path_to(key), " is missing. ", kConvertAgain);
+    return {node_->at(key), path_to(key)};
+  }
+
+  void refuse_other_keys(const std::set<std::string>& known) const {
+    for (const auto& [key, value] : node_->items()) {
+      if (!known.contains(key)) throw ContentError("the key ", excerpt(path_to(key)), " is not known. Remove it.");
+    }
+  }
+
+  void read(bool& value) const { value = expect(node_->is_boolean(), "true or false").get<bool>(); }
+  void read(int64_t& value) const { value = expect(node_->is_number_integer(), "a whole number").get<int64_t>(); }
+  void read(double& value) const { value = expect(node_->is_number(), "a number").get<double>(); }
+  void read(std::string& value) const { value = expect(node_->is_string(), "text").get<std::string>(); }
+
+  void read(std::array<int64_t, 4>& values) const {
+    expect(node_->is_array() && node_->size() == values.size(), "a list of 4 numbers");
+    read_items(values);
+  }
+
+  template <typename Value>
+  void read(std::vector<Value>& values) const {
+    expect(node_->is_array() && node_->size() <= kMaxLayers, concat("a list of at most ", kMaxLayers));
+    values.resize(node_->size());
+    read_items(values);
+  }
+
+  template <typename Value>
+  void read(std::optional<Value>& value) const {
+    if (!node_->is_null()) read(value.emplace());
+  }
+
+  template <typename Record>
+  void read(Record& record) const {
+    expect(node_->is_object(), "an object");
+    std::set<std::string> known;
+    auto field = [&](const char* key, auto& member) {
+      (*this)[key].read(member);
+      known.insert(key);
+    };
+    fields(record, field);
+    refuse_other_keys(known);
+  }
+
+ private:
+  std::string path_to(const std::string& key) const { return path_.empty() ? key : path_ + "." + key; }
+
+  const json& expect(bool holds, std::string_view kind) const {
+    if (!holds) throw ContentError(path_, " must be ", kind, ". ", kConvertAgain);
+    return *node_;
+  }
+
+  void read_items(auto& values) const {
+    for (size_t i = 0; i < values.size(); ++i) Reader(node_->at(i), concat(path_, "[", i, "]")).read(values[i]);
+  }
+
+  const json* node_;
+  std::string path_;
+};
+
+void check_version_and_family(const Reader& root) {
+  int64_t version = 0;
+  root["format_version"].read(version);
+  if (version > kFormatVersion) {
+    throw ContentError("a newer gan-generate wrote this model: its format_version is ", version,
+                       ", and this one reads ", kFormatVersion,
+                       ". Update gan-generate, or convert the checkpoint again with this one.");
+  }
+  if (version != kFormatVersion) throw ContentError("there is no format_version ", version, ". ", kConvertAgain);
+
+  std::string family;
+  root["family"].read(family);
+  if (family != kFamily) {
+    throw ContentError("the family ", excerpt(family), " is not supported by this version. Update gan-generate.");
+  }
+}
+
+/// A file's name is any bytes, but JSON is UTF-8.
+ordered_json with_valid_text(const ordered_json& value) {
+  return ordered_json::parse(value.dump(-1, ' ', false, ordered_json::error_handler_t::replace));
+}
+
+}  // namespace
+
+ordered_json model_json(const Model& model) {
+  return {{"format_version", kFormatVersion},
+          {"family", kFamily},
+          {"source", with_valid_text(Writer::write(model.source))},
+          {"architecture", Writer::write(model.architecture)}};
+}
+
+Model parse_model_json(std::string_view text, const std::string& origin) {
+  return containers::naming_file(origin, [&] {
+    const json document = containers::parse_json(text);
+    const Reader root(document, "");
+    check_version_and_family(root);
+    Model model;
+    model.origin = origin;
+    root["source"].read(model.source);
+    root["architecture"].read(model.architecture);
+    root.refuse_other_keys({"format_version", "family", "source", "architecture"});
+    check_architecture(model.architecture, kConvertAgain);
+    return model;
+  });
+}
+
+}  // namespace gan::weights

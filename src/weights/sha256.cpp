@@ -1,0 +1,45 @@
+#include "weights/sha256.h"
+
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+
+#include <array>
+#include <fstream>
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gan::weights {
+namespace {
+
+void check_openssl(bool succeeded) {
+  if (!succeeded) throw std::runtime_error("OpenSSL could not compute a SHA-256");
+}
+
+}  // namespace
+
+std::string sha256_of_file(const std::filesystem::path& path) {
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), &EVP_MD_CTX_free);
+  check_openssl(context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1);
+
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> block(size_t{256} << 10);
+  while (file) {
+    file.read(block.data(), std::ssize(block));
+    check_openssl(EVP_DigestUpdate(context.get(), block.data(), file.gcount()) == 1);
+  }
+  if (!file.eof()) throw UserError(concat(path.string(), ": cannot read it to the end. Check the path and the disk."));
+
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  check_openssl(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) == 1);
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : digest) text += {kDigits[byte >> 4], kDigits[byte & 15]};
+  return text;
+}
+
+}  // namespace gan::weights
