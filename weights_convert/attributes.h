@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "containers/checkpoint.h"
+#include "weights_convert/network.h"
+
+namespace gan::convert {
+
+/// What a pickled module recorded about itself: its attributes, and failing those its constructor's arguments.
+/// Each getter gives nothing for a key that is absent, as all are in a state dict, and throws a ContentError for a
+/// value of the wrong kind.
+class Attributes {
+ public:
+  /// The checkpoint must outlive this object.
+  Attributes(containers::Checkpoint& checkpoint, const Network& network, std::string module);
+
+  bool is_none(const char* key) const;
+  std::optional<std::string> text(const char* key) const;
+  std::optional<double> number(const char* key) const;
+  std::optional<int64_t> integer(const char* key) const;
+  std::optional<std::vector<int64_t>> integers(const char* key, size_t count) const;
+  /// The side of a size that is given as one number, or as [width, height].
+  std::optional<int64_t> side(const char* key) const;
+
+ private:
+  const containers::Value* find(const char* key) const;
+  std::vector<double> numbers(const char* key, const containers::Value& value) const;
+  int64_t whole(const char* key, double number) const;
+  [[noreturn]] void refuse(const char* key, const std::string& wanted) const;
+
+  containers::Checkpoint* checkpoint_;
+  std::string module_;
+  const containers::Value* attributes_;
+};
+
+}  // namespace gan::convert

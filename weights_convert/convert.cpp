@@ -1,0 +1,116 @@
+#include "weights_convert/convert.h"
+
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include "containers/checkpoint.h"
+#include "containers/content_error.h"
+#include "weights/checks.h"
+#include "weights/model_folder.h"
+#include "weights/sha256.h"
+#include "weights_convert/family.h"
+#include "weights_convert/network.h"
+#include "weights_convert/overrides.h"
+#include "weights_convert/stylegan3.h"
+
+namespace gan::convert {
+namespace {
+
+namespace fs = std::filesystem;
+using weights::kJsonName;
+using weights::kTensorsName;
+using weights::Model;
+
+// A path that cannot be examined counts as absent; the attempt to read it then says why.
+
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+/// The file with a model's tensors, and whether a model.json beside it describes them.
+struct Location {
+  fs::path file;
+  bool converted = false;
+};
+
+Location locate(const fs::path& path) {
+  if (is_folder(path)) {
+    if (!is_there(path / kJsonName) && !is_there(path / kTensorsName)) {
+      throw UserError(concat(path.string(), ": this folder holds no model.json. Name a checkpoint file, or a folder ",
+                             "that `gan-generate convert` wrote."));
+    }
+    return {path / kTensorsName, is_there(path / kJsonName)};
+  }
+  const bool one_of_a_pair = path.filename() == kJsonName || path.filename() == kTensorsName;
+  if (one_of_a_pair && is_there(path.parent_path() / kJsonName)) return {path.parent_path() / kTensorsName, true};
+  return {path};
+}
+
+Model read_checkpoint(const Bytes& bytes, const std::string& origin, const Settings& settings) {
+  return containers::naming_file(origin, [&] {
+    containers::Checkpoint checkpoint(bytes);
+    if (std::optional<Model> converted = weights::load_self_described(checkpoint.safetensors(), origin)) {
+      return std::move(*converted);
+    }
+    refuse_tensorflow_networks(checkpoint.root());
+    const Network network = find_network(checkpoint.root());
+    require_stylegan3(network);
+    Model model = read_stylegan3(checkpoint, network, settings);
+    model.origin = origin;
+    model.source.name = fs::path(origin).filename();
+    model.source.container = containers::container_name(checkpoint.container());
+    return model;
+  });
+}
+
+/// Only what an earlier conversion wrote may be replaced.
+void protect_other_files(const fs::path& input, const fs::path& outdir) {
+  const fs::path tensors = outdir / kTensorsName;
+  if (same_file(input, tensors) || same_file(input, outdir / kJsonName)) {
+    throw UserError(concat(input.string(), ": converting it into ", outdir.string(),
+                           " would replace it. Choose another output folder."));
+  }
+  if (is_there(tensors) && !is_there(outdir / kJsonName) && !weights::is_self_described(tensors)) {
+    throw UserError(concat(tensors.string(), ": this file is in the way, and `gan-generate convert` did not write it. ",
+                           "Move it, or choose another output folder."));
+  }
+}
+
+}  // namespace
+
+Model open_model(const fs::path& path, const Overrides& overrides) {
+  const Settings settings = parse_overrides(overrides);
+  const auto [file, converted] = locate(path);
+  Model model = converted ? weights::load_model(file.parent_path()) : read_checkpoint(map_file(file), file, settings);
+  apply_settings(settings, model.architecture);
+  containers::naming_file(
+      model.origin, [&] { weights::check_architecture(model.architecture, "Check the values given with --set."); });
+  return model;
+}
+
+Model open_model(const Bytes& bytes, const std::string& origin) { return read_checkpoint(bytes, origin, {}); }
+
+Model convert_model(const fs::path& in, const fs::path& outdir, const Overrides& overrides) {
+  Model model = open_model(in, overrides);
+  const fs::path input = locate(in).file;
+  // A path such as "new/.." leads somewhere only once it has been made.
+  make_folder(outdir);
+  protect_other_files(input, outdir);
+  if (model.source.sha256.empty()) model.source.sha256 = weights::sha256_of_file(input);
+  weights::save_model(model, outdir);
+  return model;
+}
+
+}  // namespace gan::convert

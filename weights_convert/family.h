@@ -1,0 +1,15 @@
+// Which network a checkpoint holds. Both functions refuse with a ContentError that names the family.
+#pragma once
+
+#include "containers/value.h"
+#include "weights_convert/network.h"
+
+namespace gan::convert {
+
+/// These files have no named tensors to go by, so they are known by their root.
+void refuse_tensorflow_networks(const containers::Value& root);
+
+/// Goes by the names of the tensors.
+void require_stylegan3(const Network& network);
+
+}  // namespace gan::convert

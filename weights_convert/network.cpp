@@ -1,0 +1,121 @@
+#include "weights_convert/network.h"
+
+#include <array>
+#include <string_view>
+
+#include "containers/content_error.h"
+#include "containers/limits.h"
+#include "containers/tensor_decoder.h"
+
+namespace gan::convert {
+namespace {
+
+using containers::beyond_limit;
+using containers::ContentError;
+using containers::excerpt;
+using containers::Value;
+
+constexpr size_t kMaxEntries = 20'000;
+
+/// In order of preference: averaged weights come before those that were being trained.
+constexpr auto kWrappers = std::to_array<std::string_view>(
+    {"params_ema", "params", "g_ema", "G_ema", "state_dict", "model", "generator", "g", "G"});
+constexpr auto kPrefixes = std::to_array<std::string_view>({"module.", "_orig_mod."});
+
+/// NVIDIA's modules are persistence records. Others are plain objects with the same state.
+const Value& attributes_of(const Value& module) {
+  const bool is_record = module.made_by("torch_utils", "_reconstruct_persistent_obj");
+  return is_record ? module.argument(0).entry("state") : module.state();
+}
+
+bool is_module(const Value& value) { return attributes_of(value).entry("_modules").is<containers::Object>(); }
+
+const Value* wrapped_by(const Value& value) {
+  for (const std::string_view key : kWrappers) {
+    const Value& inner = value.entry(key);
+    if (is_module(inner) || !inner.entries().empty()) return &inner;
+    // Going on to the training weights would give other pictures than the user knows.
+    if (key.ends_with("_ema") && !inner.is<containers::Missing>() && !inner.is<containers::None>()) {
+      throw ContentError("its '", key, "' is neither a network nor a state dict. Save the generator's state_dict().");
+    }
+  }
+  return nullptr;
+}
+
+const Value& unwrap(const Value& value, int depth = 0) {
+  if (depth > containers::kMaxNesting) throw beyond_limit("its wrappers nest more than ", depth - 1, " deep");
+  const Value* inner = wrapped_by(value);
+  return inner != nullptr ? unwrap(*inner, depth + 1) : value;
+}
+
+std::string without_prefixes(std::string_view name) {
+  for (const std::string_view prefix : kPrefixes) {
+    if (name.starts_with(prefix)) return without_prefixes(name.substr(prefix.size()));
+  }
+  return std::string(name);
+}
+
+/// Modules may be shared or hold themselves, so every step counts towards a limit.
+class Collector {
+ public:
+  explicit Collector(Network& network) : network_(&network) {}
+
+  void add_tensors(const Value& dict, const std::string& prefix) {
+    for (const auto& [key, value] : dict.entries()) {
+      const std::string name = step_to(prefix, key);
+      if (containers::is_tensor(*value) && !network_->tensors.emplace(name, value).second) {
+        throw ContentError("it has two tensors named ", excerpt(name), ". Save one generator's state_dict() alone.");
+      }
+    }
+  }
+
+  void add_module(const Value& module, const std::string& name) {
+    const Value& attributes = attributes_of(module);
+    network_->modules[name] = &attributes;
+    const std::string prefix = name.empty() ? "" : name + ".";
+    add_tensors(attributes.entry("_parameters"), prefix);
+    add_tensors(attributes.entry("_buffers"), prefix);
+    for (const auto& [key, child] : attributes.entry("_modules").entries()) add_module(*child, step_to(prefix, key));
+  }
+
+ private:
+  std::string step_to(const std::string& prefix, std::string_view key) {
+    if (++entries_ > kMaxEntries) throw beyond_limit("it has more than ", kMaxEntries, " tensors and modules");
+    std::string name = prefix + std::string(key);
+    if (name.size() > containers::kMaxKeyBytes) throw beyond_limit("its modules nest too deeply");
+    return without_prefixes(name);
+  }
+
+  Network* network_;
+  size_t entries_ = 0;
+};
+
+std::string what_it_holds(const Value& value) {
+  if (containers::is_tensor(value)) return "a single tensor";
+  if (value.entries().empty()) return "no named tensors";
+  std::string keys;
+  for (const auto& [key, entry] : value.entries()) {
+    if (keys.size() > 100) return concat("only ", keys, " and more");
+    keys += (keys.empty() ? "" : ", ") + excerpt(key);
+  }
+  return "only " + keys;
+}
+
+}  // namespace
+
+Network find_network(const Value& root) {
+  const Value& content = unwrap(root);
+  Network network;
+  if (is_module(content)) {
+    Collector(network).add_module(content, "");
+  } else {
+    Collector(network).add_tensors(content, "");
+  }
+  if (network.tensors.empty()) {
+    throw ContentError("there is no generator in it: it holds ", what_it_holds(content),
+                       ". Name a network snapshot, or a file with the generator's state_dict().");
+  }
+  return network;
+}
+
+}  // namespace gan::convert

@@ -1,0 +1,77 @@
+#include "weights_convert/overrides.h"
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+
+namespace gan::convert {
+namespace {
+
+template <typename Number>
+Number parse(const Overrides::value_type& setting, Number least, Number most, const char* wanted) {
+  const auto& [key, text] = setting;
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || !(number >= least && number <= most)) {
+    throw UsageError(concat("--set ", key, "=", text, ": the value must be ", wanted, "."));
+  }
+  return number;
+}
+
+double parse_positive(const Overrides::value_type& setting, const char* wanted = "a positive number") {
+  return parse<double>(setting, std::numeric_limits<float>::min(), std::numeric_limits<float>::max(), wanted);
+}
+
+std::optional<double> parse_clamp(const Overrides::value_type& setting) {
+  if (setting.second == "none" || setting.second == "None") return std::nullopt;
+  return parse_positive(setting, "a positive number, or none");
+}
+
+}  // namespace
+
+Settings parse_overrides(const Overrides& overrides) {
+  Settings settings;
+  for (const auto& setting : overrides) {
+    const std::string& key = setting.first;
+    if (key == "conv_clamp") {
+      settings.conv_clamp.emplace(parse_clamp(setting));
+    } else if (key == "output_scale") {
+      settings.output_scale = parse_positive(setting);
+    } else if (key == "lr_multiplier") {
+      settings.lr_multiplier = parse_positive(setting);
+    } else if (key == "first_cutoff") {
+      settings.first_cutoff = parse_positive(setting);
+    } else if (key == "lrelu_upsampling") {
+      settings.lrelu_upsampling = parse<int64_t>(setting, 1, 8, "a whole number from 1 to 8");
+    } else {
+      throw UsageError(concat("--set ", key, ": there is no such key. The keys are conv_clamp, output_scale, ",
+                              "lr_multiplier, first_cutoff and lrelu_upsampling."));
+    }
+  }
+  return settings;
+}
+
+void check_overrides(const Overrides& overrides) { parse_overrides(overrides); }
+
+void apply_settings(const Settings& settings, weights::StyleGan3Architecture& architecture) {
+  architecture.output_scale = settings.output_scale.value_or(architecture.output_scale);
+  architecture.input.bandwidth = settings.first_cutoff.value_or(architecture.input.bandwidth);
+  if (settings.conv_clamp) {
+    for (weights::StyleGan3Layer& layer : architecture.layers) layer.conv_clamp = *settings.conv_clamp;
+  }
+  if (settings.lr_multiplier) {
+    for (weights::DenseLayer& layer : architecture.mapping.layers) {
+      layer.weight_gain = *settings.lr_multiplier / std::sqrt(layer.in_features);
+      layer.bias_gain = *settings.lr_multiplier;
+    }
+  }
+  if (settings.lrelu_upsampling && settings.lrelu_upsampling != architecture.layers.front().down) {
+    log::warning("--set lrelu_upsampling has no effect: this model records its own factors.");
+  }
+}
+
+}  // namespace gan::convert

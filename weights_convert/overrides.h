@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "weights/stylegan3_architecture.h"
+#include "weights_convert/convert.h"
+
+namespace gan::convert {
+
+/// Overrides, parsed. They have the names of the arguments that the network was trained with.
+struct Settings {
+  std::optional<std::optional<double>> conv_clamp;  ///< the inner one is empty for "none"
+  std::optional<double> output_scale;
+  std::optional<double> lr_multiplier;
+  std::optional<double> first_cutoff;
+  std::optional<int64_t> lrelu_upsampling;  ///< decides how a state dict's filters are read, so is not applied after
+};
+
+/// Throws a UsageError for an unknown key or a bad value.
+Settings parse_overrides(const Overrides& overrides);
+
+void apply_settings(const Settings& settings, weights::StyleGan3Architecture& architecture);
+
+}  // namespace gan::convert
