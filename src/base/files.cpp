@@ -68,7 +68,7 @@ bool write_all(int descriptor, std::span<const std::string_view> parts) {
 Bytes map_file(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
+  struct stat status{};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail(path, "read it", errno);
   if (!S_ISREG(status.st_mode)) {
     throw UserError(concat(path.string(), ": this is a folder, a pipe or a device. Name a regular file."));

@@ -1,19 +1,49 @@
 #include "base/log.h"
 
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
 
 #include <array>
+#include <cstdio>
+#include <mutex>
+#include <string>
 
 namespace gan::log {
 namespace {
 
-spdlog::logger& logger() {
-  static spdlog::logger instance = [] {
-    spdlog::logger made("gan-generate", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made.set_pattern("%v");
-    return made;
-  }();
+/// Standard error, with a status line that stays below the messages.
+class Console : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  void set_status_line(std::string_view line) {
+    const std::scoped_lock lock(mutex_);
+    print("", line);
+    status_line_ = line;
+  }
+
+ protected:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    print(std::string(message.payload.data(), message.payload.size()) + '\n', status_line_);
+  }
+  void flush_() override { std::fflush(stderr); }
+
+ private:
+  void print(std::string_view message, std::string_view next_status_line) const {
+    constexpr std::string_view kEraseLine = "\r\x1b[K";
+    std::string text(status_line_.empty() ? "" : kEraseLine);
+    text.append(message).append(next_status_line);
+    std::fwrite(text.data(), 1, text.size(), stderr);
+  }
+
+  std::string status_line_;
+};
+
+struct Log {
+  std::shared_ptr<Console> console = std::make_shared<Console>();
+  spdlog::logger logger{"gan-generate", console};
+};
+
+Log& the_log() {
+  static Log instance;
   return instance;
 }
 
@@ -21,12 +51,14 @@ spdlog::logger& logger() {
 
 void set_level(Level level) {
   constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  logger().set_level(kLevels.at(static_cast<size_t>(level)));
+  the_log().logger.set_level(kLevels.at(static_cast<size_t>(level)));
 }
 
-void debug(std::string_view message) { logger().debug("{}", message); }
-void info(std::string_view message) { logger().info("{}", message); }
-void warning(std::string_view message) { logger().warn("warning: {}", message); }
-void error(std::string_view message) { logger().error("error: {}", message); }
+void debug(std::string_view message) { the_log().logger.debug("{}", message); }
+void info(std::string_view message) { the_log().logger.info("{}", message); }
+void warning(std::string_view message) { the_log().logger.warn("warning: {}", message); }
+void error(std::string_view message) { the_log().logger.error("error: {}", message); }
+
+void set_status_line(std::string_view line) { the_log().console->set_status_line(line); }
 
 }  // namespace gan::log

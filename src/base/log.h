@@ -15,4 +15,8 @@ void info(std::string_view message);
 void warning(std::string_view message);
 void error(std::string_view message);
 
+/// Keeps `line` below the messages, in place of the line before; an empty one leaves nothing behind. Only for a
+/// terminal, whose width the line must stay under.
+void set_status_line(std::string_view line);
+
 }  // namespace gan::log

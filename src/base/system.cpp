@@ -1,6 +1,7 @@
 #include "base/system.h"
 
 #include <sched.h>
+#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -35,8 +36,8 @@ std::optional<std::string> environment(const char* name) {
 
 int usable_cores() {
   cpu_set_t mask;
-  int64_t cores = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
-                                                                : int64_t{std::thread::hardware_concurrency()};
+  int64_t cores =
+      sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : int64_t{std::thread::hardware_concurrency()};
   int64_t quota = 0;
   int64_t period = 0;
   if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
@@ -61,6 +62,12 @@ bool has_nvidia_driver() {
   std::error_code ignored;
   return std::filesystem::exists("/proc/driver/nvidia/version", ignored) ||
          std::filesystem::exists("/usr/lib/wsl/lib/libcuda.so.1", ignored);
+}
+
+std::optional<int> terminal_columns(std::FILE* stream) {
+  winsize size{};
+  if (::ioctl(::fileno(stream), TIOCGWINSZ, &size) != 0 || environment("TERM") == "dumb") return std::nullopt;
+  return size.ws_col > 0 ? size.ws_col : 80;
 }
 
 std::optional<std::filesystem::path> cache_folder() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -24,6 +25,9 @@ int64_t peak_resident_bytes();
 std::string cpu_name();
 
 bool has_nvidia_driver();
+
+/// The width of the terminal that `stream` writes to, unless it is no terminal or one that cannot redraw a line.
+std::optional<int> terminal_columns(std::FILE* stream);
 
 /// GAN_GENERATE_CACHE, or `gan-generate` in the user's cache folder. It may not exist, or not be writable.
 std::optional<std::filesystem::path> cache_folder();

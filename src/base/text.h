@@ -2,6 +2,8 @@
 
 #include <sstream>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace gan {
 
@@ -12,5 +14,23 @@ std::string concat(const Parts&... parts) {
   (out << ... << parts);
   return out.str();
 }
+
+/// The items with `separator` between them.
+template <typename Range>
+std::string join(const Range& items, std::string_view separator) {
+  std::ostringstream out;
+  std::string_view before;
+  for (const auto& item : items) {
+    out << before << item;
+    before = separator;
+  }
+  return out.str();
+}
+
+/// The parts between separators, without the blanks around them. Empty parts are kept, so there is at least one.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// `value` with that many decimals.
+std::string fixed(double value, int decimals);
 
 }  // namespace gan
