@@ -12,9 +12,26 @@ asm(".pushsection .rodata\n.balign 64\n"
     "gan_@function@_end:\n.popsection");
 extern "C" __attribute__((visibility("hidden"))) const char gan_@function@_begin[], gan_@function@_end[];
 namespace gan::embedded {
-extern const char @function@_sha256[] = "@hash@";
 std::string_view @function@() { return {gan_@function@_begin, gan_@function@_end}; }
 }  // namespace gan::embedded
 ]=])
   target_sources(${target} PRIVATE ${source})
+endfunction()
+
+# Like gan_embed, for one JSON object that holds each NAME.json of FOLDER under the key NAME.
+function(gan_embed_json_folder target function folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(object "{}")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM LAST_ONLY name)
+    file(READ ${file} content)
+    string(JSON object ERROR_VARIABLE error SET "${object}" ${name} "${content}")
+    if(error)
+      message(FATAL_ERROR "${file} is not valid JSON: ${error}")
+    endif()
+  endforeach()
+  set(merged ${CMAKE_CURRENT_BINARY_DIR}/${function}.json)
+  file(CONFIGURE OUTPUT ${merged} @ONLY CONTENT "@object@")
+  gan_embed(${target} ${function} ${merged})
 endfunction()

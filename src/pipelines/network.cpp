@@ -1,0 +1,56 @@
+#include "pipelines/network.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "pipelines/presets/presets.h"
+#include "weights_convert/convert.h"
+
+namespace gan::embedded {
+std::string_view demo_model();
+}  // namespace gan::embedded
+
+namespace gan::pipelines {
+namespace {
+
+constexpr std::string_view kRandomPrefix = "random:";
+
+weights::Model open_demo() {
+  log::info("Using the built-in demo model, which draws small landscapes. Name your own with --network.");
+  return convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo");
+}
+
+bool looks_like_official_name(std::string_view network) {
+  return (network.starts_with("stylegan2-") || network.starts_with("stylegan3-")) &&
+         network.find('/') == std::string_view::npos;
+}
+
+/// Says more than "no such file" about a name that was probably never meant as a path.
+void refuse_other_names(const std::string& network) {
+  constexpr std::string_view kDownloadIt = "Download the file yourself and give its path.";
+  if (network.find("://") != std::string::npos) {
+    throw UserError(concat(network, ": this version does not download models. ", kDownloadIt));
+  }
+  if (std::ranges::count(presets::names(), network) > 0) {
+    throw UserError(concat(network, ": there is no such file. For the preset with random weights, write ",
+                           kRandomPrefix, network, "."));
+  }
+  if (looks_like_official_name(network)) {
+    throw UserError(
+        concat(network, ": there is no such file here, and this version does not download models. ", kDownloadIt));
+  }
+}
+
+}  // namespace
+
+weights::Model open_network(const std::string& network) {
+  if (network.empty()) return open_demo();
+  if (network.starts_with(kRandomPrefix)) return presets::random_model(network.substr(kRandomPrefix.size()));
+  if (std::error_code ignored; !std::filesystem::exists(network, ignored)) refuse_other_names(network);
+  return convert::open_model(network);
+}
+
+}  // namespace gan::pipelines

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "weights/model.h"
+
+namespace gan::pipelines {
+
+/// Opens what `--network` names: a checkpoint, a converted folder, `random:PRESET` for a preset of configs/ with
+/// seeded random weights, or, if it is empty, the built-in demo, which the log then says. Failures are UserErrors.
+weights::Model open_network(const std::string& network);
+
+}  // namespace gan::pipelines
