@@ -1,93 +1,98 @@
-// Computes  filtered_lrelu, for any type, strides, factors and filters.
-// Tiling    A task makes one tile of 8 planes. Of the upsampled map it holds only what that tile depends on: about
-//           64 x 64 pixels and the down filter's margin.
-// Traffic   One read of x, plus the tiles' overlap, and one write of y.
+// Sends StyleGAN3's shapes in float32 to the tuned kernel (simd/strip.h), cut into strips, and the rest to the general
+// one. No result depends on where the cuts fall.
 #include <algorithm>
-#include <vector>
+#include <cmath>
 
+#include "ops/cpu/filtered_lrelu_general.h"
+#include "ops/cpu/instruction_sets.h"
+#include "ops/cpu/integers.h"
 #include "ops/cpu/kernels.h"
-#include "ops/cpu/resampler.h"
-#include "ops/cpu/scalars.h"
+#include "ops/cpu/memory.h"
 #include "ops/cpu/threads.h"
 
 namespace gan::ops::cpu {
 namespace {
 
 using detail::FilteredLReluProblem;
+using simd::kDownTaps;
+using simd::kPhaseTaps;
 
-constexpr int kUpsampledSide = 64;
-
-/// One value for each plane of a tile.
-template <typename Real>
-struct Modulation {
-  typename Tile<Real>::Pixel in_scale{}, bias{}, out_scale{};
-};
-
-template <typename T>
-Modulation<RealFor<T>> modulation_of(const FilteredLReluProblem& p, const Planes& planes) {
-  Modulation<RealFor<T>> m;
-  for (int lane = 0; lane < planes.range.size(); ++lane) {
-    const int64_t n = planes.sample(lane);
-    const int64_t c = planes.channel(lane);
-    m.in_scale[lane] = p.in_scale != nullptr ? p.in_scale[n * p.in_scale_stride + c] : 1;
-    m.out_scale[lane] = p.out_scale != nullptr ? p.out_scale[n * p.out_scale_stride + c] : 1;
-    if (p.bias != nullptr) m.bias[lane] = static_cast<const T*>(p.bias)[c];
-  }
-  return m;
-}
-
-template <typename Real, typename Function>
-void transform(Tile<Real>& tile, Function function) {
-  for (auto& pixel : tile.pixels()) {
-    for (int lane = 0; lane < kTilePlanes; ++lane) pixel[lane] = function(pixel[lane], lane);
-  }
-}
-
-template <typename T>
-void zero_spare_channels(const detail::Map& y, int64_t channels) {
-  if (channels == y.c) return;
-  parallel_for(y.n * y.h, [&](int64_t task, int /*thread*/) {
-    T* row = static_cast<T*>(y.data) + task / y.h * y.stride_n + task % y.h * y.stride_h;
-    for (int64_t c = channels; c < y.c; ++c) {
-      for (int64_t column = 0; column < y.w; ++column) row[c * y.stride_c + column * y.stride_w] = T(0);
+/// Whether a 12x12 filter is the same upside down, to within float32's rounding.
+bool has_mirrored_rows(const detail::Filter& filter) {
+  for (int a = 0; a < kDownTaps / 2; ++a) {
+    for (int b = 0; b < kDownTaps; ++b) {
+      const float upper = filter.taps[a * kDownTaps + b];
+      const float lower = filter.taps[(kDownTaps - 1 - a) * kDownTaps + b];
+      if (!(std::abs(upper - lower) <= 2e-7F * std::abs(upper))) return false;
     }
-  });
+  }
+  return true;
 }
 
-template <typename T>
-void run(const FilteredLReluProblem& p) {
-  using Real = RealFor<T>;
-  struct Workspace {
-    Tile<Real> x, scratch, upsampled, y;
+bool suits_strips(const FilteredLReluProblem& p) {
+  const detail::Filter& down = p.down_filter;
+  const bool up_fits = (p.up == 2 || p.up == 4) && p.up_filter.separable && p.up_filter.width == kPhaseTaps * p.up;
+  const bool down_fits = p.down == 2 && down.width == kDownTaps && down.height == kDownTaps;
+  return p.scalar == detail::Scalar::kFloat && p.slope <= 1 && up_fits && down_fits &&
+         (down.separable || has_mirrored_rows(down));
+}
+
+simd::StripFilters split_into_phases(const FilteredLReluProblem& p) {
+  const auto tap = [&p](const detail::Filter& filter, int row, int column) {
+    return filter.taps[row * filter.width + (p.flip ? column : filter.width - 1 - column)];
   };
-  const Resampler<Real> up(p.up_filter, p.flip, p.gain * p.up * p.up, {p.up_filter.height, p.up, 1, p.top},
-                           {p.up_filter.width, p.up, 1, p.left});
-  const Resampler<Real> down(p.down_filter, p.flip, 1, {p.down_filter.height, 1, p.down, 0},
-                             {p.down_filter.width, 1, p.down, 0});
-  const auto slope = static_cast<Real>(p.slope);
-  const auto clamp = static_cast<Real>(p.clamp);
-  const Tiling tiling(p.y, p.channels, ceil_div(kUpsampledSide, p.down));
-  std::vector<Workspace> workspaces(thread_count());
-  parallel_for(tiling.count(), [&](int64_t tile, int thread) {
-    auto& [x, scratch, upsampled, y] = workspaces[thread];
-    const Planes planes = tiling.planes(tile);
-    const Window outputs = tiling.window(tile);
-    const Modulation<Real> m = modulation_of<T>(p, planes);
-    x.template load<T>(p.x, planes, up.inputs(down.inputs(outputs)));
-    transform(x, [m](Real v, int lane) { return v * m.in_scale[lane] + m.bias[lane]; });
-    up.run(x, down.inputs(outputs), scratch, upsampled);
-    transform(upsampled, [=](Real v, int /*lane*/) { return std::clamp(v * (v > 0 ? 1 : slope), -clamp, clamp); });
-    down.run(upsampled, outputs, scratch, y);
-    transform(y, [m](Real v, int lane) { return v * m.out_scale[lane]; });
-    y.template store<T>(p.y, planes);
+  simd::StripFilters filters{};
+  for (int phase = 0; phase < p.up; ++phase) {
+    for (int k = 0; k < kPhaseTaps; ++k) {
+      filters.up_x[phase][k] = tap(p.up_filter, 0, (k + 1) * p.up - 1 - phase);
+      filters.up_y[phase][k] = static_cast<float>(filters.up_x[phase][k] * p.gain * p.up * p.up);
+    }
+  }
+  filters.radial = !p.down_filter.separable;
+  for (int a = 0; a < (filters.radial ? kDownTaps / 2 : 1); ++a) {
+    for (int b = 0; b < kDownTaps; ++b) filters.down[a][b % 2][b / 2] = tap(p.down_filter, a, b);
+  }
+  return filters;
+}
+
+/// `side_by_side` strips cover a row of y.
+int64_t rows_of_a_strip(int64_t height, int64_t side_by_side) {
+  constexpr int64_t kFewestRows = 32;  // A strip spends about five rows' time on filling its rings.
+  constexpr int64_t kMostRows = 280;   // The next channels' strip should find its lines in the last cache.
+  const int64_t bands = std::max(ceil_div(height, kMostRows), ceil_div(tasks_for_balance(), side_by_side));
+  return round_up(std::max(ceil_div(height, bands), kFewestRows), 2);
+}
+
+void run_strips(const FilteredLReluProblem& p, const simd::Kernels& kernels) {
+  const simd::StripFilters filters = split_into_phases(p);
+  const int64_t deep = ceil_div(p.y.c, simd::kStripChannels);
+  const int64_t across = ceil_div(p.y.w, simd::kStripColumns);
+  const int64_t rows = rows_of_a_strip(p.y.h, p.y.n * across * deep);
+  const int64_t down = ceil_div(p.y.h, rows);
+  const int64_t tasks = p.y.n * down * across * deep;
+  float* scratch = borrow_scratch(std::min<int64_t>(tasks, thread_count()) * kernels.strip_scratch_floats);
+  parallel_for(tasks, [&](int64_t task, int thread) {
+    const int64_t row = task / (deep * across) % down * rows;
+    const int64_t column = task / deep % across * simd::kStripColumns;
+    const simd::Strip strip = {.sample = task / (deep * across * down),
+                               .channel = task % deep * simd::kStripChannels,
+                               .row = row,
+                               .rows = std::min(rows, p.y.h - row),
+                               .column = column,
+                               .columns = std::min<int64_t>(simd::kStripColumns, p.y.w - column)};
+    kernels.filter_strip(p, filters, strip, scratch + thread * kernels.strip_scratch_floats);
   });
-  zero_spare_channels<T>(p.y, p.channels);
 }
 
 }  // namespace
 
-void filtered_lrelu(const FilteredLReluProblem& problem) {
-  with_type(problem.scalar, [&]<typename T>() { run<T>(problem); });
+void filtered_lrelu(const FilteredLReluProblem& problem, const simd::Kernels& kernels) {
+  if (!suits_strips(problem)) return filtered_lrelu_general(problem);
+  const detail::Map& y = problem.y;
+  prefer_huge_pages(y.data, y.n * y.c * y.h * y.w * int64_t{sizeof(float)});
+  run_strips(problem, kernels);
 }
+
+void filtered_lrelu(const FilteredLReluProblem& problem) { filtered_lrelu(problem, *chosen_instruction_set().kernels); }
 
 }  // namespace gan::ops::cpu

@@ -1,0 +1,2 @@
+#define GAN_SIMD portable
+#include "ops/cpu/simd/table.h"

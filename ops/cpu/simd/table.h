@@ -1,0 +1,19 @@
+// The table of one instruction set. It is included once for each, by the source file of that name.
+#pragma once
+
+#include "ops/cpu/simd/kernels.h"
+
+#include "ops/cpu/simd/strip.h"
+#include "ops/cpu/simd/winograd.h"
+
+namespace gan::ops::cpu::simd::GAN_SIMD {
+
+// NOLINTNEXTLINE(misc-definitions-in-headers)
+constinit const Kernels kKernels = {.lanes = kLanes,
+                                    .strip_scratch_floats = kStripScratchFloats,
+                                    .filter_strip = filter_strip,
+                                    .panel_outputs = kPanelOutputs,
+                                    .transform_weights = transform_weights,
+                                    .convolve_block = convolve_block};
+
+}  // namespace gan::ops::cpu::simd::GAN_SIMD
