@@ -1,0 +1,96 @@
+#include "cli/benchmark_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+#include "base/text.h"
+#include "cli/output.h"
+
+namespace gan::cli {
+namespace {
+
+using pipelines::BenchmarkReport;
+using pipelines::LayerReport;
+using pipelines::StepTime;
+
+Json to_json(const BenchmarkReport& report) {
+  Json object = {{"network", report.network},
+                 {"resolution", report.resolution},
+                 {"device", report.device},
+                 {"device_name", report.device_name},
+                 {"precision", report.precision},
+                 {"ops", report.ops},
+                 {"batch", report.batch},
+                 {"threads", report.threads},
+                 {"iterations", report.iterations},
+                 {"ms_per_image", report.ms_per_image},
+                 {"ms_per_image_end_to_end", report.ms_per_image_end_to_end},
+                 {"peak_memory_mib", report.peak_memory_mib},
+                 {"load_seconds", report.load_seconds}};
+  if (!report.layers) return object;
+  object["copy_gb_per_s"] = report.layers->copy_gb_per_s;
+  object["gemm_tflop_per_s"] = report.layers->gemm_tflop_per_s;
+  for (const StepTime& step : report.layers->steps) {
+    object["layers"].push_back({{"layer", step.layer},
+                                {"step", step.step},
+                                {"ms", step.ms},
+                                {"gflop", step.gflop},
+                                {"megabytes", step.megabytes},
+                                {"floor_ms", step.floor_ms}});
+  }
+  return object;
+}
+
+std::string pace(double ms) { return concat(fixed(ms, 2), " ms a picture, ", fixed(1000 / ms, 1), " a second"); }
+
+std::string format_summary(const BenchmarkReport& report) {
+  return format_table({
+      {"Model", concat(report.network, ", ", report.resolution, "x", report.resolution)},
+      {"Device", concat(report.device, ", ", report.device_name)},
+      {"Settings",
+       concat(report.precision, ", ", report.ops, " ops, batch ", report.batch, ", threads ", report.threads)},
+      {"Network alone", concat(pace(report.ms_per_image), " (median of ", report.iterations, ")")},
+      {"To PNG files", pace(report.ms_per_image_end_to_end)},
+      {"Peak memory", fixed(report.peak_memory_mib, 0) + " MiB"},
+      {"Loading", fixed(report.load_seconds, 2) + " s"},
+  });
+}
+
+std::vector<std::string> table_row(const StepTime& step) {
+  return {step.layer,
+          step.step,
+          fixed(step.gflop, 2),
+          fixed(step.megabytes, 1),
+          fixed(step.ms, 3),
+          fixed(step.floor_ms, 3),
+          step.floor_ms > 0 ? fixed(step.ms / step.floor_ms, 1) : "-"};
+}
+
+std::string format_layers(const LayerReport& report) {
+  Table table = {{"Layer", "Step", "GFLOP", "MB", "ms", "floor ms", "x floor"}};
+  StepTime total{.layer = "Total", .step = ""};
+  for (const StepTime& step : report.steps) {
+    table.push_back(table_row(step));
+    total.gflop += step.gflop;
+    total.megabytes += step.megabytes;
+    total.ms += step.ms;
+    total.floor_ms += step.floor_ms;
+  }
+  table.push_back(table_row(total));
+  return concat(format_table(table), "\nFor one picture. Floors are at the measured ", fixed(report.copy_gb_per_s, 0),
+                " GB/s of a copy and ", fixed(report.gemm_tflop_per_s, 2), " TFLOP/s of a matrix product.\n");
+}
+
+}  // namespace
+
+void print_benchmark(const BenchmarkReport& report, const Reporting& reporting) {
+  if (reporting.json) {
+    print_json(to_json(report));
+    return;
+  }
+  std::cout << format_summary(report);
+  if (report.layers) std::cout << '\n' << format_layers(*report.layers);
+}
+
+}  // namespace gan::cli

@@ -1,0 +1,50 @@
+#include "cli/command_line.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gan::cli {
+namespace {
+
+template <typename Chosen>
+Command parse(const std::vector<std::string>& arguments) {
+  Chosen command;
+  Flags flags(Chosen::kName, Chosen::kSummary, Chosen::kEpilogue);
+  command.declare(flags);
+  try {
+    if (auto text = flags.parse(arguments)) return PrintCommand{*std::move(text)};
+  } catch (const UsageError& error) {
+    throw UsageError(concat(error.what(), " See `", Chosen::kName, " --help`."));
+  }
+  return command;
+}
+
+bool may_precede_command(std::string_view argument) {
+  return argument == "--json" || argument == "--quiet" || argument == "--verbose";
+}
+
+}  // namespace
+
+int PrintCommand::run() const {
+  std::cout << text;
+  return EXIT_SUCCESS;
+}
+
+Command parse_command_line(std::vector<std::string> arguments) {
+  const auto word = std::ranges::find_if_not(arguments, may_precede_command);
+  if (word == arguments.end() || word->starts_with('-')) return parse<RenderCommand>(arguments);
+
+  const std::string name = *word;
+  arguments.erase(word);
+  if (name == "convert") return parse<ConvertCommand>(arguments);
+  if (name == "info") return parse<InfoCommand>(arguments);
+  throw UsageError(concat("'", name,
+                          "' is not a command: there are convert and info. Rendering takes only flags, as in ",
+                          "`gan-generate --network MODEL --seeds 0-3`."));
+}
+
+}  // namespace gan::cli

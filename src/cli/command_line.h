@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/convert.h"
+#include "cli/info.h"
+#include "cli/render.h"
+
+namespace gan::cli {
+
+/// The answer to --help or --version.
+struct PrintCommand {
+  std::string text;
+
+  int run() const;
+};
+
+/// A command holds its settings. `declare` binds them to flags, and `run` does the work and returns the exit status.
+using Command = std::variant<RenderCommand, ConvertCommand, InfoCommand, PrintCommand>;
+
+/// `arguments` are without the program's name. Touches no file. Throws a UsageError.
+Command parse_command_line(std::vector<std::string> arguments);
+
+}  // namespace gan::cli

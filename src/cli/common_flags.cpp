@@ -1,0 +1,59 @@
+#include "cli/common_flags.h"
+
+#include "base/log.h"
+#include "cli/values.h"
+
+namespace gan::cli {
+namespace {
+
+using runtime::DeviceKind;
+using runtime::Precision;
+
+constexpr int kLargestDeviceIndex = 127;
+constexpr int kLargestBatch = 4096;
+constexpr int kMostThreads = 1024;
+
+void read_device(std::string_view text, runtime::Options& options) {
+  constexpr std::string_view kNumberedGpu = "cuda:";
+  const bool numbered = text.starts_with(kNumberedGpu);
+  options.device_index = numbered ? read_integer(text.substr(kNumberedGpu.size()), 0, kLargestDeviceIndex) : 0;
+  options.device = read_choice<DeviceKind>(
+      numbered ? "cuda" : text, {{"auto", DeviceKind::kAuto}, {"cpu", DeviceKind::kCpu}, {"cuda", DeviceKind::kCuda}});
+}
+
+Precision read_precision(std::string_view text) {
+  return read_choice<Precision>(text,
+                                {{"auto", Precision::kAuto}, {"fp32", Precision::kFp32}, {"fp16", Precision::kFp16}});
+}
+
+}  // namespace
+
+void Reporting::declare(Flags& flags) {
+  flags.section("Reporting");
+  flags.toggle("--json", "Print results on standard output, one JSON object a line", json);
+  flags.toggle("--quiet", "Log only warnings and errors, and show no progress", quiet);
+  flags.toggle("--verbose", "Log details too", verbose);
+}
+
+void Reporting::apply() const {
+  log::set_level(verbose ? log::Level::kDebug : quiet ? log::Level::kWarning : log::Level::kInfo);
+}
+
+void declare_runtime_flags(Flags& flags, runtime::Options& options) {
+  flags.section("Running");
+  flags.option("--device", "auto|cpu|cuda[:N]", "auto: the GPU if there is one",
+               [&](const auto& text) { read_device(text, options); });
+  flags.option("--precision", "auto|fp32|fp16", "auto: the fastest that stays within 3 levels of fp32",
+               [&](const auto& text) { options.precision = read_precision(text); });
+  flags.option("--ops", "fused|reference", "reference: stock libtorch operators, for comparison",
+               [&](const auto& text) {
+                 options.reference_ops = read_choice<bool>(text, {{"fused", false}, {"reference", true}});
+               });
+  flags.option("--batch", "N", "Pictures rendered at once (default: by free memory)",
+               [&](const auto& text) { options.batch = read_integer(text, 1, kLargestBatch); });
+  flags.option("--threads", "N", "CPU threads (default: the cores at hand)",
+               [&](const auto& text) { options.threads = read_integer(text, 1, kMostThreads); });
+  flags.toggle("--deterministic", "The same bytes every time on one machine and build", options.deterministic);
+}
+
+}  // namespace gan::cli

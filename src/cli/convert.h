@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cli/common_flags.h"
+#include "weights_convert/convert.h"
+
+namespace gan::cli {
+
+/// `gan-generate convert IN OUTDIR`.
+struct ConvertCommand {
+  static constexpr const char* kName = "gan-generate convert";
+  static constexpr const char* kSummary =
+      "Writes a checkpoint's generator as model.json and model.safetensors. Nothing in the file is run.";
+  static constexpr const char* kEpilogue = R"(Examples:
+  gan-generate convert stylegan3-t-ffhq-1024x1024.pkl ffhq
+  gan-generate convert state_dict.pt mine --set conv_clamp=none
+)";
+
+  std::filesystem::path in, outdir;
+  convert::Overrides overrides;
+  Reporting reporting;
+
+  void declare(Flags& flags);
+  int run() const;
+};
+
+}  // namespace gan::cli

@@ -1,0 +1,54 @@
+// Declares and reads one command's flags. CLI11, which is slow to compile, stays behind this header.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}  // namespace CLI
+
+namespace gan::cli {
+
+/// Every flag is taken with hyphens or underscores, as `--flag value` or `--flag=value`. Where a flag comes twice, its
+/// reader sees both values in order, so the last one wins unless the reader collects them.
+class Flags {
+ public:
+  /// Stores a value, or throws a UsageError about it, to which the flag's name is then added.
+  using Reader = std::function<void(const std::string&)>;
+
+  /// `command` is what the user types before the flags, such as "gan-generate convert".
+  Flags(const std::string& command, const std::string& summary, std::string epilogue);
+  ~Flags();
+  Flags(const Flags&) = delete;
+  Flags& operator=(const Flags&) = delete;
+
+  /// Starts a section of the help for the flags that follow.
+  void section(std::string title) { section_ = std::move(title); }
+
+  /// `names` is such as "--seeds,--seed", and `value` is what the help calls the value.
+  void option(const std::string& names, const std::string& value, const std::string& help, Reader read);
+  /// A flag without a value, which sets `target`.
+  void toggle(const std::string& name, const std::string& help, bool& target);
+  /// A flag whose value may be left out and so needs the `=`. Without one, `read` gets an empty string.
+  void toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read);
+
+  enum class Presence { kRequired, kOptional };
+  void positional(const std::string& name, Presence presence, const std::string& help, Reader read);
+
+  /// Calls the readers, or returns the text to print if --help or --version is among `arguments`.
+  /// Throws a UsageError.
+  std::optional<std::string> parse(const std::vector<std::string>& arguments);
+
+ private:
+  std::vector<std::string> normalise(const std::vector<std::string>& arguments) const;
+
+  std::unique_ptr<CLI::App> app_;
+  std::string section_ = "Options";
+  std::string epilogue_;
+};
+
+}  // namespace gan::cli

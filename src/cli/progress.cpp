@@ -1,0 +1,60 @@
+#include "cli/progress.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+#include "base/log.h"
+#include "base/text.h"
+
+namespace gan::cli {
+namespace {
+
+constexpr double kSecondsBetweenBars = 0.1;
+constexpr double kSecondsBetweenLines = 10;
+
+/// "0:08" or "1:02:03".
+std::string clock_time(double seconds) {
+  const int64_t whole = std::llround(seconds);
+  const auto two_digits = [](int64_t number) { return concat(std::setfill('0'), std::setw(2), number); };
+  if (whole < 3600) return concat(whole / 60, ":", two_digits(whole % 60));
+  return concat(whole / 3600, ":", two_digits(whole / 60 % 60), ":", two_digits(whole % 60));
+}
+
+}  // namespace
+
+Progress::Progress(int64_t total, std::optional<int> columns) : total_(total), columns_(columns) {
+  if (columns_) log::set_status_line(bar(0, 0));
+}
+
+Progress::~Progress() {
+  if (columns_) log::set_status_line("");
+}
+
+void Progress::update(int64_t done, double seconds) {
+  if (done == total_ || seconds - last_shown_ < (columns_ ? kSecondsBetweenBars : kSecondsBetweenLines)) return;
+  last_shown_ = seconds;
+  if (columns_) {
+    log::set_status_line(bar(done, seconds));
+  } else {
+    log::info(figures(done, seconds));
+  }
+}
+
+std::string Progress::figures(int64_t done, double seconds) const {
+  if (done == 0) return concat("0/", total_);
+  const double rate = static_cast<double>(done) / seconds;
+  const std::string pace = rate >= 1 ? fixed(rate, 1) + "/s" : fixed(1 / rate, 1) + " s each";
+  return concat(done, "/", total_, "  ", pace, "  ", clock_time(static_cast<double>(total_ - done) / rate), " left");
+}
+
+std::string Progress::bar(int64_t done, double seconds) const {
+  constexpr int kColumnsForFigures = 45;
+  const int width = std::clamp(*columns_ - kColumnsForFigures, 5, 40);
+  const int64_t filled = width * done / total_;
+  const std::string line =
+      concat("[", std::string(filled, '#'), std::string(width - filled, '.'), "] ", figures(done, seconds));
+  return line.substr(0, *columns_ - 1);  // A line that wraps could not be erased.
+}
+
+}  // namespace gan::cli

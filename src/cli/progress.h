@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace gan::cli {
+
+/// Shows how a long job goes: as a bar on a terminal, and otherwise as a line in the log now and then.
+class Progress {
+ public:
+  /// `columns` is the terminal's width, or nothing for plain lines.
+  Progress(int64_t total, std::optional<int> columns);
+  /// Erases the bar.
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  /// `done` items have taken `seconds`. Most calls print nothing.
+  void update(int64_t done, double seconds);
+
+ private:
+  /// Such as "40/100  8.0/s  0:08 left".
+  std::string figures(int64_t done, double seconds) const;
+  std::string bar(int64_t done, double seconds) const;
+
+  int64_t total_;
+  std::optional<int> columns_;
+  double last_shown_ = 0;
+};
+
+}  // namespace gan::cli

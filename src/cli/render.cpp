@@ -1,0 +1,79 @@
+#include "cli/render.h"
+
+#include <climits>
+#include <cstdlib>
+#include <tuple>
+
+#include "base/log.h"
+#include "cli/benchmark_report.h"
+#include "cli/render_report.h"
+#include "cli/values.h"
+
+namespace gan::cli {
+namespace {
+
+void declare_picture_flags(Flags& flags, pipelines::PictureSettings& settings) {
+  flags.option("--truncation,--trunc", "PSI", "Below 1: more typical, less varied (default 1)",
+               [&](const auto& text) { settings.truncation = read_number(text); });
+  flags.option("--truncation-cutoff", "ROWS", "Truncate only the first rows of w (default all)",
+               [&](const auto& text) { settings.truncation_cutoff = read_integer(text, 0, INT_MAX); });
+  flags.option("--class", "N|random", "For a conditional model; random follows from the seed", [&](const auto& text) {
+    if (text == "random") {
+      settings.label = pipelines::RandomClass();
+    } else {
+      settings.label = int64_t{read_integer(text, 0, INT_MAX)};
+    }
+  });
+  flags.option("--translate", "X,Y", "Move the picture, in picture widths (default 0,0)",
+               [&](const auto& text) { std::tie(settings.translate_x, settings.translate_y) = read_pair(text); });
+  flags.option("--rotate", "DEGREES", "Turn the picture (default 0)",
+               [&](const auto& text) { settings.rotate = read_number(text); });
+}
+
+int render(const pipelines::ImagesJob& job, const Reporting& reporting) {
+  RenderReport report(job.seeds.size(), reporting);
+  const int64_t failures = pipelines::render_images(
+      job, {.started = [&] { report.start(); }, .finished = [&](const auto& picture) { report.add(picture); }});
+  report.finish();
+  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+void RenderCommand::declare(Flags& flags) {
+  flags.section("Pictures");
+  flags.option("--network,--model", "MODEL", "A checkpoint, a converted folder or random:PRESET (default: a demo)",
+               [this](const auto& text) { job.network = read_path(text); });
+  flags.option("--seeds,--seed", "LIST", "Such as 7 or 0,1,4-6; writes seed0007.png (default 0)",
+               [this](const auto& text) { job.seeds = pipelines::Seeds(text); });
+  flags.option("--outdir", "FOLDER", "Where the pictures go (default out)",
+               [this](const auto& text) { job.outdir = read_path(text); });
+  declare_picture_flags(flags, job.settings);
+  flags.option("--noise-mode", "const|random|none", "Has no effect on StyleGAN3", [this](const auto& text) {
+    noise_mode_given = read_choice<bool>(text, {{"const", true}, {"random", true}, {"none", true}});
+  });
+
+  declare_runtime_flags(flags, job.runtime);
+
+  flags.section("Timing");
+  flags.toggle_or_option("--benchmark", "layers", "Time the work and keep no files; =layers adds a table",
+                         [this](const auto& text) {
+                           benchmark = true;
+                           benchmark_options.layers = !text.empty() && read_choice<bool>(text, {{"layers", true}});
+                         });
+  flags.option("--benchmark-iterations", "N", "Timed batches (default: a few seconds' worth)",
+               [this](const auto& text) { benchmark_options.iterations = read_integer(text, 1, INT_MAX); });
+
+  reporting.declare(flags);
+}
+
+int RenderCommand::run() const {
+  if (benchmark_options.iterations && !benchmark) throw UsageError("--benchmark-iterations needs --benchmark.");
+  reporting.apply();
+  if (noise_mode_given) log::info("--noise-mode has no effect: StyleGAN3 adds no noise.");
+  if (!benchmark) return render(job, reporting);
+  print_benchmark(pipelines::benchmark_images(job, benchmark_options), reporting);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace gan::cli

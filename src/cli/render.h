@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cli/common_flags.h"
+#include "pipelines/benchmark.h"
+#include "pipelines/images.h"
+
+namespace gan::cli {
+
+/// `gan-generate [flags]`: seeds to PNG files, or the time that takes.
+struct RenderCommand {
+  static constexpr const char* kName = "gan-generate";
+  static constexpr const char* kSummary = "Renders pictures from a StyleGAN3 model, on an NVIDIA GPU or on the CPU.";
+  static constexpr const char* kEpilogue = R"(Other commands, each with its own --help:
+  gan-generate convert IN OUTDIR  Write a checkpoint as model.json and model.safetensors
+  gan-generate info [MODEL]       Describe a model, or this build and its devices
+
+Examples:
+  gan-generate --seed 42 --truncation 0.7
+  gan-generate --network stylegan3-r-afhqv2-512x512.pkl --seeds 0-99 --outdir animals
+  gan-generate --network random:stylegan3-t-1024 --benchmark=layers
+)";
+
+  pipelines::ImagesJob job;
+  bool noise_mode_given = false;
+  bool benchmark = false;
+  pipelines::BenchmarkOptions benchmark_options;
+  Reporting reporting;
+
+  void declare(Flags& flags);
+  int run() const;
+};
+
+}  // namespace gan::cli

@@ -1,0 +1,46 @@
+#include "cli/values.h"
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+namespace gan::cli {
+namespace {
+
+template <typename Number>
+std::optional<Number> read_whole_text(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+double read_number(std::string_view text) {
+  const std::optional<double> number = read_whole_text<double>(text);
+  if (!number || !std::isfinite(*number)) throw UsageError(concat("'", text, "' is not a finite number, such as 0.7."));
+  return *number;
+}
+
+std::pair<double, double> read_pair(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ',');
+  if (parts.size() != 2) throw UsageError(concat("'", text, "' is not two numbers with a comma, such as 0.25,-0.1."));
+  return {read_number(parts[0]), read_number(parts[1])};
+}
+
+int read_integer(std::string_view text, int least, int most) {
+  const std::optional<int> number = read_whole_text<int>(text);
+  if (!number || *number < least || *number > most) {
+    throw UsageError(concat("'", text, "' is not a whole number from ", least, " to ", most, "."));
+  }
+  return *number;
+}
+
+std::string read_path(std::string_view text) {
+  if (text.empty()) throw UsageError("the value is empty. Give a path.");
+  return std::string(text);
+}
+
+}  // namespace gan::cli

@@ -1,0 +1,36 @@
+// Flags' values from their text. A bad one is a UsageError that quotes it and says what would do.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gan::cli {
+
+/// A finite number, such as "-.5" or "1e-3".
+double read_number(std::string_view text);
+
+/// Two of them, as "X,Y".
+std::pair<double, double> read_pair(std::string_view text);
+
+int read_integer(std::string_view text, int least, int most);
+
+/// Any text but the empty one, which is what a script's unset variable turns into.
+std::string read_path(std::string_view text);
+
+template <typename Value>
+Value read_choice(std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+    names.push_back(name);
+  }
+  throw UsageError(concat("'", text, "' is not one of ", join(names, ", "), "."));
+}
+
+}  // namespace gan::cli

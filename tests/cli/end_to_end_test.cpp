@@ -1,0 +1,127 @@
+#include <nlohmann/json.hpp>
+
+#include <sstream>
+
+#include "base/files.h"
+#include "tests/cli/program.h"
+#include "tests/support/files.h"
+#include "tests/support/picture.h"
+
+namespace gan::cli {
+namespace {
+
+using nlohmann::json;
+using test::Outcome;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string sample(const std::string& name) {
+  return std::filesystem::absolute(test::source_path("tests/data/" + name));
+}
+
+std::vector<json> json_lines(const Outcome& outcome) {
+  std::vector<json> objects;
+  std::istringstream in(outcome.out);
+  for (std::string line; std::getline(in, line);) objects.push_back(json::parse(line));
+  return objects;
+}
+
+class Program : public testing::Test {
+ protected:
+  /// Expects `status`.
+  Outcome run(const std::vector<std::string>& arguments, int status = 0) const {
+    Outcome outcome = test::run_program(folder_.path(), arguments);
+    EXPECT_EQ(outcome.status, status) << outcome.err;
+    return outcome;
+  }
+
+  void expect_picture(const std::string& written, const std::string& expected) const {
+    EXPECT_LE(test::compare(test::read_png(folder_ / written).pixels, test::read_png(sample(expected)).pixels).worst,
+              1);
+  }
+
+  bool wrote_nothing() const { return std::filesystem::is_empty(folder_.path()); }
+
+  test::TempDir folder_;
+  std::string small_model_ = sample("checkpoints/sg3_t.pkl");
+};
+
+TEST_F(Program, RendersTheDemoAndSaysSo) {
+  const Outcome outcome = run({"--seed", "6", "--truncation", "0.7"});
+  expect_picture("out/seed0006.png", "demo/seed6_trunc0.7.png");
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("built-in demo"), HasSubstr("Wrote out/seed0006.png"), Not(HasSubstr("\r"))));
+}
+
+TEST_F(Program, RunsACommandLineOfGenImages) {
+  const Outcome outcome = run({"--outdir=a/b", "--seeds=2-3", "--translate=0.25,-0.1", "--rotate=30",
+                               "--noise-mode=none", "--network=" + small_model_});
+  expect_picture("a/b/seed0003.png", "checkpoints/sg3_t_seed3.png");
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("--noise-mode has no effect"), HasSubstr("Wrote 2 pictures to a/b")));
+}
+
+TEST_F(Program, JsonSurvivesAPathThatIsNotUtf8) {
+  const Outcome outcome = run({"--network", sample("checkpoints/sg3_r_cond.pkl"), "--seed", "1", "--class", "0",
+                               "--outdir", "$(a) \"图\xff", "--json", "--quiet"});
+  expect_picture("$(a) \"图\xff/seed0001.png", "checkpoints/sg3_r_cond_seed1.png");
+  EXPECT_EQ(json::parse(outcome.out), json({{"seed", 1}, {"class", 0}, {"output", "$(a) \"图\uFFFD/seed0001.png"}}));
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(Program, ListsFailuresAndDoesTheRest) {
+  make_folder(folder_ / "out/seed0002.png");
+  const Outcome outcome = run({"--network", small_model_, "--seeds", "1-3", "--json"}, 1);
+  expect_picture("out/seed0001.png", "checkpoints/sg3_t_seed1.png");
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("out/seed0002.png"), HasSubstr("1 of 3 failed: --seeds 2\n")));
+  std::map<int, bool> failed;
+  for (const json& line : json_lines(outcome)) failed[line.at("seed")] = line.contains("error");
+  EXPECT_EQ(failed, (std::map<int, bool>{{1, false}, {2, true}, {3, false}}));
+}
+
+TEST_F(Program, BadUsageIsFoundBeforeAnyModelLoads) {
+  EXPECT_THAT(run({"--network", "absent.pkl", "--seeds", "1,,2"}, 2).err, HasSubstr("'1,,2'"));
+  EXPECT_THAT(run({"--network", "absent.pkl", "--benchmark-iterations=2"}, 2).err, HasSubstr("needs --benchmark"));
+  EXPECT_THAT(run({"convert", "absent.pkl", "model", "--set", "colour=red"}, 2).err, HasSubstr("colour"));
+  EXPECT_TRUE(wrote_nothing());
+}
+
+TEST_F(Program, ABadModelIsOneLineAndStatusOne) {
+  const Outcome outcome = run({"--network", "absent.pkl", "--quiet"}, 1);
+  EXPECT_THAT(outcome.err, testing::MatchesRegex("error: absent.pkl: [^\n]*\n"));
+  EXPECT_TRUE(wrote_nothing());
+}
+
+TEST_F(Program, ConvertsDescribesAndRendersAFolder) {
+  const json converted = json::parse(run({"convert", small_model_, "model", "--json"}).out);
+  EXPECT_EQ(converted.at("family"), "StyleGAN3-T");
+
+  const json described = json::parse(run({"info", "model", "--json"}).out);
+  EXPECT_EQ(described.at("source"), "sg3_t.pkl");
+  EXPECT_EQ(described.at("sha256"), converted.at("sha256"));
+
+  run({"--network", "model", "--seed", "2", "--trunc", "0.7"});
+  expect_picture("out/seed0002.png", "checkpoints/sg3_t_seed2.png");
+}
+
+TEST_F(Program, InfoDescribesAPresetOrTheBuild) {
+  EXPECT_THAT(run({"info", "random:stylegan3-r-256"}).out, AllOf(HasSubstr("StyleGAN3-R"), HasSubstr("L14_256_3")));
+  EXPECT_THAT(run({"info"}).out, AllOf(HasSubstr("libtorch"), HasSubstr("No GPU")));
+}
+
+TEST_F(Program, ABenchmarkReportsAndKeepsNoFiles) {
+  const json report =
+      json::parse(run({"--network", small_model_, "--benchmark=layers", "--benchmark-iterations=2", "--json"}).out);
+  EXPECT_EQ(report.at("device"), "cpu");
+  EXPECT_EQ(report.at("precision"), "fp32");
+  EXPECT_EQ(report.at("iterations"), 2);
+  for (const char* key : {"batch", "ms_per_image", "ms_per_image_end_to_end", "peak_memory_mib", "load_seconds"}) {
+    EXPECT_GT(report.at(key).get<double>(), 0) << key;
+  }
+  EXPECT_TRUE(report.at("layers").at(0).contains("floor_ms"));
+  EXPECT_TRUE(wrote_nothing());
+}
+
+}  // namespace
+}  // namespace gan::cli

@@ -1,0 +1,59 @@
+#include <c10/util/Exception.h>
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "cli/failure.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "tests/support/captured_log.h"
+
+namespace gan::cli {
+namespace {
+
+using test::captured_log;
+
+TEST(Progress, ALogGetsAPlainLineNowAndThen) {
+  const auto run = [] {
+    Progress progress(10000, std::nullopt);
+    for (int done = 1; done <= 50; ++done) progress.update(done, done / 2.0);
+  };
+  EXPECT_EQ(captured_log(run), "20/10000  2.0/s  1:23:10 left\n40/10000  2.0/s  1:23:00 left\n");
+}
+
+TEST(Progress, ATerminalGetsABarThatStepsAsideForMessages) {
+  const auto run = [] {
+    Progress progress(4, 53);
+    progress.update(1, 2.5);
+    log::info("note");
+  };
+  EXPECT_EQ(captured_log(run),
+            "[........] 0/4\r\x1b[K"
+            "[##......] 1/4  2.5 s each  0:08 left\r\x1b[K"
+            "note\n"
+            "[##......] 1/4  2.5 s each  0:08 left\r\x1b[K");
+}
+
+TEST(Progress, TheBarNeverWraps) {
+  EXPECT_EQ(captured_log([] { const Progress progress(1000, 11); }), "[.....] 0/\r\x1b[K");
+}
+
+TEST(Table, AlignsTextLeftAndNumbersRight) {
+  EXPECT_EQ(format_table({{"Layer", "ms"}, {"L0", "12.5"}}, 1), "Layer    ms\nL0     12.5\n");
+  EXPECT_EQ(format_table({{"a", "long"}, {"bb", "c"}}), "a   long\nbb  c\n");
+}
+
+TEST(Failure, OnlyBadUsageHasStatusTwo) {
+  EXPECT_EQ(captured_log([] { EXPECT_EQ(report_failure(UsageError("flag")), 2); }), "error: flag\n");
+  EXPECT_EQ(captured_log([] { EXPECT_EQ(report_failure(UserError("file")), 1); }), "error: file\n");
+  EXPECT_THAT(captured_log([] { EXPECT_EQ(report_failure(std::bad_alloc()), 1); }), testing::HasSubstr("--batch"));
+}
+
+TEST(Failure, ALibtorchErrorLosesItsStackTrace) {
+  const c10::Error error(c10::SourceLocation{"function", "file.cpp", 1}, "bad shape");
+  ASSERT_THAT(error.what(), testing::HasSubstr("file.cpp"));
+  EXPECT_EQ(captured_log([&] { report_failure(error); }), "error: bad shape\n");
+}
+
+}  // namespace
+}  // namespace gan::cli

@@ -1,0 +1,150 @@
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/command_line.h"
+
+namespace gan::cli {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+using Arguments = std::vector<std::string>;
+
+template <typename Expected = RenderCommand>
+Expected parse(const Arguments& arguments) {
+  return std::get<Expected>(parse_command_line(arguments));
+}
+
+TEST(Parsing, NoFlagsRendersSeedZeroOfTheDemo) {
+  const RenderCommand command = parse({});
+  EXPECT_EQ(command.job.network, "");
+  EXPECT_EQ(command.job.seeds.size(), 1);
+  EXPECT_EQ(command.job.seeds[0], 0);
+  EXPECT_EQ(command.job.outdir, "out");
+  EXPECT_EQ(command.job.settings.truncation, 1);
+  EXPECT_FALSE(command.benchmark);
+  EXPECT_FALSE(command.noise_mode_given);
+}
+
+TEST(Parsing, TakesACommandLineOfGenImages) {
+  const RenderCommand command =
+      parse({"--outdir=pics", "--trunc=0.7", "--seeds=600-605", "--class", "3", "--noise-mode", "const",
+             "--translate=0.3, 1", "--rotate", "15", "--network=a.pkl"});
+  const pipelines::PictureSettings& settings = command.job.settings;
+  EXPECT_EQ(command.job.network, "a.pkl");
+  EXPECT_EQ(command.job.outdir, "pics");
+  EXPECT_EQ(command.job.seeds.size(), 6);
+  EXPECT_EQ(settings.truncation, 0.7);
+  EXPECT_EQ(std::get<int64_t>(settings.label), 3);
+  EXPECT_EQ(settings.translate_x, 0.3);
+  EXPECT_EQ(settings.translate_y, 1);
+  EXPECT_EQ(settings.rotate, 15);
+  EXPECT_TRUE(command.noise_mode_given);
+}
+
+TEST(Parsing, NegativeValuesNeedNoEqualsSign) {
+  const auto settings = parse({"--translate", "-0.1,0.2", "--trunc", "-.5", "--rotate", "-1e1"}).job.settings;
+  EXPECT_EQ(settings.translate_x, -0.1);
+  EXPECT_EQ(settings.truncation, -0.5);
+  EXPECT_EQ(settings.rotate, -10);
+}
+
+TEST(Parsing, UnderscoresAreHyphensInNamesOnly) {
+  const RenderCommand command = parse({"--truncation_cutoff=8", "--outdir=--a_b=c", "--model", "[my_net, 2].pkl"});
+  EXPECT_EQ(command.job.settings.truncation_cutoff, 8);
+  EXPECT_EQ(command.job.outdir, "--a_b=c");
+  EXPECT_EQ(command.job.network, "[my_net, 2].pkl");
+}
+
+TEST(Parsing, AValueMayLookLikeACommand) { EXPECT_EQ(parse({"--outdir", "info"}).job.outdir, "info"); }
+
+TEST(Parsing, TheLastOfARepeatedFlagWins) {
+  const RenderCommand command = parse({"--seed", "1", "--seeds", "2", "--class=1", "--class=random"});
+  EXPECT_EQ(command.job.seeds[0], 2);
+  EXPECT_TRUE(std::holds_alternative<pipelines::RandomClass>(command.job.settings.label));
+}
+
+TEST(Parsing, RuntimeFlags) {
+  const Arguments arguments = {"--device=cuda:1", "--precision=fp32", "--ops=reference",
+                               "--batch=8",       "--threads=3",      "--deterministic"};
+  const runtime::Options options = parse(arguments).job.runtime;
+  EXPECT_EQ(options.device, runtime::DeviceKind::kCuda);
+  EXPECT_EQ(options.device_index, 1);
+  EXPECT_EQ(options.precision, runtime::Precision::kFp32);
+  EXPECT_TRUE(options.reference_ops);
+  EXPECT_EQ(options.batch, 8);
+  EXPECT_EQ(options.threads, 3);
+  EXPECT_TRUE(options.deterministic);
+}
+
+TEST(Parsing, BenchmarkTakesAValueOnlyAfterAnEqualsSign) {
+  const RenderCommand plain = parse({"--benchmark", "--benchmark_iterations", "4"});
+  EXPECT_TRUE(plain.benchmark);
+  EXPECT_FALSE(plain.benchmark_options.layers);
+  EXPECT_EQ(plain.benchmark_options.iterations, 4);
+  EXPECT_TRUE(parse({"--benchmark=layers"}).benchmark_options.layers);
+}
+
+TEST(Parsing, Convert) {
+  const auto command =
+      parse<ConvertCommand>({"convert", "--set", "conv_clamp=none", "a.pt", "--set=output_scale=1", "--", "--b_c"});
+  EXPECT_EQ(command.in, "a.pt");
+  EXPECT_EQ(command.outdir, "--b_c");
+  EXPECT_THAT(command.overrides, ElementsAre(Pair("conv_clamp", "none"), Pair("output_scale", "1")));
+}
+
+TEST(Parsing, Info) {
+  EXPECT_EQ(parse<InfoCommand>({"info"}).network, std::nullopt);
+  const auto command = parse<InfoCommand>({"--json", "info", "a.pkl"});
+  EXPECT_EQ(command.network, "a.pkl");
+  EXPECT_TRUE(command.reporting.json);
+}
+
+TEST(Parsing, HelpAndVersion) {
+  EXPECT_THAT(parse<PrintCommand>({"--help"}).text,
+              AllOf(HasSubstr("--truncation-cutoff"), HasSubstr("gan-generate convert"), HasSubstr("Examples:")));
+  EXPECT_THAT(parse<PrintCommand>({"convert", "-h"}).text, HasSubstr("--set KEY=VALUE"));
+  EXPECT_THAT(parse<PrintCommand>({"--version"}).text, testing::MatchesRegex("gan-generate [0-9.]+\n"));
+}
+
+TEST(Parsing, BadUsageSaysWhatIsWrong) {
+  const std::vector<std::pair<Arguments, std::string>> cases = {
+      {{"--seeds", "5-3"}, "--seeds: the range '5-3' runs backwards"},
+      {{"--seed", "-1"}, "--seeds: '-1' is not a seed"},
+      {{"--trunc", "nan"}, "--truncation: 'nan' is not a finite number"},
+      {{"--trunc", "0,7"}, "'0,7' is not a finite number"},
+      {{"--rotate", "-inf"}, "--rotate: '-inf' is not a finite number"},
+      {{"--translate", "1e999,0"}, "'1e999' is not a finite number"},
+      {{"--translate", "1"}, "--translate: '1' is not two numbers"},
+      {{"--truncation-cutoff", "-1"}, "'-1' is not a whole number from 0"},
+      {{"--class", "cat"}, "--class: 'cat' is not a whole number"},
+      {{"--batch", "0"}, "--batch: '0' is not a whole number from 1 to 4096"},
+      {{"--threads", "2.5"}, "--threads: '2.5' is not a whole number"},
+      {{"--device", "gpu"}, "--device: 'gpu' is not one of auto, cpu, cuda"},
+      {{"--device", "cuda:"}, "--device: '' is not a whole number"},
+      {{"--noise-mode", "loud"}, "'loud' is not one of const, random, none"},
+      {{"--benchmark=all"}, "--benchmark: 'all' is not one of layers"},
+      {{"--benchmark", "layers"}, "'layers' is neither a flag nor a flag's value"},
+      {{"--json=no"}, "--json: this flag takes no value"},
+      {{"--network=", "--json"}, "--network: the value is empty"},
+      {{"--outdir", "--json"}, "--outdir needs a value: FOLDER"},
+      {{"--seeds"}, "--seeds needs a value"},
+      {{"--colour"}, "there is no flag --colour. See `gan-generate --help`."},
+      {{"-x"}, "'-x' is neither"},
+      {{"model.pkl"}, "'model.pkl' is not a command"},
+      {{"convert", "a.pkl"}, "OUTDIR is required. See `gan-generate convert --help`."},
+      {{"convert", "a", "b", "--set", "conv_clamp"}, "--set: 'conv_clamp' is not KEY=VALUE"},
+      {{"info", "a", "b"}, "'b' is neither"},
+  };
+  for (const auto& bad : cases) {
+    EXPECT_THAT([&] { parse_command_line(bad.first); }, testing::ThrowsMessage<UsageError>(HasSubstr(bad.second)))
+        << join(bad.first, " ");
+  }
+}
+
+}  // namespace
+}  // namespace gan::cli
