@@ -1,0 +1,58 @@
+#include "base/system.h"
+
+#include <gtest/gtest.h>
+#include <sched.h>
+
+#include <cstdlib>
+#include <thread>
+
+namespace gan {
+namespace {
+
+/// Sets an environment variable while it lives.
+class Variable {
+ public:
+  Variable(const char* name, const char* value) : name_(name), old_(environment(name)) { setenv(name, value, 1); }
+  ~Variable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
+};
+
+TEST(System, TheCacheFolderFollowsTheMostSpecificVariable) {
+  const Variable home("HOME", "/home");
+  const Variable no_cache("XDG_CACHE_HOME", "");
+  const Variable no_choice("GAN_GENERATE_CACHE", "");
+  EXPECT_EQ(cache_folder(), "/home/.cache/gan-generate");
+  const Variable no_home("HOME", "");
+  EXPECT_EQ(cache_folder(), std::nullopt);
+  const Variable cache("XDG_CACHE_HOME", "/cache");
+  EXPECT_EQ(cache_folder(), "/cache/gan-generate");
+  const Variable choice("GAN_GENERATE_CACHE", "/chosen");
+  EXPECT_EQ(cache_folder(), "/chosen");
+}
+
+TEST(System, UsableCoresFollowTheAffinityMask) {
+  std::jthread([] {
+    cpu_set_t one_core{};
+    CPU_SET(sched_getcpu(), &one_core);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one_core, &one_core), 0);
+    EXPECT_EQ(usable_cores(), 1);
+  }).join();
+}
+
+TEST(System, MemoryIsCountedInBytes) {
+  EXPECT_GT(peak_resident_bytes(), 1 << 20);
+  EXPECT_GT(available_memory_bytes(), 1 << 26);
+}
+
+TEST(System, AFileIsNoTerminal) {
+  std::FILE* file = std::tmpfile();
+  ASSERT_NE(file, nullptr);
+  EXPECT_EQ(terminal_columns(file), std::nullopt);
+  std::fclose(file);
+}
+
+}  // namespace
+}  // namespace gan

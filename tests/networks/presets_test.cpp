@@ -1,0 +1,87 @@
+#include "pipelines/presets/presets.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "pipelines/presets/filter_design.h"
+#include "pipelines/presets/layer_plan.h"
+#include "pipelines/presets/random_weights.h"
+#include "tests/support/files.h"
+#include "tests/support/recipe.h"
+
+namespace gan::presets {
+namespace {
+
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::Pointwise;
+
+std::vector<float> values(const containers::Array& array) {
+  return {array.data.get(), array.data.get() + array.size()};
+}
+
+std::map<std::string, std::vector<int64_t>> shapes(const containers::Arrays& tensors) {
+  std::map<std::string, std::vector<int64_t>> result;
+  for (const auto& [name, array] : tensors) result[name] = array.shape;
+  return result;
+}
+
+void expect_like_recipe(const std::string& preset, const std::string& recipe) {
+  containers::Arrays original = test::expand_recipe(test::source_path("tests/data/stylegan3/" + recipe));
+  original.erase("synthesis.input.transform");
+  const weights::Model model = random_model(preset);
+  ASSERT_EQ(shapes(model.tensors), shapes(original));
+  for (const auto& [name, array] : original) {
+    if (!name.ends_with("_filter")) continue;
+    EXPECT_THAT(values(model.tensors.at(name)), Pointwise(FloatNear(1e-7), values(array))) << name;
+  }
+}
+
+TEST(Presets, THasTheOriginalsTensorsAndFilters) { expect_like_recipe("stylegan3-t-1024", "t1024.recipe.json"); }
+TEST(Presets, RHasTheOriginalsTensorsAndFilters) { expect_like_recipe("stylegan3-r-1024", "r1024.recipe.json"); }
+
+TEST(Presets, EveryFileInConfigsIsOne) {
+  std::vector<std::string> stems;
+  for (const auto& file : std::filesystem::directory_iterator(test::source_path("configs"))) {
+    stems.push_back(file.path().stem());
+  }
+  EXPECT_THAT(names(), testing::UnorderedElementsAreArray(stems));
+}
+
+TEST(Presets, EachIsWhatItsNameSays) {
+  for (const std::string& name : names()) {
+    const weights::Model model = random_model(name);
+    const std::string family = weights::family_name(model) == "StyleGAN3-R" ? "stylegan3-r-" : "stylegan3-t-";
+    EXPECT_EQ(family + std::to_string(model.architecture.resolution()), name);
+  }
+}
+
+TEST(LayerPlan, PadsAsTheOriginalDoes) {
+  const auto layers = make_plan(Config()).architecture.layers;
+  EXPECT_THAT(layers.at(0).padding, ElementsAre(9, 8, 9, 8));
+  EXPECT_THAT(layers.at(2).padding, ElementsAre(-6, -9, -6, -9));
+  EXPECT_THAT(layers.at(13).padding, ElementsAre(-11, -12, -11, -12));
+  EXPECT_THAT(layers.at(14).padding, ElementsAre(0, 0, 0, 0));
+}
+
+TEST(FilterDesign, AnOddFilterPeaksAtItsCentreTap) {
+  const LowPass low_pass{.taps = 5, .cutoff = 2, .half_width = 4, .sampling_rate = 16};
+  for (const std::vector<float>& taps : {values(separable_filter(low_pass)), values(radial_filter(low_pass))}) {
+    EXPECT_NEAR(std::reduce(taps.begin(), taps.end()), 1, 1e-6);
+    EXPECT_EQ(std::ranges::max(taps), taps[taps.size() / 2]);
+  }
+}
+
+TEST(RandomWeights, AreStandardisedAndPinned) {
+  const containers::Arrays tensors = random_weights(make_plan({.resolution = 64, .channel_max = 64}).architecture);
+  const std::vector<float> weight = values(tensors.at("synthesis.L0_36_64.weight"));
+  const auto count = static_cast<double>(weight.size());
+  EXPECT_NEAR(std::reduce(weight.begin(), weight.end(), 0.0) / count, 0, 0.02);
+  EXPECT_NEAR(std::inner_product(weight.begin(), weight.end(), weight.begin(), 0.0) / count, 1, 0.03);
+  EXPECT_NE(weight, values(tensors.at("synthesis.L1_36_64.weight")));
+  EXPECT_THAT(std::vector(weight.begin(), weight.begin() + 3),
+              Pointwise(FloatNear(1e-6), {0.0621081F, 0.161032F, -0.751931F}));
+}
+
+}  // namespace
+}  // namespace gan::presets
