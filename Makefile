@@ -1,0 +1,26 @@
+# docs/building.md lists the variables, such as LIBTORCH, GAN_CUDA_ARCHS and JOBS.
+export BUILD ?= build
+
+.PHONY: all demo test lint format clean configure
+
+all: configure
+	@scripts/build.sh gan-generate
+
+demo: all
+	"$(BUILD)/gan-generate" --seeds 0-3 --truncation 0.7 --outdir out
+
+test: configure
+	@scripts/build.sh all
+	@scripts/test.sh
+
+lint: configure
+	@scripts/lint.sh $(FILES)
+
+format:
+	@scripts/lint.sh --format $(FILES)
+
+clean:
+	@if [ -f "$(BUILD)/build.ninja" ]; then cmake --build "$(BUILD)" --target clean; fi
+
+configure:
+	@scripts/configure.sh

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# fetch-libtorch.sh [NVCC] puts the pinned libtorch in the cache and prints its folder. The libraries that only a GPU
+# needs come with it if NVCC is of the same CUDA version, and can be added by a later call.
+#
+# libtorch is taken from PyTorch's wheel, which finds NVIDIA's wheels beside it. None of its Python is ever run.
+source "$(dirname "$0")/common.sh"
+
+TORCH_VERSION=2.11.0
+CUDA_MAJOR=13
+ALWAYS=("torch=$TORCH_VERSION" nvidia-cuda-runtime=13.0.96 nvidia-cuda-cupti=13.0.85)
+FOR_A_GPU=(
+  nvidia-cublas=13.1.0.3 nvidia-cuda-nvrtc=13.0.88 nvidia-cudnn-cu13=9.19.0.56 nvidia-cufft=12.0.0.61
+  nvidia-cufile=1.15.1.6 nvidia-curand=10.4.0.35 nvidia-cusolver=12.0.4.66 nvidia-cusparse=12.6.3.3
+  nvidia-cusparselt-cu13=0.8.0 nvidia-nccl-cu13=2.28.9 nvidia-nvjitlink=13.0.88 nvidia-nvshmem-cu13=3.4.5
+)
+
+[[ $(uname -sm) == "Linux x86_64" ]] || fail "only Linux on x86-64 is supported, and this is $(uname -sm)."
+
+nvcc=${1:-}
+wheels=("${ALWAYS[@]}")
+if [[ -n $nvcc && $("$nvcc" --version) == *"release $CUDA_MAJOR."* ]]; then wheels+=("${FOR_A_GPU[@]}"); fi
+
+folder=$CACHE/libtorch-$TORCH_VERSION
+for wheel in "${wheels[@]}"; do
+  unpack_wheel "$folder" "${wheel%=*}" "${wheel#*=}" --no-deps --python-version 3.11 --ignore-requires-python
+done
+echo "$folder/torch"

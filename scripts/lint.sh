@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# lint.sh [FILE...] checks the format and style of those files, or of all code. Every finding is an error.
+# lint.sh --format [FILE...] only rewrites them with clang-format.
+source "$(dirname "$0")/common.sh"
+
+# Another major version formats differently and has other checks.
+LLVM_VERSION=22.1.8
+TOOLS=$CACHE/lint-tools
+
+# Prints the path of clang-format or clang-tidy: the distribution's, or where it has none so new, a wheel's.
+llvm_tool() {
+  local package=$1-${LLVM_VERSION%%.*} from_wheel=$TOOLS/${1/-/_}/data/bin/$1
+  if command -v "$package"; then return; fi
+  if [[ ! -x $from_wheel ]] && (install_packages "$package") && command -v "$package"; then return; fi
+  unpack_wheel "$TOOLS" "$1" "$LLVM_VERSION"
+  echo "$from_wheel"
+}
+
+# Prints the chosen files whose names match a regular expression.
+matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
+
+# Passes on the files that this build compiles: a build without CUDA leaves some out.
+compiled() {
+  local file
+  while read -r file; do
+    if grep -qF "/$file\"" "$BUILD/compile_commands.json"; then echo "$file"; else say "Not in this build: $file"; fi
+  done
+}
+
+# Runs a command on each line of input, put in the place of {}, side by side.
+for_each() { xargs --delimiter '\n' --max-procs "$(job_count)" -I{} "$@"; }
+
+format() {
+  local tool
+  tool=$(llvm_tool clang-format)
+  matching '\.(h|cpp|cu|cuh)$' | for_each "$tool" "$@" {}
+}
+
+tidy_cpp() {
+  matching '\.cpp$' | compiled |
+    for_each "$clang_tidy" --quiet -p "$BUILD" --extra-arg=-w --extra-arg=-fno-caret-diagnostics {}
+}
+
+# clang cannot read nvcc's flags, so it gets its own. The device pass sees both the kernels and their launchers.
+tidy_cuda() {
+  local toolkit
+  toolkit=$(dirname "$(realpath -m "$(find_nvcc)/.")")/..
+  matching '\.cu$' | compiled |
+    for_each "$clang_tidy" --quiet {} -- -x cuda -std=c++17 -I "$PWD" -w -fno-caret-diagnostics \
+      --cuda-path="$toolkit" --cuda-device-only --cuda-gpu-arch=sm_90a -nocudalib -isystem "$toolkit/include/cccl"
+}
+
+check_shell() {
+  command -v shellcheck >/dev/null || install_packages shellcheck
+  matching '\.sh$|^\.ci/run$' | for_each shellcheck --external-sources --source-path=scripts {}
+}
+
+check_python() {
+  local sources
+  mapfile -t sources < <(matching '\.py$')
+  if ((${#sources[@]} == 0)); then return; fi
+  unpack_wheel "$TOOLS" ruff 0.14.0
+  unpack_wheel "$TOOLS" mypy 1.18.2
+  "$TOOLS/bin/ruff" check --no-cache "${sources[@]}" &&
+    "$TOOLS/bin/ruff" format --no-cache --check --line-length 120 "${sources[@]}" &&
+    PYTHONPATH=$TOOLS python3 -m mypy --strict --ignore-missing-imports --cache-dir "$BUILD/mypy" "${sources[@]}"
+}
+
+only_format=false
+if [[ ${1:-} == --format ]]; then
+  only_format=true
+  shift
+fi
+if (($# == 0)); then set -- .ci ops scripts src tests weights_convert; fi
+listing=$(find "$@" -type f -printf '%p\n' | sed 's|^\./||' | sort)
+mapfile -t files <<<"$listing"
+
+if $only_format; then
+  format -i
+  exit
+fi
+
+clang_tidy=$(llvm_tool clang-tidy)
+failed=()
+format --dry-run --Werror || failed+=("clang-format (run 'make format')")
+check_shell || failed+=(shellcheck)
+check_python || failed+=("ruff or mypy")
+tidy_cpp || failed+=("clang-tidy on C++")
+tidy_cuda || failed+=("clang-tidy on CUDA")
+if ((${#failed[@]} > 0)); then fail "findings of$(printf ' %s;' "${failed[@]}") see above."; fi
+say "No findings."

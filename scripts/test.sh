@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Runs the tests; arguments go to ctest. CTest counts programs, so the cases that a program skipped are listed before
+# its summary.
+source "$(dirname "$0")/common.sh"
+
+list_skipped_cases() {
+  awk '/^[0-9]+\/[0-9]+ Test: / { program = $3 }
+       /: Skipped$/ { getline reason; ++count[program " (" reason ")"] }
+       END { for (kind in count) print "Skipped " count[kind] " in " kind }' "$BUILD/Testing/Temporary/LastTest.log"
+}
+
+summary=$(mktemp)
+trap 'rm -f "$summary"' EXIT
+
+status=0
+ctest --test-dir "$BUILD" --output-on-failure --no-tests=error --parallel "$(job_count)" "$@" |
+  sed --unbuffered -e '/^[0-9]*% tests passed/,$ {' -e "w $summary" -e 'd' -e '}' || status=$?
+list_skipped_cases | sort
+cat "$summary"
+exit "$status"
