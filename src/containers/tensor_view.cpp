@@ -8,6 +8,7 @@
 
 #include "containers/byte_reader.h"
 #include "containers/content_error.h"
+#include "containers/huge_pages.h"
 #include "containers/limits.h"
 
 namespace gan::containers {
@@ -47,34 +48,31 @@ bool is_row_major(const Layout& layout) {
   return true;
 }
 
-/// Calls `visit` with the number of each element, in row-major order.
+/// Calls `visit` with the number of the first element of each run along the last axis, in row-major order.
 template <typename Visit>
-void walk(const Layout& layout, size_t axis, int64_t first, const Visit& visit) {
-  const int64_t length = layout.shape[axis];
-  const int64_t stride = layout.strides[axis];
-  if (axis + 1 == layout.shape.size()) {
-    for (int64_t i = 0; i < length; ++i) visit(first + i * stride);
-  } else {
-    for (int64_t i = 0; i < length; ++i) walk(layout, axis + 1, first + i * stride, visit);
-  }
+void for_each_row(const Layout& layout, size_t axis, int64_t first, const Visit& visit) {
+  if (axis + 1 == layout.shape.size()) return visit(first);
+  for (int64_t i = 0; i < layout.shape[axis]; ++i)
+    for_each_row(layout, axis + 1, first + i * layout.strides[axis], visit);
 }
 
 struct Half {
   uint16_t bits;
 
-  explicit operator double() const {
+  operator float() const {  // NOLINT(google-explicit-constructor): stands in for a number
     const uint32_t sign = (bits & 0x8000U) << 16;
     const uint32_t magnitude = bits & 0x7FFFU;
-    if (magnitude >= 0x7C00U) return std::bit_cast<float>(sign | 0x7F800000U | magnitude << 13);
     // Moved into a float's fields, the exponent is short by the difference of the two biases.
-    return std::bit_cast<float>(sign | magnitude << 13) * 0x1p112F;
+    const float finite = std::bit_cast<float>(sign | magnitude << 13) * 0x1p112F;
+    const uint32_t infinity_or_nan = magnitude >= 0x7C00U ? 0x7F800000U : 0;
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(finite) | infinity_or_nan);
   }
 };
 
 struct BFloat16 {
   uint16_t bits;
 
-  explicit operator double() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
+  operator float() const { return std::bit_cast<float>(uint32_t{bits} << 16); }  // NOLINT(google-explicit-constructor)
 };
 
 template <typename Stored>
@@ -86,9 +84,14 @@ Stored load_big_endian(const char* bytes) {
 
 template <typename Stored, typename Out>
 void convert_elements(const char* storage, const Layout& layout, bool big_endian, Out* out) {
-  walk(layout, 0, layout.offset, [&](int64_t index) {
-    const char* bytes = storage + index * sizeof(Stored);
-    *out++ = static_cast<Out>(static_cast<double>(big_endian ? load_big_endian<Stored>(bytes) : load<Stored>(bytes)));
+  const int64_t length = layout.shape.back();
+  const int64_t stride = layout.strides.back();
+  for_each_row(layout, 0, layout.offset, [&](int64_t first) {
+    Out* row = std::exchange(out, out + length);
+    for (int64_t i = 0; i < length; ++i) {
+      const char* bytes = storage + (first + i * stride) * sizeof(Stored);
+      row[i] = static_cast<Out>(big_endian ? load_big_endian<Stored>(bytes) : load<Stored>(bytes));
+    }
   });
 }
 
@@ -120,8 +123,9 @@ TensorView::TensorView(Bytes storage, ElementType type, Layout layout, bool big_
   }
 }
 
-bool TensorView::is_plain_float32() const {
-  return type_ == ElementType::kF32 && !big_endian_ && size_ > 0 && is_row_major(layout_);
+const char* TensorView::plain_floats() const {
+  const bool plain = type_ == ElementType::kF32 && !big_endian_ && size_ > 0 && is_row_major(layout_);
+  return plain ? storage_.view.data() + layout_.offset * sizeof(float) : nullptr;
 }
 
 template <typename Out>
@@ -152,18 +156,18 @@ void TensorView::gather(Out* out) const {
   }
 }
 
-Array TensorView::to_array() const {
-  const char* plain = is_plain_float32() ? storage_.view.data() + layout_.offset * sizeof(float) : nullptr;
-  if (plain != nullptr && reinterpret_cast<uintptr_t>(plain) % alignof(float) == 0) {
-    return {shape(), {storage_.owner, reinterpret_cast<const float*>(plain)}};
-  }
-  const std::shared_ptr<float[]> copy = std::make_unique_for_overwrite<float[]>(size_);  // NOLINT(*-c-arrays)
-  if (plain != nullptr) {
-    std::memcpy(copy.get(), plain, size_ * sizeof(float));
+std::shared_ptr<const float> TensorView::in_place() const {
+  const char* floats = plain_floats();
+  if (floats == nullptr || reinterpret_cast<uintptr_t>(floats) % alignof(float) != 0) return nullptr;
+  return {storage_.owner, reinterpret_cast<const float*>(floats)};
+}
+
+void TensorView::copy_to(float* out) const {
+  if (const char* floats = plain_floats()) {
+    std::memcpy(out, floats, size_ * sizeof(float));
   } else {
-    gather(copy.get());
+    gather(out);
   }
-  return {shape(), {copy, copy.get()}};
 }
 
 std::vector<double> TensorView::to_doubles() const {
@@ -173,8 +177,22 @@ std::vector<double> TensorView::to_doubles() const {
 }
 
 Arrays to_arrays(const TensorViews& views) {
+  constexpr int64_t kLine = 16;  // each copy starts on a cache line
+  const auto room_for = [](const TensorView& view) { return (view.size() + kLine - 1) / kLine * kLine; };
+  int64_t room = 0;
+  for (const auto& [name, view] : views) room += view.in_place() ? 0 : room_for(view);
+  const std::shared_ptr<float> copies = allocate_floats(room);
+
   Arrays arrays;
-  for (const auto& [name, view] : views) arrays.emplace(name, view.to_array());
+  float* next = copies.get();
+  for (const auto& [name, view] : views) {
+    std::shared_ptr<const float> data = view.in_place();
+    if (!data) {
+      view.copy_to(next);
+      data = {copies, std::exchange(next, next + room_for(view))};
+    }
+    arrays[name] = {view.shape(), std::move(data)};
+  }
   return arrays;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -31,12 +32,14 @@ class TensorView {
   const std::vector<int64_t>& shape() const { return layout_.shape; }
   int64_t size() const { return size_; }
 
-  /// Shares the storage if it is row-major, aligned float32. Otherwise gathers, widening or rounding as need be.
-  Array to_array() const;
+  /// The storage itself, if it holds the tensor as aligned, row-major float32. Otherwise null.
+  std::shared_ptr<const float> in_place() const;
+  /// Writes `size()` elements in row-major order, widened or rounded as need be.
+  void copy_to(float* out) const;
   std::vector<double> to_doubles() const;
 
  private:
-  bool is_plain_float32() const;
+  const char* plain_floats() const;
   template <typename Out>
   void gather(Out* out) const;
 
@@ -49,6 +52,7 @@ class TensorView {
 
 using TensorViews = std::map<std::string, TensorView>;
 
+/// Copies only the tensors that cannot be used in place.
 Arrays to_arrays(const TensorViews& views);
 
 }  // namespace gan::containers
