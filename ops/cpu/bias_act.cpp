@@ -9,6 +9,7 @@
 
 #include "ops/cpu/integers.h"
 #include "ops/cpu/kernels.h"
+#include "ops/cpu/memory.h"
 #include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
 
@@ -95,6 +96,7 @@ void run_block(const detail::BiasActProblem& p, int64_t first) {
 
 void bias_act(const detail::BiasActProblem& problem) {
   with_type(problem.scalar, [&]<typename T>() {
+    prefer_huge_pages(problem.y, problem.count * int64_t{sizeof(T)});
     parallel_for(ceil_div(problem.count, kTask), [&](int64_t task, int /*thread*/) {
       const int64_t end = std::min((task + 1) * kTask, problem.count);
       for (int64_t first = task * kTask; first < end; first += kBlock) run_block<T>(problem, first);

@@ -2,9 +2,7 @@
 // Tiling    The weights are transformed first. Then a task is a block of tiles with all their output channels, or with
 //           a share of them where the map is too small to occupy every thread. The order of no sum depends on that.
 // Traffic   Scratch is four times the weights, and up to 4 MB for each thread at 512 channels.
-//
-// Channels at the end whose weights are all zero are taken for padding: such inputs are ignored, whatever they hold,
-// and such outputs cost nothing. A value that is not finite spoils the whole of each 4x4 tile that it reaches.
+//           Trailing channels whose weights are all zero are padding, and cost no multiplications.
 #include <algorithm>
 
 #include "ops/cpu/instruction_sets.h"

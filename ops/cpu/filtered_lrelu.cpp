@@ -8,6 +8,7 @@
 #include "ops/cpu/integers.h"
 #include "ops/cpu/kernels.h"
 #include "ops/cpu/memory.h"
+#include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
 
 namespace gan::ops::cpu {
@@ -87,10 +88,14 @@ void run_strips(const FilteredLReluProblem& p, const simd::Kernels& kernels) {
 }  // namespace
 
 void filtered_lrelu(const FilteredLReluProblem& problem, const simd::Kernels& kernels) {
-  if (!suits_strips(problem)) return filtered_lrelu_general(problem);
   const detail::Map& y = problem.y;
-  prefer_huge_pages(y.data, y.n * y.c * y.h * y.w * int64_t{sizeof(float)});
-  run_strips(problem, kernels);
+  with_type(problem.scalar,
+            [&]<typename T>() { prefer_huge_pages(y.data, y.n * y.c * y.h * y.w * int64_t{sizeof(T)}); });
+  if (suits_strips(problem)) {
+    run_strips(problem, kernels);
+  } else {
+    filtered_lrelu_general(problem);
+  }
 }
 
 void filtered_lrelu(const FilteredLReluProblem& problem) { filtered_lrelu(problem, *chosen_instruction_set().kernels); }

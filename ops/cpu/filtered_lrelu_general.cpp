@@ -5,6 +5,7 @@
 #include "ops/cpu/filtered_lrelu_general.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "ops/cpu/resampler.h"
@@ -21,7 +22,7 @@ constexpr int kUpsampledSide = 64;
 /// One value for each plane of a tile.
 template <typename Real>
 struct Modulation {
-  typename Tile<Real>::Pixel in_scale{}, bias{}, out_scale{};
+  std::array<Real, kTilePlanes> in_scale{}, bias{}, out_scale{};
 };
 
 template <typename T>

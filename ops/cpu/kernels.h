@@ -10,7 +10,8 @@ void upfirdn2d(const detail::Upfirdn2dProblem& problem);
 void filtered_lrelu(const detail::FilteredLReluProblem& problem);
 void to_pixels(const detail::ToPixelsProblem& problem);
 
-/// float32 only, with padding 0 to 2.
+/// float32 only, with padding 0 to 2. Trailing channels of x whose weights are all zero are ignored, and a value that
+/// is not finite spoils the whole of each 4x4 tile of y that it reaches.
 void conv3x3(const detail::Conv3x3Problem& problem);
 
 /// "avx512", "avx2" or "portable": the best that the processor has, or a lower one that GAN_OPS_CPU names.

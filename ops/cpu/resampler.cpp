@@ -22,6 +22,7 @@ void correlate(const Tile<Real>& in, const Real* taps, const Axis y, const Axis 
         for (int64_t c = columns.begin; c < columns.end; ++c) {
           const Real tap = taps[y.tap(i, r) * x.taps + x.tap(j, c)];
           const auto& pixel = in.at(r, c);
+#pragma GCC unroll 2  // Unrolled whole before it is vectorised, this loop would stay scalar.
           for (int lane = 0; lane < kTilePlanes; ++lane) sum[lane] += tap * pixel[lane];
         }
       }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ops/cpu/kernels.h"
+#include "ops/cpu/memory.h"
 #include "ops/cpu/resampler.h"
 #include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
@@ -23,6 +24,7 @@ void run(const detail::Upfirdn2dProblem& p) {
   const Resampler<Real> resampler(p.filter, p.flip, p.gain, {p.filter.height, p.up_y, p.down_y, p.top},
                                   {p.filter.width, p.up_x, p.down_x, p.left});
   const Tiling tiling(p.y, p.y.c, ceil_div(kTileSide, std::max(p.down_x, p.down_y)));
+  prefer_huge_pages(p.y.data, p.y.n * p.y.c * p.y.h * p.y.w * int64_t{sizeof(T)});
   std::vector<Workspace> workspaces(thread_count());
   parallel_for(tiling.count(), [&](int64_t tile, int thread) {
     auto& [x, scratch, y] = workspaces[thread];

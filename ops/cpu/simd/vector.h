@@ -11,7 +11,7 @@
 
 namespace gan::ops::cpu::simd::GAN_SIMD {
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 inline constexpr int64_t kLanes = 16;
 inline constexpr int kRegisters = 32;
 #elif defined(__AVX2__)

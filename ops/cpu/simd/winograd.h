@@ -110,8 +110,11 @@ inline void transform_weights(const WinogradPlan& plan, int64_t panel) {
     };
     const auto write = [=](int64_t i, int64_t j, Vector v) {
       if (i >= rows || j >= columns) return;
-      if (c + kLanes <= y.c) return write_whole(i, j, v);
-      scatter(out + (i * y.w + j) * y.c, 1, y.c - c, v);
+      if (c + kLanes <= y.c) {
+        write_whole(i, j, v);
+      } else {
+        scatter(out + (i * y.w + j) * y.c, 1, y.c - c, v);
+      }
     };
     if (c >= computed) {
       for (int64_t i = 0; i < rows; ++i) {
