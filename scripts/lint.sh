@@ -42,12 +42,17 @@ tidy_cpp() {
 }
 
 # clang cannot read nvcc's flags, so it gets its own. The device pass sees both the kernels and their launchers.
+# Without a version that it knows, clang would take <<<>>> for a call that CUDA dropped long ago.
 tidy_cuda() {
-  local toolkit
-  toolkit=$(dirname "$(realpath -m "$(find_nvcc)/.")")/..
+  local nvcc toolkit
+  nvcc=$(find_nvcc)
+  toolkit=$(dirname "$(realpath -m "${nvcc:-nvcc}")")/..
+  # A kernel must take its parameters by value, and declare its shared memory again.
+  local not_for_kernels=-performance-unnecessary-value-param,-readability-redundant-declaration
   matching '\.cu$' | compiled |
-    for_each "$clang_tidy" --quiet {} -- -x cuda -std=c++17 -I "$PWD" -w -fno-caret-diagnostics \
-      --cuda-path="$toolkit" --cuda-device-only --cuda-gpu-arch=sm_90a -nocudalib -isystem "$toolkit/include/cccl"
+    for_each "$clang_tidy" --quiet --checks=$not_for_kernels {} -- -std=c++17 -I "$PWD" -w -fno-caret-diagnostics \
+      -x cuda --cuda-path="$toolkit" --cuda-device-only --cuda-gpu-arch=sm_90a -nocudalib \
+      -isystem "$toolkit/include/cccl" -Xclang -target-sdk-version=12.0
 }
 
 check_shell() {
