@@ -38,7 +38,7 @@ Command parse_command_line(std::vector<std::string> arguments) {
   const auto word = std::ranges::find_if_not(arguments, may_precede_command);
   if (word == arguments.end() || word->starts_with('-')) return parse<RenderCommand>(arguments);
 
-  const std::string name = *word;
+  const std::string name = std::move(*word);
   arguments.erase(word);
   if (name == "convert") return parse<ConvertCommand>(arguments);
   if (name == "info") return parse<InfoCommand>(arguments);

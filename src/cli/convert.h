@@ -12,7 +12,10 @@ struct ConvertCommand {
   static constexpr const char* kName = "gan-generate convert";
   static constexpr const char* kSummary =
       "Writes a checkpoint's generator as model.json and model.safetensors. Nothing in the file is run.";
-  static constexpr const char* kEpilogue = R"(Examples:
+  static constexpr const char* kEpilogue = R"(Keys for --set:
+  conv_clamp (a number or none), output_scale, lr_multiplier, first_cutoff, lrelu_upsampling
+
+Examples:
   gan-generate convert stylegan3-t-ffhq-1024x1024.pkl ffhq
   gan-generate convert state_dict.pt mine --set conv_clamp=none
 )";

@@ -42,7 +42,7 @@ void RenderReport::add(const pipelines::PictureResult& picture) {
   } else {
     ++failed_;
     if (first_failed_seeds_.size() < kMostSeedsListed) first_failed_seeds_.push_back(picture.seed);
-    log::error(concat("seed ", picture.seed, ": ", picture.error));
+    log::error(picture.error);
   }
   if (reporting_.json) print_json(to_json(picture));
   if (progress_) progress_->update(written_ + failed_, seconds());
