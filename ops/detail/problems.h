@@ -26,6 +26,9 @@ struct Filter {
   bool on_host;
 };
 
+/// A CUDA kernel is given a filter on the host only up to this many taps, which travel with the launch.
+constexpr int kMostHostTaps = 256;
+
 /// x and y are `count` elements in a row. Element i takes bias[i / bias_step % bias_count].
 struct BiasActProblem {
   Scalar scalar;

@@ -1,0 +1,61 @@
+#include "ops/conv2d.h"
+
+#include <ATen/ops/conv2d.h>
+
+#include "ops/detail/calls.h"
+#include "ops/detail/operator.h"
+
+namespace gan::ops {
+namespace detail {
+namespace {
+
+constexpr const char* kOp = "conv2d";
+
+void check(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  check_map(kOp, x);
+  TORCH_CHECK(weight.dim() == 4, kOp, ": weight must be [O,C,K,K], but has shape ", weight.sizes());
+  const int64_t kernel = weight.size(2);
+  check_companion(kOp, "weight", weight, x, {weight.size(0), x.size(1), kernel, kernel}, x.scalar_type());
+  TORCH_CHECK(padding >= 0 && std::min(x.size(2), x.size(3)) + 2 * padding >= kernel, kOp, ": padding ", padding,
+              " does not suit x of shape ", x.sizes(), " and a kernel of ", kernel);
+}
+
+bool is_channels_last(const at::Tensor& x) { return x.numel() > 0 && x.is_contiguous(at::MemoryFormat::ChannelsLast); }
+
+at::Tensor decomposition(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  check(x, weight, padding);
+  return at::conv2d(x, weight, {}, 1, at::IntArrayRef{padding});
+}
+
+const Operator kConv2d(kOp, "(Tensor x, Tensor weight, int padding) -> Tensor", decomposition);
+
+}  // namespace
+
+bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  check(x, weight, padding);
+  return weight.size(2) == 3 && padding <= 2 && is_channels_last(x);
+}
+
+Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  const int64_t growth = 2 * padding - 2;
+  Call<Conv3x3Problem> call;
+  call.result =
+      x.new_empty({x.size(0), x.size(2) + growth, x.size(3) + growth, weight.size(0)}).permute({0, 3, 1, 2});
+  call.problem = {scalar_of(kOp, x), map_of(x), map_of(call.result), call.held.dense(weight.permute({0, 2, 3, 1})),
+                  static_cast<int>(padding)};
+  return call;
+}
+
+at::Tensor library_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  if (weight.size(2) != 1 || padding != 0 || !is_channels_last(x)) return decomposition(x, weight, padding);
+  const at::Tensor pixels = x.permute({0, 2, 3, 1}).reshape({-1, x.size(1)});
+  return pixels.mm(weight.flatten(1).t()).view({x.size(0), x.size(2), x.size(3), weight.size(0)}).permute({0, 3, 1, 2});
+}
+
+}  // namespace detail
+
+at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  return detail::kConv2d(x, weight, padding);
+}
+
+}  // namespace gan::ops

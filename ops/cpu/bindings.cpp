@@ -1,0 +1,31 @@
+// Gives the CPU kernels to the dispatcher.
+#include <torch/library.h>
+
+#include "ops/cpu/kernels.h"
+#include "ops/detail/calls.h"
+
+namespace gan::ops::detail {
+namespace {
+
+template <auto kPrepare, auto kKernel>
+constexpr auto kOnCpu = &Bind<kPrepare, [](const auto& problem, at::Device) { kKernel(problem); }>::run;
+
+at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  if (is_conv3x3(x, weight, padding) && x.scalar_type() == at::kFloat) {
+    return kOnCpu<prepare_conv3x3, cpu::conv3x3>(x, weight, padding);
+  }
+  return library_conv2d(x, weight, padding);
+}
+
+}  // namespace
+
+TORCH_LIBRARY_IMPL(gan, CPU, m) {
+  m.impl("bias_act", kOnCpu<prepare_bias_act, cpu::bias_act>);
+  m.impl("upfirdn2d", kOnCpu<prepare_upfirdn2d, cpu::upfirdn2d>);
+  m.impl("filtered_lrelu", kOnCpu<prepare_filtered_lrelu, cpu::filtered_lrelu>);
+  m.impl("modulated_filtered_lrelu", kOnCpu<prepare_modulated_filtered_lrelu, cpu::filtered_lrelu>);
+  m.impl("to_pixels", kOnCpu<prepare_to_pixels, cpu::to_pixels>);
+  m.impl("conv2d", &conv2d);
+}
+
+}  // namespace gan::ops::detail

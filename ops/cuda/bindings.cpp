@@ -1,0 +1,46 @@
+// Gives the CUDA kernels to the dispatcher.
+#include <c10/cuda/CUDAGuard.h>
+#include <c10/cuda/CUDAStream.h>
+#include <torch/library.h>
+
+#include "ops/cuda/kernels.h"
+#include "ops/detail/calls.h"
+
+namespace gan::ops::detail {
+namespace {
+
+template <auto kKernel>
+constexpr auto kLaunch = [](const auto& problem, at::Device device) {
+  const c10::cuda::CUDAGuard guard(device);
+  const cudaError_t status = kKernel(problem, c10::cuda::getCurrentCUDAStream());
+  TORCH_CHECK(status == cudaSuccess, "a CUDA kernel did not start on ", device, ": ", cudaGetErrorString(status));
+};
+
+template <auto kPrepare, auto kKernel>
+constexpr auto kOnCuda = &Bind<kPrepare, kLaunch<kKernel>>::run;
+
+at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  const c10::cuda::CUDAGuard guard(x.device());
+  if (is_conv3x3(x, weight, padding)) {
+    const Call<Conv3x3Problem> call = prepare_conv3x3(x, weight, padding);
+    if (cuda::takes_thin_conv3x3(call.problem)) {
+      kLaunch<cuda::thin_conv3x3>(call.problem, x.device());
+      return call.result;
+    }
+  }
+  return library_conv2d(x, weight, padding);
+}
+
+}  // namespace
+
+TORCH_LIBRARY_IMPL(gan, CUDA, m) {
+  m.impl("bias_act", kOnCuda<prepare_bias_act, cuda::bias_act>);
+  m.impl("upfirdn2d", kOnCuda<prepare_upfirdn2d, cuda::upfirdn2d>);
+  m.impl("filtered_lrelu", kOnCuda<prepare_filtered_lrelu, cuda::filtered_lrelu>);
+  m.impl("modulated_filtered_lrelu", kOnCuda<prepare_modulated_filtered_lrelu, cuda::filtered_lrelu>);
+  m.impl("to_pixels", kOnCuda<prepare_to_pixels, cuda::to_pixels>);
+  m.impl("fourier_features", kOnCuda<prepare_fourier_features, cuda::fourier_features>);
+  m.impl("conv2d", &conv2d);
+}
+
+}  // namespace gan::ops::detail

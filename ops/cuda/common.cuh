@@ -1,0 +1,118 @@
+// What the kernels share: element types, 16-byte accesses, and launch sizes.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "ops/detail/problems.h"
+
+namespace gan::ops::cuda {
+
+using detail::Map;
+using detail::Scalar;
+
+/// The type that arithmetic on T is done in.
+template <typename T>
+using Compute = std::conditional_t<std::is_same_v<T, double>, double, float>;
+
+/// Calls `launch` with a value of the type that `scalar` names.
+template <typename Launch>
+cudaError_t with_scalar(Scalar scalar, const Launch& launch) {
+  switch (scalar) {
+    case Scalar::kHalf:
+      return launch(__half{});
+    case Scalar::kBFloat16:
+      return launch(__nv_bfloat16{});
+    case Scalar::kFloat:
+      return launch(float{});
+    case Scalar::kDouble:
+      return launch(double{});
+  }
+  return cudaErrorInvalidValue;
+}
+
+/// kCount elements that move in one access.
+template <typename T, int kCount>
+struct alignas(sizeof(T) * kCount) Pack {
+  T values[kCount];
+};
+
+template <typename T>
+constexpr int kPer16Bytes = 16 / sizeof(T);
+
+inline bool aligned16(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer) % 16 == 0; }
+
+/// Whether a map is [n, h, w, c] in memory, with no gaps.
+inline bool is_dense_channels_last(const Map& m) {
+  return m.stride_c == 1 && (m.w == 1 || m.stride_w == m.c) && (m.h == 1 || m.stride_h == m.w * m.c) &&
+         (m.n == 1 || m.stride_n == m.h * m.w * m.c);
+}
+
+template <typename T>
+__device__ T& element(const Map& m, int64_t n, int64_t c, int64_t y, int64_t x) {
+  return static_cast<T*>(m.data)[n * m.stride_n + c * m.stride_c + y * m.stride_h + x * m.stride_w];
+}
+
+struct Position {
+  int64_t n, c, y, x;
+};
+
+/// Where the i-th element in memory lies in a map that is contiguous or channels-last.
+__device__ inline Position position_of(const Map& m, int64_t i) {
+  if (m.stride_c == 1) return {i / m.c / m.w / m.h, i % m.c, i / m.c / m.w % m.h, i / m.c % m.w};
+  return {i / m.w / m.h / m.c, i / m.w / m.h % m.c, i / m.w % m.h, i % m.w};
+}
+
+/// Unlike min and max, this lets a NaN through.
+template <typename F>
+__device__ F clamp_to(F v, F bound) {
+  if (v > bound) return bound;
+  return v < -bound ? -bound : v;
+}
+
+__host__ __device__ constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+constexpr int kBlockThreads = 256;
+
+/// A grid for `blocks` blocks of work. Kernels loop over what one grid cannot cover.
+inline unsigned grid_of(int64_t blocks) { return static_cast<unsigned>(std::min<int64_t>(blocks, INT32_MAX)); }
+inline unsigned grid_for_threads(int64_t threads) { return grid_of(ceil_div(threads, kBlockThreads)); }
+
+__device__ inline int64_t grid_thread() { return int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline int64_t grid_threads() { return int64_t{gridDim.x} * blockDim.x; }
+
+/// Of the current device; 0 if it cannot be read.
+inline int device_attribute(cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&value, attribute, device);
+  return value;
+}
+
+/// Lets a kernel have `shared_bytes` of shared memory, and sets `blocks` to how many of its blocks the card holds at once.
+template <typename Params>
+cudaError_t resident_blocks(void (*kernel)(Params), int threads, int shared_bytes, int& blocks) {
+  cudaError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  if (status == cudaSuccess) {
+    status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes);
+  }
+  blocks = std::max(1, blocks * device_attribute(cudaDevAttrMultiProcessorCount));
+  return status;
+}
+
+/// Launches a kernel that may need more than the default 48 KiB of shared memory.
+template <typename Params>
+cudaError_t launch_with_shared(void (*kernel)(Params), dim3 grid, int threads, int shared_bytes, cudaStream_t stream,
+                               const Params& params) {
+  const cudaError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  if (status != cudaSuccess) return status;
+  kernel<<<grid, threads, shared_bytes, stream>>>(params);
+  return cudaGetLastError();
+}
+
+}  // namespace gan::ops::cuda

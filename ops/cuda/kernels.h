@@ -1,0 +1,25 @@
+// The CUDA kernels. Each enqueues one launch on `stream`, on the current device, and never synchronises.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "ops/detail/problems.h"
+
+namespace gan::ops::cuda {
+
+cudaError_t bias_act(const detail::BiasActProblem& problem, cudaStream_t stream);
+cudaError_t upfirdn2d(const detail::Upfirdn2dProblem& problem, cudaStream_t stream);
+cudaError_t to_pixels(const detail::ToPixelsProblem& problem, cudaStream_t stream);
+cudaError_t fourier_features(const detail::FourierFeaturesProblem& problem, cudaStream_t stream);
+
+/// On the tensor cores where they take the problem, and otherwise by the general kernel.
+cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
+
+/// Whether thin_conv3x3 has code for this problem on the current device.
+bool takes_thin_conv3x3(const detail::Conv3x3Problem& problem);
+cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream);
+
+/// Succeeds if this build has machine code or PTX that the current device can run.
+cudaError_t probe();
+
+}  // namespace gan::ops::cuda

@@ -1,0 +1,34 @@
+// Turns filtered_lrelu's filters and gain into the float16 taps of the tensor-core kernel.
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include <optional>
+
+#include "ops/detail/problems.h"
+
+namespace gan::ops::cuda::tensor_core {
+
+constexpr int kTapsPerPhase = 6;
+constexpr int kDownTaps = 12;
+constexpr int kMostTerms = 3;
+
+/// A 2-D filter is cut to the fewest separable terms that keep its relative error under this: ten roundings to float16.
+constexpr double kTermTolerance = 5e-3;
+
+/// Taps to correlate with, one for each lane of a warp, and zero past the filter's end.
+struct TapRow {
+  __half taps[32];
+};
+
+struct FilterTaps {
+  TapRow up_y, up_x, down_y[kMostTerms], down_x[kMostTerms];
+  int terms;
+  /// gain * lrelu(t) is a multiple of t + fold * |t|, and that multiple is in `up_x`.
+  __half2 fold, clamp;
+};
+
+/// Nothing if the problem's factors, filters or activation do not suit the kernel.
+std::optional<FilterTaps> filter_taps(const detail::FilteredLReluProblem& problem);
+
+}  // namespace gan::ops::cuda::tensor_core

@@ -1,0 +1,80 @@
+// The step between an operator's tensors and a kernel's pointers, which is the same for every backend: check the
+// arguments, allocate the result, and describe the problem. The arguments are those of the operator's schema.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <optional>
+#include <string_view>
+#include <tuple>
+
+#include "ops/detail/arguments.h"
+#include "ops/detail/problems.h"
+
+namespace gan::ops::detail {
+
+template <typename Problem, typename Result = at::Tensor>
+struct Call {
+  Problem problem{};
+  Result result;
+  Held held;
+};
+
+Call<BiasActProblem> prepare_bias_act(const at::Tensor& x, const OptionalTensor& b, int64_t dim, std::string_view act,
+                                      std::optional<double> alpha, std::optional<double> gain,
+                                      std::optional<double> clamp);
+
+Call<Upfirdn2dProblem> prepare_upfirdn2d(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up,
+                                         at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter, double gain);
+
+Call<FilteredLReluProblem> prepare_filtered_lrelu(const at::Tensor& x, const OptionalTensor& fu,
+                                                  const OptionalTensor& fd, const OptionalTensor& b, int64_t up,
+                                                  int64_t down, at::IntArrayRef padding, double gain, double slope,
+                                                  std::optional<double> clamp, bool flip_filter);
+
+Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(const at::Tensor& x, const at::Tensor& in_scale,
+                                                            const at::Tensor& out_scale, int64_t out_channels,
+                                                            const OptionalTensor& fu, const OptionalTensor& fd,
+                                                            const OptionalTensor& b, int64_t up, int64_t down,
+                                                            at::IntArrayRef padding, double gain, double slope,
+                                                            std::optional<double> clamp, bool flip_filter);
+
+Call<ToPixelsProblem, std::tuple<at::Tensor, at::Tensor>> prepare_to_pixels(const at::Tensor& x,
+                                                                            const at::Tensor& weight,
+                                                                            const at::Tensor& scale,
+                                                                            const at::Tensor& bias,
+                                                                            std::optional<double> clamp,
+                                                                            double output_scale);
+
+Call<FourierFeaturesProblem> prepare_fourier_features(const at::Tensor& pose, const at::Tensor& transform,
+                                                      const at::Tensor& freqs, const at::Tensor& phases, int64_t size,
+                                                      double sampling_rate, double bandwidth, int64_t out_channels,
+                                                      at::ScalarType dtype);
+
+/// Checks conv2d's arguments, and says whether they are dense, channels-last, 3x3 and padded by at most 2.
+bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
+Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
+
+/// conv2d through libtorch: a matrix product for a 1x1 kernel on a channels-last map, and otherwise a convolution.
+at::Tensor library_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
+
+inline const at::Tensor& first_result(const at::Tensor& result) { return result; }
+inline const at::Tensor& first_result(const std::tuple<at::Tensor, at::Tensor>& result) { return std::get<0>(result); }
+
+/// `run` has the operator's signature. It prepares the call and, unless the result is empty, calls
+/// `kLaunch(problem, device)`.
+template <auto kPrepare, auto kLaunch>
+struct Bind;
+
+template <typename Problem, typename Result, typename... Arguments, Call<Problem, Result> (*kPrepare)(Arguments...),
+          auto kLaunch>
+struct Bind<kPrepare, kLaunch> {
+  static Result run(Arguments... arguments) {
+    Call<Problem, Result> call = kPrepare(arguments...);
+    const at::Tensor& result = first_result(call.result);
+    if (result.numel() > 0) kLaunch(call.problem, result.device());
+    return std::move(call.result);
+  }
+};
+
+}  // namespace gan::ops::detail

@@ -1,0 +1,74 @@
+#include "ops/to_pixels.h"
+
+#include "ops/detail/calls.h"
+#include "ops/detail/operator.h"
+
+namespace gan::ops {
+namespace detail {
+namespace {
+
+constexpr const char* kOp = "to_pixels";
+constexpr int64_t kMostChannels = 2048;  // their weights fit in any card's shared memory
+
+using Result = std::tuple<at::Tensor, at::Tensor>;
+
+void check(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale, const at::Tensor& bias) {
+  check_map(kOp, x);
+  TORCH_CHECK(weight.dim() == 2 && weight.size(0) >= 1 && weight.size(0) <= 4 &&
+                  weight.size(1) <= std::min(x.size(1), kMostChannels),
+              kOp, ": weight must be [1 to 4, at most ", std::min(x.size(1), kMostChannels), "], but has shape ",
+              weight.sizes());
+  check_companion(kOp, "weight", weight, x, weight.sizes(), at::kFloat);
+  check_companion(kOp, "scale", scale, x, {x.size(0), weight.size(0)}, at::kFloat);
+  check_companion(kOp, "bias", bias, x, {weight.size(0)}, at::kFloat);
+}
+
+Result decomposition(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale, const at::Tensor& bias,
+                     std::optional<double> clamp, double output_scale) {
+  check(x, weight, scale, bias);
+  const double bound = clamp_or_infinity(kOp, clamp);
+  const at::Tensor features = x.narrow(1, 0, weight.size(1)).permute({0, 2, 3, 1}).to(at::kFloat);
+  const at::Tensor v = features.matmul(weight.t()).mul(scale.unsqueeze(1).unsqueeze(1)).add(bias);
+  return {v.clamp(-bound, bound).mul(127.5 * output_scale).add(128).clamp(0, 255).to(at::kByte).contiguous(),
+          v.isfinite().flatten(1).all(1).logical_not()};
+}
+
+const Operator kToPixels(
+    kOp, "(Tensor x, Tensor weight, Tensor scale, Tensor bias, float? clamp, float output_scale) -> (Tensor, Tensor)",
+    decomposition);
+
+}  // namespace
+
+Call<ToPixelsProblem, Result> prepare_to_pixels(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale,
+                                                const at::Tensor& bias, std::optional<double> clamp,
+                                                double output_scale) {
+  check(x, weight, scale, bias);
+  const at::Tensor bytes = x.new_empty({x.size(0), x.size(2), x.size(3), weight.size(0)}, at::kByte);
+  const at::Tensor spoiled = x.new_zeros({x.size(0)}, at::kBool);
+  Call<ToPixelsProblem, Result> call;
+  call.result = {bytes, spoiled};
+  const Held::Rows scales = call.held.rows(scale);
+  call.problem = {.scalar = scalar_of(kOp, x),
+                  .x = map_of(x),
+                  .channels = weight.size(1),
+                  .colours = static_cast<int>(weight.size(0)),
+                  .weight = call.held.floats(weight),
+                  .scale = scales.data,
+                  .scale_stride = scales.stride,
+                  .bias = call.held.floats(bias),
+                  .clamp = static_cast<float>(clamp_or_infinity(kOp, clamp)),
+                  .output_scale = static_cast<float>(output_scale),
+                  .bytes = bytes.data_ptr<uint8_t>(),
+                  .spoiled = spoiled.data_ptr<bool>()};
+  return call;
+}
+
+}  // namespace detail
+
+Pixels to_pixels(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale, const at::Tensor& bias,
+                 std::optional<double> clamp, double output_scale) {
+  auto [bytes, spoiled] = detail::kToPixels(x, weight, scale, bias, clamp, output_scale);
+  return {std::move(bytes), std::move(spoiled)};
+}
+
+}  // namespace gan::ops
