@@ -1,0 +1,61 @@
+#include "models/stylegan3/generator.h"
+
+#include <algorithm>
+
+namespace gan::models::stylegan3 {
+
+Generator::Generator(const weights::Model& model, const Placement& placement) {
+  const weights::StyleGan3Architecture& architecture = model.architecture;
+  const weights::Weights synthesis = weights::Weights(model).scope("synthesis");
+
+  mapping_ = register_module("mapping",
+                             std::make_shared<Mapping>(model, placement.device));
+  modulation_ = register_module("modulation", std::make_shared<Modulation>(synthesis, architecture, placement));
+  for (const weights::StyleGan3Layer& layer : architecture.layers) {
+    const weights::Weights scope = synthesis.scope(layer.name);
+    if (&layer == &architecture.layers.back()) {
+      to_rgb_ = register_module(layer.name, std::make_shared<ToRgb>(scope, layer, architecture.output_scale, placement));
+    } else {
+      layers_.push_back(register_module(layer.name, std::make_shared<Layer>(scope, layer, placement)));
+    }
+  }
+  input_ = register_module("input", std::make_shared<Input>(synthesis.scope("input"), architecture,
+                                                            layers_.front()->in_channels(), placement));
+}
+
+ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observer) const {
+  const auto done = [&](const Step& step) {
+    if (observer) observer(step);
+  };
+  const at::Tensor ws = mapping_->forward(inputs.z, inputs.label, inputs.truncation);
+  done({"mapping", "dense"});
+  const std::vector<LayerScales> scales = modulation_->forward(ws.slice(1, 1));
+  done({"all", "styles"});
+  at::Tensor x = input_->forward(ws.select(1, 0), inputs.transform, scales.front().style);
+  done(input_->step());
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    const Layer& layer = *layers_[i];
+    const int64_t next_channels = i + 1 < layers_.size() ? layers_[i + 1]->in_channels() : to_rgb_->in_channels();
+    x = layer.convolve(x);
+    done(layer.conv_step());
+    x = layer.filter(x, scales[i].demodulation, scales[i + 1].style, next_channels);
+    done(layer.filter_step());
+  }
+  ops::Pixels pixels = to_rgb_->forward(x, scales.back().demodulation);
+  done(to_rgb_->step());
+  return pixels;
+}
+
+int64_t Generator::bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype) {
+  constexpr int64_t kPadding = 32;
+  int64_t most = 0;
+  for (const weights::StyleGan3Layer& layer : architecture.layers) {
+    const auto map = [](int64_t size, int64_t channels) { return size * size * (channels + kPadding); };
+    const int64_t convolved = map(layer.in_size + layer.kernel - 1, layer.out_channels);
+    most = std::max({most, convolved + map(layer.in_size, layer.in_channels),
+                     convolved + map(layer.out_size, layer.out_channels)});
+  }
+  return most * static_cast<int64_t>(c10::elementSize(dtype));
+}
+
+}  // namespace gan::models::stylegan3

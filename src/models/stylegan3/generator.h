@@ -1,0 +1,46 @@
+// The generator of Karras et al., "Alias-Free Generative Adversarial Networks" (2021), in both configurations.
+//
+// The paper scales each layer's weights by the sample's style. Here the styles scale the feature maps instead, so that a
+// batch shares its weights: a layer's filter applies the layer's demodulation as it reads, and the next layer's style as
+// it writes. Maps are channels-last, with their channels padded by zeros, from the input to the pixels.
+#pragma once
+
+#include <torch/nn/module.h>
+
+#include <memory>
+#include <vector>
+
+#include "models/mapping.h"
+#include "models/step.h"
+#include "models/stylegan3/layers.h"
+#include "models/stylegan3/modulation.h"
+
+namespace gan::models::stylegan3 {
+
+/// A batch of pictures to make. All are float32.
+struct Inputs {
+  at::Tensor z;           ///< [N,z_dim]
+  at::Tensor label;       ///< [N,c_dim], one-hot
+  at::Tensor truncation;  ///< [N,num_ws]
+  at::Tensor transform;   ///< [N,3,3], from the picture's plane to the input's
+};
+
+class Generator : public torch::nn::Module {
+ public:
+  Generator(const weights::Model& model, const Placement& placement);
+
+  /// A picture does not depend on the others of its batch. One that float16 cannot make accurately is marked spoiled.
+  ops::Pixels forward(const Inputs& inputs, const StepObserver& observer = {}) const;
+
+  /// About the most memory that the feature maps of one picture take at once.
+  static int64_t bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype);
+
+ private:
+  std::shared_ptr<Mapping> mapping_;
+  std::shared_ptr<Modulation> modulation_;
+  std::shared_ptr<Input> input_;
+  std::vector<std::shared_ptr<Layer>> layers_;
+  std::shared_ptr<ToRgb> to_rgb_;
+};
+
+}  // namespace gan::models::stylegan3

@@ -1,0 +1,112 @@
+#include "models/stylegan3/layers.h"
+
+#include <ATen/ops/zeros.h>
+
+#include <cmath>
+
+#include "models/stylegan3/modulation.h"
+#include "ops/conv2d.h"
+#include "ops/tuning/conv_padding.h"
+
+namespace gan::models::stylegan3 {
+namespace {
+
+using ops::tuning::Channels;
+
+/// [O,I,K,K] on the CPU, to channels-last with zeros up to `channels`, in the type and on the device of `options`.
+at::Tensor place_kernel(const at::Tensor& weight, Channels channels, const at::TensorOptions& options) {
+  const int64_t kernel = weight.size(2);
+  const at::Tensor padded = at::zeros({channels.out, kernel, kernel, channels.in}, options.dtype()).permute({0, 3, 1, 2});
+  padded.narrow(0, 0, weight.size(0)).narrow(1, 0, weight.size(1)).copy_(weight);
+  return padded.to(options.device());
+}
+
+double elements(int64_t size, int64_t channels) { return static_cast<double>(size * size * channels); }
+double element_bytes(const Placement& placement) { return static_cast<double>(c10::elementSize(placement.dtype)); }
+
+Step convolution_step(const std::string& layer, int64_t size, int64_t kernel, Channels channels,
+                      const Placement& placement) {
+  const double outputs = elements(size + kernel - 1, channels.out);
+  return {layer, "conv", 2 * outputs * elements(kernel, channels.in),
+          (elements(size, channels.in) + outputs) * element_bytes(placement)};
+}
+
+/// The work of polyphase passes, counting a radial filter as a separable one.
+Step filtering_step(const weights::StyleGan3Layer& layer, const Placement& placement) {
+  const int64_t in = layer.in_size + layer.kernel - 1;
+  const int64_t out = layer.out_size;
+  const int64_t high = out * layer.down;
+  const int64_t products = (in + high) * high * layer.up_taps / layer.up + (high + out) * out * layer.down_taps;
+  return {layer.name, "filter", static_cast<double>(2 * products * layer.out_channels),
+          (elements(in, layer.out_channels) + elements(out, layer.out_channels)) * element_bytes(placement)};
+}
+
+}  // namespace
+
+Input::Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t out_channels,
+             const Placement& placement) {
+  const auto& [channels, size, sampling_rate, bandwidth] = architecture.input;
+  affine_ = register_module(
+      "affine", std::make_shared<Dense>(weights.scope("affine"), affine_layer(architecture, 4), placement.device));
+  freqs_ = register_buffer("freqs", weights.get("freqs", {channels, 2}).to(placement.device));
+  phases_ = register_buffer("phases", weights.get("phases", {channels}).to(placement.device));
+  const at::Tensor mix = weights.get("weight", {channels, channels}).div(std::sqrt(channels));
+  weight_ = register_buffer(
+      "weight", place_kernel(mix.view({channels, channels, 1, 1}), {out_channels, out_channels}, placement.maps()));
+  features_ = {size, sampling_rate, bandwidth, out_channels, placement.dtype};
+  step_ = convolution_step("input", size, 1, {channels, channels}, placement);
+}
+
+at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const {
+  at::Tensor x = ops::conv2d(ops::fourier_features(affine_->forward(w), transform, freqs_, phases_, features_), weight_, 0);
+  x.narrow(1, 0, style.size(1)).mul_(style.unsqueeze(2).unsqueeze(3));
+  return x;
+}
+
+Layer::Layer(const weights::Weights& weights, const weights::StyleGan3Layer& layer, const Placement& placement)
+    : conv_step_(
+          convolution_step(layer.name, layer.in_size, layer.kernel, {layer.in_channels, layer.out_channels}, placement)),
+      filter_step_(filtering_step(layer, placement)) {
+  const ops::tuning::ConvShape shape{
+      placement.batch, layer.in_size, layer.kernel, layer.kernel - 1, {layer.in_channels, layer.out_channels}};
+  const Channels padded = ops::tuning::padded_channels(placement.tuner, shape, placement.maps());
+  weight_ = register_buffer("weight", place_kernel(unit_filters(weights, layer), padded, placement.maps()));
+
+  // The filters stay on the CPU, where the kernels turn them into launch arguments.
+  if (layer.up_taps > 1) filter_.fu = weights.get("up_filter", {layer.up_taps});
+  if (layer.down_taps > 1) {
+    filter_.fd = weights.get("down_filter", std::vector<int64_t>(layer.radial ? 2 : 1, layer.down_taps));
+  }
+  filter_.b = register_buffer("bias", weights.get("bias", {layer.out_channels}).to(placement.maps()));
+  filter_.up = layer.up;
+  filter_.down = layer.down;
+  filter_.padding = layer.padding;
+  filter_.clamp = layer.conv_clamp;
+}
+
+at::Tensor Layer::convolve(const at::Tensor& x) const { return ops::conv2d(x, weight_, weight_.size(2) - 1); }
+
+at::Tensor Layer::filter(const at::Tensor& x, const at::Tensor& demodulation, const at::Tensor& next_style,
+                         int64_t next_channels) const {
+  return ops::modulated_filtered_lrelu(x, demodulation, next_style, next_channels, filter_);
+}
+
+ToRgb::ToRgb(const weights::Weights& weights, const weights::StyleGan3Layer& layer, double output_scale,
+             const Placement& placement)
+    : bias_(register_buffer("bias", weights.get("bias", {layer.out_channels}).to(placement.device))),
+      clamp_(layer.conv_clamp),
+      output_scale_(output_scale),
+      step_(convolution_step(layer.name, layer.in_size, 1, {layer.in_channels, layer.out_channels}, placement)) {
+  constexpr int64_t kMultiple = 16;
+  const Channels padded{(layer.in_channels + kMultiple - 1) / kMultiple * kMultiple, layer.out_channels};
+  const at::Tensor weight =
+      weights.get("weight", {layer.out_channels, layer.in_channels, 1, 1}).div(std::sqrt(layer.in_channels));
+  weight_ = register_buffer("weight", place_kernel(weight, padded, placement.maps().dtype(at::kFloat)).flatten(1));
+  step_.name = "pixels";
+}
+
+ops::Pixels ToRgb::forward(const at::Tensor& x, const at::Tensor& scale) const {
+  return ops::to_pixels(x, weight_, scale, bias_, clamp_, output_scale_);
+}
+
+}  // namespace gan::models::stylegan3

@@ -1,0 +1,78 @@
+// The parts of the synthesis network that touch feature maps. Each constructor's `weights` is scoped to the part.
+#pragma once
+
+#include <torch/nn/module.h>
+
+#include <memory>
+
+#include "models/mapping.h"
+#include "models/placement.h"
+#include "models/step.h"
+#include "ops/filtered_lrelu.h"
+#include "ops/fourier_features.h"
+#include "ops/to_pixels.h"
+#include "weights/weights.h"
+
+namespace gan::models::stylegan3 {
+
+/// Fourier features, posed by w, with their channels mixed.
+class Input : public torch::nn::Module {
+ public:
+  Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t out_channels,
+        const Placement& placement);
+
+  /// w: [N,w_dim]. transform: [N,3,3]. style: [N,C], the first layer's.
+  at::Tensor forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const;
+
+  const Step& step() const { return step_; }
+
+ private:
+  std::shared_ptr<Dense> affine_;
+  at::Tensor freqs_, phases_, weight_;
+  ops::FourierFeaturesOptions features_{};
+  Step step_;
+};
+
+/// A convolution, and then a leaky ReLU between resampling filters.
+class Layer : public torch::nn::Module {
+ public:
+  Layer(const weights::Weights& weights, const weights::StyleGan3Layer& layer, const Placement& placement);
+
+  /// With padding.
+  int64_t in_channels() const { return weight_.size(1); }
+
+  /// x has been scaled by this layer's style.
+  at::Tensor convolve(const at::Tensor& x) const;
+  at::Tensor filter(const at::Tensor& x, const at::Tensor& demodulation, const at::Tensor& next_style,
+                    int64_t next_channels) const;
+
+  const Step& conv_step() const { return conv_step_; }
+  const Step& filter_step() const { return filter_step_; }
+
+ private:
+  at::Tensor weight_;
+  ops::FilteredLReluOptions filter_;
+  Step conv_step_, filter_step_;
+};
+
+class ToRgb : public torch::nn::Module {
+ public:
+  ToRgb(const weights::Weights& weights, const weights::StyleGan3Layer& layer, double output_scale,
+        const Placement& placement);
+
+  /// With padding.
+  int64_t in_channels() const { return weight_.size(1); }
+
+  /// x has been scaled by this layer's style.
+  ops::Pixels forward(const at::Tensor& x, const at::Tensor& scale) const;
+
+  const Step& step() const { return step_; }
+
+ private:
+  at::Tensor weight_, bias_;
+  std::optional<double> clamp_;
+  double output_scale_;
+  Step step_;
+};
+
+}  // namespace gan::models::stylegan3

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <torch/nn/module.h>
+
+#include <vector>
+
+#include "models/placement.h"
+#include "ops/tuning/conv_padding.h"
+#include "weights/weights.h"
+
+namespace gan::models::stylegan3 {
+
+/// What a layer's convolution is wrapped in, for each sample.
+struct LayerScales {
+  at::Tensor style;         ///< [N,in_channels], applied before
+  at::Tensor demodulation;  ///< [N,out_channels], applied after
+};
+
+/// Every layer's scales at once, by batched products over tables that are padded to the widest layer.
+///
+/// The scales keep float16 maps in range. A style's largest entry is 1 and every filter has unit length, so nothing
+/// grows before the demodulation. Where that would magnify what float16 lost to underflow, as it does when a style is
+/// very uneven, it is NaN, and the picture comes out marked as spoiled.
+class Modulation : public torch::nn::Module {
+ public:
+  /// `weights` is scoped to "synthesis".
+  Modulation(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture,
+             const Placement& placement);
+
+  /// ws: [N,layers,w_dim].
+  std::vector<LayerScales> forward(const at::Tensor& ws) const;
+
+ private:
+  std::vector<ops::tuning::Channels> channels_;
+  at::Tensor affine_weight_;  // [layers,widest,w_dim]
+  at::Tensor affine_bias_;    // [layers,1,widest]
+  at::Tensor energy_;         // [layers,widest,widest]: the square of each filter's weights on each input channel
+  at::Tensor gain_, limit_;   // [layers,1,1]
+};
+
+weights::DenseLayer affine_layer(const weights::StyleGan3Architecture& architecture, int64_t out_features);
+
+/// A layer's `weight`, with each output filter scaled to unit length.
+at::Tensor unit_filters(const weights::Weights& weights, const weights::StyleGan3Layer& layer);
+
+}  // namespace gan::models::stylegan3

@@ -1,0 +1,24 @@
+#include "runtime/inventory.h"
+
+#include <torch/version.h>
+
+#include "base/system.h"
+#include "ops/cpu/kernels.h"
+#include "runtime/gpu.h"
+
+namespace gan::runtime {
+
+Inventory take_inventory() {
+  Inventory inventory{.libtorch_version = TORCH_VERSION,
+                      .cuda_version = gpu::cuda_version(),
+                      .cuda_architectures = gpu::architectures(),
+                      .cpu_name = cpu_name(),
+                      .cpu_instructions = ops::cpu::instruction_set(),
+                      .cores = usable_cores(),
+                      .gpus = {},
+                      .why_no_gpu = gpu::why_none().value_or("")};
+  for (int i = 0; i < gpu::count(); ++i) inventory.gpus.push_back(gpu::describe(i));
+  return inventory;
+}
+
+}  // namespace gan::runtime

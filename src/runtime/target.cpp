@@ -1,0 +1,60 @@
+#include "runtime/target.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "runtime/gpu.h"
+
+namespace gan::runtime {
+namespace {
+
+std::optional<std::string> why_not_gpu(int index) {
+  if (auto reason = gpu::why_none()) return reason;
+  if (index >= gpu::count()) {
+    return concat("there is no cuda:", index, ", as the cards are numbered from 0 to ", gpu::count() - 1);
+  }
+  return gpu::why_unusable(index);
+}
+
+void configure_libtorch(const Options& options, int threads) {
+  at::set_num_threads(threads);
+  at::Context& context = at::globalContext();
+  context.setAllowTF32CuDNN(false);
+  context.setAllowTF32CuBLAS(false);
+  context.setAllowFP16ReductionCuBLAS(false);
+  context.setDeterministicCuDNN(options.deterministic);
+}
+
+}  // namespace
+
+Target choose_target(const Options& options) {
+  Target target{c10::kCPU, cpu_name(), c10::kFloat, options.threads.value_or(usable_cores())};
+  configure_libtorch(options, target.threads);
+
+  std::optional<std::string> obstacle;
+  if (options.device != DeviceKind::kCpu) {
+    obstacle = why_not_gpu(options.device_index);
+    if (!obstacle) {
+      target.device = {c10::kCUDA, static_cast<c10::DeviceIndex>(options.device_index)};
+      target.device_name = gpu::describe(options.device_index).name;
+      if (options.precision != Precision::kFp32) target.dtype = c10::kHalf;
+      at::globalContext().lazyInitDevice(c10::kCUDA);
+    } else if (options.device == DeviceKind::kCuda) {
+      throw UserError(concat("--device cuda: ", *obstacle, ". Or render with --device cpu."));
+    }
+  }
+
+  const std::string choice = concat("Using ", target.device, " (", target.device_name, ") in ", target.precision(),
+                                    obstacle ? ": " + *obstacle : "", ".");
+  (obstacle && has_nvidia_driver() ? log::warning : log::info)(choice);
+  if (options.precision == Precision::kFp16 && target.device.is_cpu()) {
+    log::info("--precision fp16 has no effect on the CPU, where fp32 is faster.");
+  }
+  return target;
+}
+
+}  // namespace gan::runtime
