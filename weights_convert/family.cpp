@@ -13,19 +13,19 @@ using containers::ContentError;
 using containers::Value;
 
 struct Telltale {
-  std::string_view family, part_of_name;
-  std::string_view part_of_another{};
+  std::string_view family;
+  std::array<std::string_view, 2> parts_of_names;  ///< all must be there
 };
 
 /// Forks come before the networks that they contain or extend.
 constexpr auto kOtherFamilies = std::to_array<Telltale>({
-    {"EG3D", "backbone.synthesis."},
-    {"StyleGAN-XL", "mapping.embed_proj."},
-    {"StyleGAN1", "g_synthesis.blocks."},
-    {"StyleGAN1", "progression.0."},
-    {"StyleGAN2", "synthesis.b4.const"},
-    {"StyleGAN2 (rosinality's format)", "to_rgb1.bias"},
-    {"CodeFormer", "position_emb", "quantize.embedding.weight"},
+    {"EG3D", {"backbone.synthesis."}},
+    {"StyleGAN-XL", {"mapping.embed_proj."}},
+    {"StyleGAN1", {"g_synthesis.blocks."}},
+    {"StyleGAN1", {"progression.0."}},
+    {"StyleGAN2", {"synthesis.b4.const"}},
+    {"StyleGAN2 (rosinality's format)", {"to_rgb1.bias"}},
+    {"CodeFormer", {"position_emb", "quantize.embedding.weight"}},
 });
 
 ContentError unsupported(std::string_view family) {
@@ -57,9 +57,8 @@ void refuse_tensorflow_networks(const Value& root) {
 
 void require_stylegan3(const Network& network) {
   for (const Telltale& telltale : kOtherFamilies) {
-    if (has_tensor(network, telltale.part_of_name) && has_tensor(network, telltale.part_of_another)) {
-      throw unsupported(telltale.family);
-    }
+    const auto is_there = [&](std::string_view part) { return has_tensor(network, part); };
+    if (std::ranges::all_of(telltale.parts_of_names, is_there)) throw unsupported(telltale.family);
   }
   if (!network.tensors.contains("synthesis.input.freqs")) {
     throw ContentError("this is not a StyleGAN3 generator: it has tensors such as ",

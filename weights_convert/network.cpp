@@ -42,10 +42,12 @@ const Value* wrapped_by(const Value& value) {
   return nullptr;
 }
 
-const Value& unwrap(const Value& value, int depth = 0) {
-  if (depth > containers::kMaxNesting) throw beyond_limit("its wrappers nest more than ", depth - 1, " deep");
-  const Value* inner = wrapped_by(value);
-  return inner != nullptr ? unwrap(*inner, depth + 1) : value;
+const Value& unwrap(const Value* value) {
+  for (int depth = 0; const Value* inner = wrapped_by(*value); ++depth) {
+    if (depth == containers::kMaxNesting) throw beyond_limit("its wrappers nest more than ", depth, " deep");
+    value = inner;
+  }
+  return *value;
 }
 
 std::string without_prefixes(std::string_view name) {
@@ -104,7 +106,7 @@ std::string what_it_holds(const Value& value) {
 }  // namespace
 
 Network find_network(const Value& root) {
-  const Value& content = unwrap(root);
+  const Value& content = unwrap(&root);
   Network network;
   if (is_module(content)) {
     Collector(network).add_module(content, "");

@@ -36,7 +36,7 @@ class ByteReader {
 
   template <typename Number>
   Number read() {
-    return load<Number>(take(sizeof(Number)).data());
+    return load<Number>(&take(sizeof(Number)).front());
   }
 
   /// A length of type `Length`, then that many bytes.

@@ -33,7 +33,7 @@ constexpr auto kImpostors = std::to_array<Impostor>({
 
 /// The length is not held against the file's size, so that a file cut inside its header is still known.
 bool is_safetensors(std::string_view bytes) {
-  return bytes.size() > 8 && bytes[8] == '{' && load<uint64_t>(bytes.data()) <= UINT32_MAX;
+  return bytes.size() > 8 && bytes[8] == '{' && ByteReader(bytes).read<uint64_t>() <= UINT32_MAX;
 }
 
 bool is_pickle(std::string_view bytes) {

@@ -171,7 +171,8 @@ class Machine {
 
   /// Takes a type, its arguments, and anything after them, which is dropped.
   void push_object(const Items& call) {
-    push({Object{.type = call[0]}});
+    push({Object{}});
+    top_object().type = call[0];
     top_object().arguments = nest(*call[1], top());
     if (!top().made_by("collections", "OrderedDict")) return;
     for (const Value* pair : top().argument(0).items()) {  // Python 2 passes the entries to the constructor

@@ -13,13 +13,11 @@ namespace {
 /// The stream around a single storage has a few dozen instructions.
 constexpr size_t kMaxEmbeddedSteps = 256;
 
-const Value& without_parameter(const Value& value) {
-  const bool wrapped =
-      value.made_by("torch", "_rebuild_parameter") || value.made_by("torch", "_rebuild_parameter_with_state");
-  return wrapped ? value.argument(0) : value;
+bool is_parameter(const Value& value) {
+  return value.made_by("torch", "_rebuild_parameter") || value.made_by("torch", "_rebuild_parameter_with_state");
 }
 
-bool is_torch_tensor(const Value& value) {
+bool is_plain_torch_tensor(const Value& value) {
   return value.made_by("torch", "_rebuild_tensor_v2") || value.made_by("torch", "_rebuild_tensor");
 }
 
@@ -28,11 +26,11 @@ bool is_numpy_array(const Value& value) {
          value.made_by("numpy", "scalar");
 }
 
-/// Sparse, quantised, 8-bit or on the meta device.
-bool is_exotic_tensor(const Value& value) {
-  const Object* object = value.as<Object>();
+/// Parameters too, and the tensors that cannot be read: sparse, quantised, 8-bit or on the meta device.
+bool is_any_torch_tensor(const Value& value) {
+  const auto* object = value.as<Object>();
   const Name* maker = object != nullptr && object->type != nullptr ? object->type->as<Name>() : nullptr;
-  return maker != nullptr && maker->module.starts_with("torch.") && maker->name.starts_with("_rebuild_");
+  return maker != nullptr && maker->name.starts_with("_rebuild_") && value.made_by("torch", maker->name);
 }
 
 int64_t integer_of(const Value& value) {
@@ -71,18 +69,18 @@ std::string utf8_to_latin1(std::string_view text) {
 }  // namespace
 
 bool is_tensor(const Value& value) {
-  return value.is<const TensorView*>() || is_torch_tensor(value) || is_numpy_array(value) || is_exotic_tensor(value);
+  return value.is<const TensorView*>() || is_any_torch_tensor(value) || is_numpy_array(value);
 }
 
 TensorView TensorDecoder::decode(const Value& value) {
-  TensorView view = view_of(without_parameter(value));
+  TensorView view = view_of(is_parameter(value) ? value.argument(0) : value);
   budget_->spend(view.size(), sizeof(float));
   return view;
 }
 
 TensorView TensorDecoder::view_of(const Value& value) {
   if (const auto* view = value.as<const TensorView*>()) return **view;
-  if (is_torch_tensor(value)) return torch_tensor(value);
+  if (is_plain_torch_tensor(value)) return torch_tensor(value);
   if (value.made_by("numpy", "scalar")) return numpy_array(value.argument(1), value.argument(0), {});
   if (value.made_by("numpy", "_frombuffer")) {
     const bool column_major = value.argument(3).text() == "F";

@@ -99,6 +99,7 @@ void convert_elements(const char* storage, const Layout& layout, bool big_endian
 
 Layout Layout::column_major(std::vector<int64_t> shape) {
   std::vector<int64_t> strides;
+  strides.reserve(shape.size());
   int64_t stride = 1;
   for (const int64_t length : shape) strides.push_back(std::exchange(stride, multiply_add(stride, length, 0)));
   return {std::move(shape), std::move(strides)};

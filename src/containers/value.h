@@ -42,7 +42,7 @@ struct Object {
   const Value* type = nullptr;
   const Value* arguments = nullptr;
   const Value* state = nullptr;
-  Entries entries{};
+  Entries entries;
 };
 /// A reference to something outside the pickle: in torch's files, a storage.
 struct PersistentId {

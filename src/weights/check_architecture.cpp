@@ -81,10 +81,6 @@ void check_mapping(const Mapping& mapping, std::string_view cure) {
 void check_input(const StyleGan3Input& input, const Rules& rules) {
   rules.within("channels", input.channels, 1, kMaxWidth);
   rules.within("size", input.size, 1, kMaxSize);
-  rules.positive("sampling_rate", input.sampling_rate);
-  rules.positive("bandwidth", input.bandwidth);
-  rules.require(input.bandwidth < input.sampling_rate / 2, "bandwidth is ", input.bandwidth,
-                ", but must be below half the sampling rate of ", input.sampling_rate);
 }
 
 void check_ranges(const StyleGan3Layer& layer, const Rules& rules) {
@@ -133,10 +129,15 @@ void check_layers(const StyleGan3Architecture& architecture, std::string_view cu
   }
 }
 
-void check_sampling_rate(const StyleGan3Architecture& architecture, const Rules& rules) {
+void check_rates(const StyleGan3Architecture& architecture, const Rules& rules) {
+  const StyleGan3Input& input = architecture.input;
+  rules.positive("sampling_rate", input.sampling_rate);
+  rules.positive("bandwidth", input.bandwidth);
+  rules.require(input.bandwidth < input.sampling_rate / 2, "bandwidth is ", input.bandwidth,
+                ", but must be below half the sampling rate of ", input.sampling_rate);
   const double rate = input_sampling_rate(architecture.layers);
-  rules.require(std::abs(architecture.input.sampling_rate / rate - 1) < 1e-9, "sampling_rate is ",
-                architecture.input.sampling_rate, ", but the layers' factors and the resolution need ", rate);
+  rules.require(std::abs(input.sampling_rate / rate - 1) < 1e-9, "sampling_rate is ", input.sampling_rate,
+                ", but the layers' factors and the resolution need ", rate);
 }
 
 }  // namespace
@@ -150,7 +151,7 @@ void check_architecture(const StyleGan3Architecture& architecture, std::string_v
   check_mapping(architecture.mapping, cure);
   check_input(architecture.input, input);
   check_layers(architecture, cure);
-  check_sampling_rate(architecture, input);
+  check_rates(architecture, input);
 }
 
 }  // namespace gan::weights
