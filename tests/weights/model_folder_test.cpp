@@ -1,0 +1,124 @@
+#include "weights/model_folder.h"
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <set>
+
+#include "tests/weights/tiny_model.h"
+#include "weights/model_json.h"
+
+namespace gan::weights {
+namespace {
+
+namespace fs = std::filesystem;
+using test::FailsWith;
+using test::tiny_model;
+
+/// While it lives, writes fail as on a full disk once a file has `bytes`.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+    getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit limit{bytes, before_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &before_);
+    std::signal(SIGXFSZ, handler_);
+  }
+  FileSizeLimit(const FileSizeLimit&) = delete;
+  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
+
+ private:
+  sighandler_t handler_;
+  rlimit before_{};
+};
+
+class ModelFolder : public testing::Test {
+ protected:
+  ModelFolder() { save_model(tiny_model(1), folder_); }
+
+  void expect_only(const Model& expected) const {
+    const Model model = load_model(folder_);
+    EXPECT_EQ(model.origin, folder_);
+    EXPECT_EQ(model_json(model), model_json(expected));
+    test::expect_same_tensors(model.tensors, expected.tensors);
+    EXPECT_EQ(std::set<fs::path>(fs::directory_iterator(folder_), {}), (std::set{json_, tensors_}));
+  }
+
+  auto loading() const {
+    return [this] { load_model(folder_); };
+  }
+
+  test::TempDir temporary_;
+  fs::path folder_ = temporary_ / "new/model";
+  fs::path json_ = folder_ / "model.json";
+  fs::path tensors_ = folder_ / "model.safetensors";
+};
+
+TEST_F(ModelFolder, LoadsWhatWasSaved) { expect_only(tiny_model(1)); }
+
+TEST_F(ModelFolder, ReplacesAModelThatIsInUse) {
+  const Model in_use = load_model(folder_);
+  save_model(tiny_model(2), folder_);
+  expect_only(tiny_model(2));
+  test::expect_same_tensors(in_use.tensors, tiny_model(1).tensors);
+}
+
+TEST_F(ModelFolder, KeepsTheOldModelWhenTheDiskFills) {
+  const auto saving = [&] {
+    const FileSizeLimit limit(1000);
+    save_model(tiny_model(2), folder_);
+  };
+  EXPECT_THAT(saving, FailsWith(folder_, "cannot write"));
+  expect_only(tiny_model(1));
+}
+
+TEST_F(ModelFolder, ChangesNothingWhenAFolderIsInTheWay) {
+  const std::string before = test::read_bytes(tensors_);
+  fs::remove(json_);
+  fs::create_directory(json_);
+  EXPECT_THAT([&] { save_model(tiny_model(2), folder_); }, FailsWith(json_, "cannot replace", "another folder"));
+  EXPECT_EQ(test::read_bytes(tensors_), before);
+}
+
+TEST_F(ModelFolder, TheTensorsDescribeThemselves) {
+  const std::optional<Model> model = load_self_described(containers::parse_safetensors(map_file(tensors_)), "alone");
+  ASSERT_TRUE(model);
+  EXPECT_EQ(model_json(*model), model_json(tiny_model(1)));
+  EXPECT_TRUE(is_self_described(tensors_));
+  EXPECT_FALSE(is_self_described(json_));
+  EXPECT_FALSE(is_self_described(test::sample("sg3_r_half.safetensors")));
+}
+
+TEST_F(ModelFolder, AnEditToTheJsonWins) {
+  Model edited = tiny_model(1);
+  edited.architecture.output_scale = 0.5;
+  test::write_bytes(json_, model_json(edited).dump());
+  expect_only(edited);
+}
+
+TEST_F(ModelFolder, TakesTensorsThatAnotherProgramRewrote) {
+  containers::write_safetensors(tensors_, tiny_model(3).tensors);
+  test::expect_same_tensors(load_model(folder_).tensors, tiny_model(3).tensors);
+}
+
+TEST_F(ModelFolder, RefusesHalvesOfTwoModels) {
+  test::write_bytes(json_, model_json(tiny_model(2)).dump());
+  EXPECT_THAT(loading(), FailsWith(json_, tensors_, "different checkpoints", "gan-generate convert"));
+}
+
+TEST_F(ModelFolder, NamesTheFileAtFault) {
+  fs::resize_file(tensors_, fs::file_size(tensors_) - 1);
+  EXPECT_THAT(loading(), FailsWith(tensors_, "cut short"));
+  containers::write_safetensors(tensors_, {});
+  EXPECT_THAT(loading(), FailsWith(tensors_, "is missing", "gan-generate convert"));
+  fs::remove(tensors_);
+  EXPECT_THAT(loading(), FailsWith(tensors_, "No such file"));
+  test::write_bytes(json_, "");
+  EXPECT_THAT(loading(), FailsWith(json_, "malformed"));
+}
+
+}  // namespace
+}  // namespace gan::weights

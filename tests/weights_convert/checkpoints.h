@@ -1,0 +1,56 @@
+// Checkpoints made up for tests.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "tests/containers/pickles.h"
+#include "tests/containers/samples.h"
+#include "weights/model_json.h"
+#include "weights_convert/convert.h"
+
+namespace gan::test {
+
+/// Each module's attributes, by its dotted name.
+using ModuleAttributes = std::map<std::string, py::Dict>;
+
+inline std::string state_dict(const containers::Arrays& tensors, const std::string& prefix = "") {
+  py::Dict entries;
+  for (const auto& [name, tensor] : tensors) entries[prefix + name] = py::numpy_array(tensor);
+  return py::dict(entries);
+}
+
+/// The module called `name`, as one of NVIDIA's persistence records.
+inline std::string record(const containers::Arrays& tensors, ModuleAttributes attributes = {},
+                          const std::string& name = "") {
+  const std::string prefix = name.empty() ? "" : name + ".";
+  py::Dict own;
+  py::Dict children;
+  for (const auto& [full_name, tensor] : tensors) {
+    if (!full_name.starts_with(prefix)) continue;
+    const std::string key = full_name.substr(prefix.size(), full_name.find('.', prefix.size()) - prefix.size());
+    if (prefix + key == full_name) {
+      own[key] = py::numpy_array(tensor);
+    } else if (!children.contains(key)) {
+      children[key] = record(tensors, attributes, prefix + key);
+    }
+  }
+  py::Dict& state = attributes[name];
+  state["_parameters"] = py::dict(own);
+  state["_modules"] = py::dict(children);
+  return py::call("torch_utils.persistence", "_reconstruct_persistent_obj", {py::dict({{"state", py::dict(state)}})});
+}
+
+inline weights::Model open_pickled(const std::string& root) {
+  return convert::open_model(in_memory(py::dumps(root)), "made.pkl");
+}
+
+inline auto opening_pickled(const std::string& root) {
+  return [=] { open_pickled(root); };
+}
+
+inline nlohmann::ordered_json architecture_of(const weights::Model& model) {
+  return weights::model_json(model)["architecture"];
+}
+
+}  // namespace gan::test

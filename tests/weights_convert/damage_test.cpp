@@ -1,0 +1,77 @@
+// Damaged copies of real files must end in a model or a UserError. GAN_DAMAGE_ROUNDS makes a longer run.
+#include <random>
+
+#include "base/system.h"
+#include "tests/weights_convert/checkpoints.h"
+
+namespace gan::convert {
+namespace {
+
+int rounds() { return std::stoi(environment("GAN_DAMAGE_ROUNDS").value_or("100")); }
+
+/// Changes up to three bytes. Formats keep their structure near their ends, so most changes go there.
+std::string with_flipped_bytes(std::string bytes, std::mt19937& random) {
+  for (size_t flips = 1 + random() % 3; flips > 0; --flips) {
+    const size_t reach = std::min<size_t>(random() % 2 == 0 ? bytes.size() : 8192, bytes.size());
+    const size_t distance = random() % reach;
+    bytes[random() % 2 == 0 ? distance : bytes.size() - 1 - distance] ^= static_cast<char>(1 + random() % 255);
+  }
+  return bytes;
+}
+
+/// Any other exception fails the test.
+bool is_refused(const std::function<void()>& open, const std::string& origin) {
+  try {
+    open();
+    return false;
+  } catch (const UserError& error) {
+    EXPECT_THAT(error.what(), testing::StartsWith(origin));
+    return true;
+  }
+}
+
+class DamagedSample : public testing::TestWithParam<const char*> {
+ protected:
+  std::string bytes_ = test::read_bytes(test::sample(GetParam()));
+  std::mt19937 random_{1};
+};
+
+TEST_P(DamagedSample, SaysThatItIsCutShort) {
+  constexpr size_t kSignature = 16;
+  for (int round = 0; round < rounds(); ++round) {
+    const size_t size = round == 0 ? bytes_.size() - 1 : kSignature + random_() % (bytes_.size() - kSignature);
+    const Bytes cut = test::in_memory(bytes_.substr(0, size));
+    ASSERT_THAT([&] { open_model(cut, "cut"); }, test::FailsWith("cut: the file is cut short")) << size;
+  }
+}
+
+TEST_P(DamagedSample, OpensOrIsRefusedWithFlippedBytes) {
+  int refused = 0;
+  for (int round = 0; round < rounds(); ++round) {
+    const Bytes flipped = test::in_memory(with_flipped_bytes(bytes_, random_));
+    if (is_refused([&] { open_model(flipped, "flipped"); }, "flipped: ")) ++refused;
+  }
+  EXPECT_GT(refused, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Containers, DamagedSample,
+                         testing::Values("sg3_t.pkl", "sg3_r_cond.pkl", "sg3_gray.pkl", "sg3_state.pt",
+                                         "sg3_r_half.safetensors", "views_legacy.pth", "views_zip64.pth"));
+
+TEST(DamagedFolder, OpensOrIsRefusedWithFlippedBytes) {
+  const test::TempDir folder;
+  std::mt19937 random(1);
+  for (const char* name : {"model.json", "model.safetensors"}) {
+    convert_model(test::sample("sg3_r_half.safetensors"), folder.path());
+    const std::string bytes = test::read_bytes(folder / name);
+    int refused = 0;
+    for (int round = 0; round < rounds(); ++round) {
+      test::write_bytes(folder / name, with_flipped_bytes(bytes, random));
+      if (is_refused([&] { open_model(folder.path()); }, folder.path())) ++refused;
+    }
+    EXPECT_GT(refused, 0) << name;
+  }
+}
+
+}  // namespace
+}  // namespace gan::convert
