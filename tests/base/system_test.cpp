@@ -1,10 +1,12 @@
 #include "base/system.h"
 
-#include <gtest/gtest.h>
 #include <sched.h>
 
 #include <cstdlib>
 #include <thread>
+
+#include "base/temporary_folder.h"
+#include "tests/support/files.h"
 
 namespace gan {
 namespace {
@@ -31,6 +33,20 @@ TEST(System, TheCacheFolderFollowsTheMostSpecificVariable) {
   EXPECT_EQ(cache_folder(), "/cache/gan-generate");
   const Variable choice("GAN_GENERATE_CACHE", "/chosen");
   EXPECT_EQ(cache_folder(), "/chosen");
+}
+
+TEST(System, ATemporaryFolderIsInTmpdirAndGoesWithItsFiles) {
+  const test::TempDir parent;
+  const Variable chosen("TMPDIR", parent.path().c_str());
+  {
+    const TemporaryFolder folder;
+    EXPECT_EQ(folder.path().parent_path(), parent.path());
+    test::write_bytes(folder.path() / "file", "x");
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(parent.path()));
+
+  const Variable absent("TMPDIR", (parent / "absent").c_str());
+  EXPECT_THAT([] { const TemporaryFolder folder; }, test::FailsWith("absent", "Set TMPDIR"));
 }
 
 TEST(System, UsableCoresFollowTheAffinityMask) {
