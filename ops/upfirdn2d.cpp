@@ -52,8 +52,8 @@ at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& f, at::IntAr
   if (x.numel() == 0) return empty_map_like(x, x.size(1), height, width).zero_();
 
   at::Tensor u = pad_or_crop(insert_zeros(x.to(compute_type(x)), up[0], up[1]), padding);
-  at::Tensor taps = given(f) ? f->to(u.options()) : at::ones({1, 1}, u.options());
-  if (!flip_filter) taps = taps.flatten().flip(0).view(taps.sizes());
+  at::Tensor taps = given(f) ? *f : at::ones({1, 1});
+  taps = (flip_filter ? taps : taps.flatten().flip(0).view(taps.sizes())).to(u.options());
   u = taps.dim() == 2 ? correlate(u, taps, down[0], down[1])
                       : correlate(correlate(u, taps.unsqueeze(0), down[0], 1), taps.unsqueeze(1), 1, down[1]);
   return u.mul(gain).to(x.scalar_type()).contiguous(x.suggest_memory_format());

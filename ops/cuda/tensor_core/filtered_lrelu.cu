@@ -64,6 +64,9 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
   const Strip strip = strip_of_block<Plane>(p, planes);
   const int warp = warp_index();
   if (warp < kTeamWarps) {
+#ifdef MAXREG
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(MAXREG));
+#endif
     RowMover<Plane> mover(p, strip, warp);
     for (int step = 0; step < strip.steps + 2; ++step) {
       if (step >= 2) filtered.wait(step - 2);
@@ -72,6 +75,9 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
       if (step < strip.steps) filled.post(step);
     }
   } else {
+#ifdef MAXREG
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(256 - MAXREG));
+#endif
     PlaneFilter<Plane, kTerms> filter(p, strip, warp - kTeamWarps);
     for (int step = 0; step < strip.steps; ++step) {
       filled.wait(step);

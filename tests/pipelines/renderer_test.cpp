@@ -1,0 +1,155 @@
+// Batches, and what becomes of models at the edge of float16's range.
+#include <cmath>
+
+#include "pipelines/network.h"
+#include "tests/pipelines/support.h"
+#include "tests/support/captured_log.h"
+
+namespace gan::test {
+namespace {
+
+using runtime::Precision;
+using testing::HasSubstr;
+
+weights::Model small_model() { return pipelines::open_network(source_path("tests/data/checkpoints/sg3_t.pkl")); }
+
+/// Replaces element i of a tensor of layer `index` by change(i, value).
+void edit(weights::Model& model, size_t index, const std::string& name, const std::function<double(int64_t, double)>& change) {
+  containers::Array& array = model.tensors.at("synthesis." + model.architecture.layers.at(index).name + "." + name);
+  std::vector<float> values(array.size());
+  for (int64_t i = 0; i < array.size(); ++i) values[i] = static_cast<float>(change(i, array.data.get()[i]));
+  array = containers::make_array(array.shape, values);
+}
+
+void scale(weights::Model& model, size_t index, const std::string& name, double factor) {
+  edit(model, index, name, [&](int64_t, double value) { return value * factor; });
+}
+
+class Batches : public OnDevice {};
+
+TEST_P(Batches, ASeedIsTheSameAloneInAFullBatchAndInTheLastOne) {
+  const weights::Model model = small_model();
+  runtime::Options options = options_on(device(), Precision::kAuto);
+  options.batch = 3;
+  const int last = on_cpu() ? 6 : 120;  // on a GPU, enough for a graph
+  const std::vector<Bytes8> batched = render(model, "0-" + std::to_string(last), options);
+  ASSERT_EQ(batched.size(), last + 1U);
+  for (const int seed : {0, 4, 5, last}) {
+    EXPECT_LE(compare(render(model, std::to_string(seed), options).at(0), batched[seed]).worst, 1) << seed;
+  }
+  EXPECT_GT(compare(batched[4], batched[5]).worst, 10);
+}
+
+TEST_P(Batches, DeterministicGivesTheSameBytes) {
+  const weights::Model model = pipelines::open_network("");
+  runtime::Options options = options_on(device(), Precision::kAuto);
+  options.deterministic = true;
+  for (const std::optional<int> batch : {std::optional<int>(), std::optional(2)}) {
+    options.batch = batch;
+    const std::vector<Bytes8> batched = render(model, on_cpu() ? "0-2" : "3-80,0-2", options);
+    EXPECT_TRUE(render(model, "1", options).at(0) == batched.end()[-2]);
+    EXPECT_TRUE(render(model, "2", options).at(0) == batched.back());
+  }
+}
+
+TEST_P(Batches, RgbaComesOutWithFourChannels) {
+  weights::Model model = small_model();
+  const Bytes8 rgb = render(model, "1", options_on(device())).at(0);
+  weights::StyleGan3Layer& last = model.architecture.layers.back();
+  last.out_channels = 4;
+  for (const char* name : {".weight", ".bias"}) {  // alpha is a copy of red
+    containers::Array& array = model.tensors.at("synthesis." + last.name + name);
+    std::vector<float> values(array.data.get(), array.data.get() + array.size());
+    values.insert(values.end(), array.data.get(), array.data.get() + array.size() / 3);
+    array.shape[0] = 4;
+    array = containers::make_array(array.shape, values);
+  }
+  Bytes8 expected;
+  for (size_t i = 0; i < rgb.size(); i += 3) expected.insert(expected.end(), {rgb[i], rgb[i + 1], rgb[i + 2], rgb[i]});
+  EXPECT_LE(compare(render(model, "1", options_on(device())).at(0), expected).worst, 1);
+}
+
+TEST_P(Batches, ANaNWeightGivesNoPicture) {
+  weights::Model model = small_model();
+  edit(model, 3, "weight", [](int64_t i, double value) { return i == 7 ? std::nan("") : value; });
+  EXPECT_THAT(render(model, "0-1", options_on(device(), Precision::kAuto)), testing::Each(testing::IsEmpty()));
+}
+GAN_ON_EACH_DEVICE(Batches);
+
+class Float16 : public OnGpu {
+ protected:
+  /// Checks the default precision against fp32, and says whether it fell back.
+  bool falls_back() const {
+    const std::vector<Bytes8> exact = render(model, "0-2", options_on(device()));
+    std::vector<Bytes8> pictures;
+    const std::string log = captured_log([&] { pictures = render(model, "0-2", options_on(device(), Precision::kAuto)); });
+    for (size_t i = 0; i < exact.size(); ++i) expect_accurate(pictures.at(i), exact[i], Precision::kAuto);
+    EXPECT_GT(compare(exact[0], exact[1]).worst, 10) << "the pictures are blank, so they show nothing";
+    return testing::Matches(HasSubstr("beyond the range of fp16"))(log);
+  }
+
+  /// Makes every layer's activations `factor` times as large, as training would have recorded them.
+  void amplify(double factor) {
+    for (size_t i = 0; i + 1 < model.architecture.layers.size(); ++i) {
+      scale(model, i, "magnitude_ema", 1 / (factor * factor));
+      scale(model, i, "bias", factor);
+      scale(model, i + 1, "magnitude_ema", factor * factor);
+    }
+  }
+
+  /// Makes one entry of a layer's style `factor` times as large, and the weights that it meets as much smaller.
+  void skew_style(size_t index, double factor) {
+    const weights::StyleGan3Layer& layer = model.architecture.layers.at(index);
+    const int64_t w_dim = model.architecture.mapping.w_dim, taps = layer.kernel * layer.kernel;
+    edit(model, index, "affine.weight", [&](int64_t i, double value) { return i < w_dim ? value * factor : value; });
+    edit(model, index, "affine.bias", [&](int64_t i, double value) { return i == 0 ? value * factor : value; });
+    edit(model, index, "weight",
+         [&](int64_t i, double value) { return i / taps % layer.in_channels == 0 ? value / factor : value; });
+  }
+
+  weights::Model model = pipelines::open_network("");
+};
+
+TEST_F(Float16, ActivationsAtTheClampNeedNoFallback) {
+  const Bytes8 unclamped = render(model, "0", options_on(device())).at(0);
+  amplify(120);
+  ASSERT_GT(compare(render(model, "0", options_on(device())).at(0), unclamped).worst, 10) << "the clamp is not reached";
+  EXPECT_FALSE(falls_back());
+}
+
+TEST_F(Float16, HugeStylesNeedNoFallback) {
+  for (const char* name : {"affine.weight", "affine.bias"}) scale(model, 5, name, 1e7);
+  EXPECT_FALSE(falls_back());
+}
+
+TEST_F(Float16, UnevenStylesNeedNoFallback) {
+  for (const size_t index : {0, 6, 11, 14}) skew_style(index, 100);
+  EXPECT_FALSE(falls_back());
+}
+
+TEST_F(Float16, EveryUnevennessGivesTheFloat32Picture) {
+  bool fell_back = false;
+  for (int step = 0; step < 7; ++step) {
+    for (const size_t index : {6, 14}) skew_style(index, 10);
+    fell_back = falls_back();
+  }
+  EXPECT_TRUE(fell_back);
+}
+
+TEST_F(Float16, AnOverflowWithNoClampFallsBack) {
+  for (weights::StyleGan3Layer& layer : model.architecture.layers) layer.conv_clamp.reset();
+  // Three layers that each gain 100, so that no single scale is suspect.
+  scale(model, 6, "magnitude_ema", 1e-4);
+  scale(model, 7, "magnitude_ema", 1e-4);
+  scale(model, 8, "magnitude_ema", 1e-4);
+  scale(model, 9, "magnitude_ema", 1e12);
+  EXPECT_TRUE(falls_back());
+}
+
+TEST_F(Float16, TinyActivationsFallBack) {
+  amplify(1e-6);
+  EXPECT_TRUE(falls_back());
+}
+
+}  // namespace
+}  // namespace gan::test

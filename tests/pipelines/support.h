@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "pipelines/renderer.h"
+#include "tests/support/devices.h"
+#include "tests/support/files.h"
+#include "tests/support/picture.h"
+
+namespace gan::test {
+
+using Bytes8 = std::vector<uint8_t>;
+
+inline runtime::Options options_on(c10::Device device, runtime::Precision precision = runtime::Precision::kFp32) {
+  runtime::Options options;
+  options.device = device.is_cpu() ? runtime::DeviceKind::kCpu : runtime::DeviceKind::kCuda;
+  options.precision = precision;
+  return options;
+}
+
+/// Each seed's pixels; none for a picture that failed.
+inline std::vector<Bytes8> render(const weights::Model& model, const std::string& seeds, const runtime::Options& options,
+                                  const pipelines::PictureSettings& settings = {}) {
+  const pipelines::Seeds list(seeds);
+  std::vector<Bytes8> pictures;
+  pipelines::Renderer(model, settings, options, list.size()).render(list, [&](uint32_t, const at::Tensor& pixels) {
+    Bytes8& picture = pictures.emplace_back();
+    if (pixels.defined()) picture.assign(pixels.const_data_ptr<uint8_t>(), pixels.const_data_ptr<uint8_t>() + pixels.numel());
+  });
+  return pictures;
+}
+
+/// Within 1 level in fp32. By default, at least 52 dB and within 3 levels.
+inline void expect_accurate(const Bytes8& actual, const Bytes8& expected, runtime::Precision precision) {
+  const Difference difference = compare(actual, expected);
+  EXPECT_LE(difference.worst, precision == runtime::Precision::kFp32 ? 1 : 3);
+  EXPECT_GE(difference.psnr, 52);
+  std::cout << "worst " << difference.worst << ", " << difference.psnr << " dB\n";  // EXPERIMENT
+}
+
+}  // namespace gan::test
