@@ -40,6 +40,7 @@ TORCH_LIBRARY_IMPL(gan, CUDA, m) {
   m.impl("modulated_filtered_lrelu", kOnCuda<prepare_modulated_filtered_lrelu, cuda::filtered_lrelu>);
   m.impl("to_pixels", kOnCuda<prepare_to_pixels, cuda::to_pixels>);
   m.impl("fourier_features", kOnCuda<prepare_fourier_features, cuda::fourier_features>);
+  m.impl("modulation", kOnCuda<prepare_modulation, cuda::modulation>);
   m.impl("conv2d", &conv2d);
 }
 

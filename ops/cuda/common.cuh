@@ -78,6 +78,12 @@ __device__ F clamp_to(F v, F bound) {
 __host__ __device__ constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 constexpr int kBlockThreads = 256;
+constexpr int64_t kLargestGridSide = 65535;  ///< along y and z
+constexpr unsigned kAllLanes = 0xffffffff;
+
+__device__ inline int lane_index() { return static_cast<int>(threadIdx.x % 32); }
+/// The shuffle tells the compiler that the value is the same across the warp.
+__device__ inline int warp_index() { return __shfl_sync(kAllLanes, static_cast<int>(threadIdx.x / 32), 0); }
 
 /// A grid for `blocks` blocks of work. Kernels loop over what one grid cannot cover.
 inline unsigned grid_of(int64_t blocks) { return static_cast<unsigned>(std::min<int64_t>(blocks, INT32_MAX)); }
@@ -105,14 +111,24 @@ cudaError_t resident_blocks(void (*kernel)(Params), int threads, int shared_byte
   return status;
 }
 
-/// Launches a kernel that may need more than the default 48 KiB of shared memory.
+/// Launches a kernel. An `early` one needs sm_90, may start while the kernel before it ends, and must call
+/// wait_for_inputs() before it touches global memory.
 template <typename Params>
-cudaError_t launch_with_shared(void (*kernel)(Params), dim3 grid, int threads, int shared_bytes, cudaStream_t stream,
-                               const Params& params) {
-  const cudaError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
-  if (status != cudaSuccess) return status;
-  kernel<<<grid, threads, shared_bytes, stream>>>(params);
+cudaError_t launch_kernel(void (*kernel)(Params), dim3 grid, int threads, int shared_bytes, bool early,
+                          cudaStream_t stream, const Params& params) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  if (getenv("NO_PDL")) early = false;  // EXPERIMENT
+  const cudaLaunchConfig_t config{grid, dim3(threads), static_cast<size_t>(shared_bytes), stream, &attribute, early ? 1U : 0U};
+  cudaLaunchKernelEx(&config, kernel, params);
   return cudaGetLastError();
+}
+
+/// Waits for the kernel before this one, and lets an early one after it take the multiprocessors that fall free.
+__device__ inline void wait_for_inputs() {
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
 }
 
 }  // namespace gan::ops::cuda

@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(kBlockThreads) tiled_kernel(const __grid_const
   extern __shared__ uint4 shared[];
   auto* const first = reinterpret_cast<Values*>(shared);
   Values* const high = first + tiling.first_buffer;
-  float* const up_taps = reinterpret_cast<float*>(high + tiling.second_buffer);
+  auto* const up_taps = reinterpret_cast<float*>(high + tiling.second_buffer);
   float* const down_taps = up_taps + up_filter.count();
   const int thread = static_cast<int>(threadIdx.x);
   for (int i = thread; i < up_filter.count(); i += kBlockThreads) up_taps[i] = up_filter.stored(i);
@@ -235,7 +235,9 @@ cudaError_t filtered_lrelu(const FilteredLReluProblem& problem, cudaStream_t str
     const int64_t tiles =
         y.n * ceil_div(y.c, kPer16Bytes<Compute<T>>) * ceil_div(y.h, tiling.out.h) * ceil_div(y.w, tiling.out.w);
     const auto bytes = static_cast<int>(shared_bytes(params, tiling.first_buffer + tiling.second_buffer));
-    return launch_with_shared(tiled_kernel<T>, grid_of(tiles), kBlockThreads, bytes, stream, params);
+    cudaFuncSetAttribute(tiled_kernel<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, kSharedBytes);
+    tiled_kernel<T><<<grid_of(tiles), kBlockThreads, bytes, stream>>>(params);
+    return cudaGetLastError();
   });
 }
 

@@ -1,4 +1,4 @@
-// The CUDA kernels. Each enqueues one launch on `stream`, on the current device, and never synchronises.
+// The CUDA kernels. Each enqueues its work on `stream`, on the current device, and never synchronises.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -11,6 +11,7 @@ cudaError_t bias_act(const detail::BiasActProblem& problem, cudaStream_t stream)
 cudaError_t upfirdn2d(const detail::Upfirdn2dProblem& problem, cudaStream_t stream);
 cudaError_t to_pixels(const detail::ToPixelsProblem& problem, cudaStream_t stream);
 cudaError_t fourier_features(const detail::FourierFeaturesProblem& problem, cudaStream_t stream);
+cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream);
 
 /// On the tensor cores where they take the problem, and otherwise by the general kernel.
 cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);

@@ -1,6 +1,6 @@
 // Computes  a 1x1 convolution to at most four colours, scale, bias, clamp and quantisation, in float32.
-// Tiling    A thread makes one pixel, reading 16 bytes of channels at a time where they are adjacent and aligned.
-//           The weights are in shared memory, four colours to a channel.
+// Tiling    On a dense channels-last map, 4 to 32 lanes share a pixel: each reads 16 bytes of it and keeps their weights
+//           in registers, and shuffles leave one colour in each of the first four. Otherwise a thread makes a pixel.
 // Traffic   One read of x, and a byte for each colour. Memory-bound.
 #include "ops/cuda/common.cuh"
 #include "ops/cuda/kernels.h"
@@ -11,37 +11,92 @@ namespace {
 using detail::ToPixelsProblem;
 
 constexpr int kMostColours = 4;
-using Colours = Pack<float, kMostColours>;
+constexpr int kPixelsInFlight = 4;
+constexpr int kPixelsPerThread = 16;  // to pay for reading the weights
 
-template <typename T, int kCount>
-__global__ void __launch_bounds__(kBlockThreads) to_pixels_kernel(const ToPixelsProblem p) {
-  extern __shared__ Colours weights[];
-  const int channels = static_cast<int>(p.channels);
-  for (int i = static_cast<int>(threadIdx.x); i < channels * kMostColours; i += kBlockThreads) {
-    const int c = i / kMostColours;
-    const int colour = i % kMostColours;
-    weights[c].values[colour] = colour < p.colours ? p.weight[colour * channels + c] : 0;
+/// Turns the sums of one colour of one sample into bytes.
+class Quantiser {
+ public:
+  __device__ Quantiser(const ToPixelsProblem& p, int64_t n, int colour)
+      : p_(p),
+        n_(n),
+        bytes_(p.bytes + n * p.x.h * p.x.w * p.colours + colour),
+        scale_(p.scale[n * p.scale_stride + colour]),
+        bias_(p.bias[colour]) {}
+
+  __device__ void write(int64_t pixel, float sum) const {
+    const float v = sum * scale_ + bias_;
+    if (!isfinite(v)) p_.spoiled[n_] = true;
+    const float level = 127.5F * p_.output_scale * fminf(fmaxf(v, -p_.clamp), p_.clamp) + 128;
+    bytes_[pixel * p_.colours] = static_cast<uint8_t>(fminf(fmaxf(level, 0), 255));
   }
-  __syncthreads();
 
-  for (int64_t pixel = grid_thread(); pixel < p.x.n * p.x.h * p.x.w; pixel += grid_threads()) {
-    const int64_t row = pixel / p.x.w;
-    const int64_t n = row / p.x.h;
-    const T* const x = &element<const T>(p.x, n, 0, row - n * p.x.h, pixel - row * p.x.w);
-    Colours sums{};
-#pragma unroll 4
-    for (int c = 0; c < channels; c += kCount) {
-      const auto pack = *reinterpret_cast<const Pack<T, kCount>*>(x + c * p.x.stride_c);
-      for (int j = 0; j < kCount; ++j) {
-        const Colours weight = weights[c + j];
-        for (int k = 0; k < kMostColours; ++k) sums.values[k] += weight.values[k] * static_cast<float>(pack.values[j]);
+ private:
+  const ToPixelsProblem& p_;
+  int64_t n_;
+  uint8_t* bytes_;
+  float scale_, bias_;
+};
+
+template <typename T>
+__global__ void __launch_bounds__(kBlockThreads) plain_kernel(const __grid_constant__ ToPixelsProblem p) {
+  const int64_t pixels = p.x.h * p.x.w;
+  for (int64_t i = grid_thread(); i < p.x.n * pixels; i += grid_threads()) {
+    const int64_t n = i / pixels;
+    const int64_t pixel = i % pixels;
+    const T* const x = &element<const T>(p.x, n, 0, pixel / p.x.w, pixel % p.x.w);
+    for (int colour = 0; colour < p.colours; ++colour) {
+      float sum = 0;
+      for (int64_t c = 0; c < p.channels; ++c) {
+        sum += p.weight[colour * p.channels + c] * static_cast<float>(x[c * p.x.stride_c]);
       }
+      Quantiser(p, n, colour).write(pixel, sum);
     }
-    for (int k = 0; k < kMostColours && k < p.colours; ++k) {
-      const float v = sums.values[k] * p.scale[n * p.scale_stride + k] + p.bias[k];
-      if (!isfinite(v)) p.spoiled[n] = true;
-      const float level = 127.5F * p.output_scale * clamp_to(v, p.clamp) + 128;
-      p.bytes[pixel * p.colours + k] = static_cast<uint8_t>(fminf(fmaxf(level, 0), 255));
+  }
+}
+
+/// sums[k] is this lane's part of colour k ^ (lane % 4). Gives all of colour lane % 4, over `lanes` lanes.
+__device__ float total_of_own_colour(const float (&sums)[kMostColours], int lanes) {
+  const float own = sums[0] + __shfl_xor_sync(kAllLanes, sums[1], 1);
+  const float other = sums[2] + __shfl_xor_sync(kAllLanes, sums[3], 1);
+  float total = own + __shfl_xor_sync(kAllLanes, other, 2);
+  for (int distance = 4; distance < lanes; distance *= 2) total += __shfl_xor_sync(kAllLanes, total, distance);
+  return total;
+}
+
+template <typename T>
+__global__ void __launch_bounds__(kBlockThreads) packed_kernel(const __grid_constant__ ToPixelsProblem p, int lanes) {
+  constexpr int kCount = kPer16Bytes<T>;
+  const int lane = static_cast<int>(threadIdx.x) % lanes;
+  const bool reads = lane * kCount < p.channels;
+  float weights[kMostColours][kCount];
+  for (int k = 0; k < kMostColours; ++k) {
+    const int colour = k ^ (lane % kMostColours);
+    for (int j = 0; j < kCount; ++j) {
+      weights[k][j] = reads && colour < p.colours ? p.weight[colour * p.channels + lane * kCount + j] : 0;
+    }
+  }
+
+  const int64_t n = blockIdx.y;
+  const int64_t pixels = p.x.h * p.x.w;
+  const int step = kBlockThreads / lanes;
+  const T* const x = static_cast<const T*>(p.x.data) + n * pixels * p.x.c + lane * kCount;
+  const Quantiser quantiser(p, n, min(lane, p.colours - 1));
+  int64_t first = int64_t{blockIdx.x} * kPixelsPerThread * step + threadIdx.x / lanes;
+  for (int done = 0; done < kPixelsPerThread; done += kPixelsInFlight, first += kPixelsInFlight * step) {
+    Pack<T, kCount> packs[kPixelsInFlight] = {};
+    for (int i = 0; i < kPixelsInFlight; ++i) {
+      const int64_t pixel = first + i * step;
+      if (reads && pixel < pixels) packs[i] = *reinterpret_cast<const Pack<T, kCount>*>(x + pixel * p.x.c);
+    }
+#pragma unroll
+    for (int i = 0; i < kPixelsInFlight; ++i) {
+      float sums[kMostColours] = {};
+      for (int j = 0; j < kCount; ++j) {
+        for (int k = 0; k < kMostColours; ++k) sums[k] += weights[k][j] * static_cast<float>(packs[i].values[j]);
+      }
+      const float total = total_of_own_colour(sums, lanes);
+      if (lane < p.colours && first + i * step < pixels) quantiser.write(first + i * step, total);
     }
   }
 }
@@ -49,16 +104,20 @@ __global__ void __launch_bounds__(kBlockThreads) to_pixels_kernel(const ToPixels
 }  // namespace
 
 cudaError_t to_pixels(const ToPixelsProblem& problem, cudaStream_t stream) {
-  constexpr int kPixelsPerThread = 4;  // to pay for staging the weights
   const Map& x = problem.x;
   return with_scalar(problem.scalar, [&](auto type) {
     using T = decltype(type);
     constexpr int kCount = kPer16Bytes<T>;
-    const bool packed =
-        is_dense_channels_last(x) && aligned16(x.data) && x.c % kCount == 0 && problem.channels % kCount == 0;
-    return launch_with_shared(packed ? to_pixels_kernel<T, kCount> : to_pixels_kernel<T, 1>,
-                              grid_for_threads(ceil_div(x.n * x.h * x.w, kPixelsPerThread)), kBlockThreads,
-                              static_cast<int>(problem.channels * sizeof(Colours)), stream, problem);
+    if (is_dense_channels_last(x) && aligned16(x.data) && x.c % kCount == 0 && problem.channels % kCount == 0 &&
+        problem.channels <= 32 * kCount && x.n <= kLargestGridSide) {
+      int lanes = kMostColours;
+      while (lanes * kCount < problem.channels) lanes *= 2;
+      const dim3 grid(grid_for_threads(ceil_div(x.h * x.w * lanes, kPixelsPerThread)), x.n);
+      packed_kernel<T><<<grid, kBlockThreads, 0, stream>>>(problem, lanes);
+    } else {
+      plain_kernel<T><<<grid_for_threads(x.n * x.h * x.w), kBlockThreads, 0, stream>>>(problem);
+    }
+    return cudaGetLastError();
   });
 }
 

@@ -51,6 +51,8 @@ Call<FourierFeaturesProblem> prepare_fourier_features(const at::Tensor& pose, co
                                                       double sampling_rate, double bandwidth, int64_t out_channels,
                                                       at::ScalarType dtype);
 
+Call<ModulationProblem, std::tuple<at::Tensor, at::Tensor>> prepare_modulation(const at::Tensor& ws, at::TensorList weights, at::TensorList biases, at::TensorList energies, at::ArrayRef<double> gains, double limit);
+
 /// Checks conv2d's arguments, and says whether they are dense, channels-last, 3x3 and padded by at most 2.
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace gan::ops::detail {
 
@@ -89,6 +90,22 @@ struct ToPixelsProblem {
   float clamp, output_scale;
   uint8_t* bytes;  ///< [n, h, w, colours]
   bool* spoiled;   ///< [n], false on entry; set where a v of that sample is not finite before the clamp
+};
+
+struct ModulationLayer {
+  const float *weight, *bias, *energy;  ///< `energy` is null in the last layer
+  int64_t in, out;
+  float gain;
+};
+
+/// The arguments of modulation. The three tables are [layers, n, width].
+struct ModulationProblem {
+  Map ws;  ///< [n, layers, 1, w_dim]
+  std::vector<ModulationLayer> layers;
+  int64_t width;
+  float limit;
+  float* raw_styles;  ///< scratch
+  float *styles, *scales;
 };
 
 /// The arguments of fourier_features, contiguous. y is dense and channels-last; channels past `channels` are zero.

@@ -52,7 +52,7 @@ Renderer::Renderer(weights::Model model, const PictureSettings& settings, const 
       target_(runtime::choose_target(options)),
       plan_(plan_for(model_.architecture, options, target_, pictures)),
       generator_(build(target_.dtype, plan_)),
-      runner_(runner_for(generator_, plan_.graph)) {
+      runner_(runner_for(generator_, target_.dtype, plan_)) {
   log::debug(concat("Batch ", plan_.batch, plan_.graph ? ", in a CUDA graph" : "", plan_.tune ? ", tuned" : "", "."));
 }
 
@@ -65,11 +65,12 @@ std::shared_ptr<Generator> Renderer::build(at::ScalarType dtype, const runtime::
   return generator;
 }
 
-std::unique_ptr<runtime::Runner> Renderer::runner_for(const std::shared_ptr<Generator>& generator, bool graph) const {
+std::unique_ptr<runtime::Runner> Renderer::runner_for(const std::shared_ptr<Generator>& generator, at::ScalarType dtype, const runtime::Plan& plan) const {
   const auto network = [generator, reference_ops = reference_ops_](const runtime::Tensors& inputs) {
     return forward(*generator, reference_ops, inputs);
   };
-  return std::make_unique<runtime::Runner>(target_.device, network, graph);
+  const int64_t map_bytes = plan.batch * generator->largest_map() * static_cast<int64_t>(c10::elementSize(dtype));
+  return std::make_unique<runtime::Runner>(target_.device, network, plan.graph, map_bytes);
 }
 
 void Renderer::run_steps(const runtime::Tensors& inputs, const models::StepObserver& observer) const {
@@ -121,7 +122,7 @@ void Renderer::deliver(std::span<const uint32_t> seeds, const runtime::Pending& 
 at::Tensor Renderer::render_in_float32(uint32_t seed) {
   if (!float32_runner_) {
     log::info(concat("Seed ", seed, " is beyond the range of fp16. Such pictures are made in fp32, which is slower."));
-    float32_runner_ = runner_for(build(at::kFloat, {}), /*graph=*/false);
+    float32_runner_ = runner_for(build(at::kFloat, {}), at::kFloat, {});
   }
   const runtime::Pending pending = float32_runner_->submit(make_inputs(model_.architecture, settings_, {&seed, 1}));
   const runtime::Tensors& results = pending.wait();

@@ -4,6 +4,8 @@
 #include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
+#include <utility>
+
 #include "runtime/gpu.h"
 
 namespace gan::runtime {
@@ -20,8 +22,8 @@ const Tensors& Pending::wait() const {
   return on_host_;
 }
 
-Runner::Runner(c10::Device device, Network network, bool graph)
-    : device_(device), network_(std::move(network)), graph_(graph) {
+Runner::Runner(c10::Device device, Network network, bool graph, int64_t map_bytes)
+    : device_(device), network_(std::move(network)), graph_(graph), map_bytes_(map_bytes) {
   if (device.is_cpu()) return;
   const c10::impl::VirtualGuardImpl backend(device.type());
   backend.getStream(device).synchronize();  // the weights were placed on this one
@@ -38,6 +40,15 @@ Runner::~Runner() {
   }
 }
 
+// libtorch's allocator never joins the blocks that it gets from the driver, so maps that grow from layer to layer would
+// each take a new one. Given two that are large enough, it cuts them all from those.
+void Runner::reserve_maps() const {
+  constexpr int64_t kRoomForWorkspaces = 64 << 20;
+  if (map_bytes_ < kRoomForWorkspaces) return;
+  const auto block = [&] { return at::empty({map_bytes_ + kRoomForWorkspaces}, at::TensorOptions(device_).dtype(at::kByte)); };
+  const Tensors both{block(), block()};
+}
+
 Tensors Runner::enqueue(const Tensors& inputs) {
   if (device_.is_cpu()) return network_(inputs);
 
@@ -49,11 +60,14 @@ Tensors Runner::enqueue(const Tensors& inputs) {
   }
   if (!warm) {
     if (graph_) graph_inputs_ = placed;
+    if (!std::exchange(started_, true)) reserve_maps();
     return network_(placed);
   }
   if (!replay_) {
     gpu::release_cache();  // a graph cannot reuse what the first batch left
-    replay_ = gpu::capture([&] { graph_results_ = network_(graph_inputs_); });
+    replay_ = gpu::capture([&] {
+ reserve_maps();
+ graph_results_ = network_(graph_inputs_); });
   }
   replay_();
   return graph_results_;
@@ -66,8 +80,16 @@ Pending Runner::submit(const Tensors& inputs) {
     pending.on_host_ = enqueue(inputs);
     return pending;
   }
-  // The next replay overwrites a graph's results. Copies of the first batch's let its large blocks be released.
-  for (const at::Tensor& result : enqueue(inputs)) pending.on_device_.push_back(graph_ ? result.clone() : result);
+  // The next replay overwrites a graph's results, so they are copied; and to memory of the other stream, where they do
+  // not split the blocks of the maps.
+  for (const at::Tensor& result : enqueue(inputs)) {
+    at::Tensor kept;
+    {
+      const c10::StreamGuard copying(*copy_);
+      kept = at::empty(result.sizes(), result.options());
+    }
+    pending.on_device_.push_back(kept.copy_(result));
+  }
   c10::Event computed(device_.type());
   computed.record(*compute_);
   computed.block(*copy_);

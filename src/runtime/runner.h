@@ -32,7 +32,8 @@ class Runner {
   using Network = std::function<Tensors(const Tensors&)>;
 
   /// With `graph`, the second batch is captured as a CUDA graph and later ones replay it, so all must have one shape.
-  Runner(c10::Device device, Network network, bool graph);
+  /// `map_bytes` is the largest tensor of a network that holds two at a time, or 0.
+  Runner(c10::Device device, Network network, bool graph, int64_t map_bytes);
   ~Runner();
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
@@ -46,10 +47,13 @@ class Runner {
  private:
   /// The results are good until the next call.
   Tensors enqueue(const Tensors& inputs);
+  void reserve_maps() const;
 
   c10::Device device_;
   Network network_;
   bool graph_;
+  int64_t map_bytes_;
+  bool started_ = false;
   std::optional<c10::Stream> compute_, copy_;
   Tensors graph_inputs_, graph_results_;
   std::function<void()> replay_;

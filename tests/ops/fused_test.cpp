@@ -145,11 +145,5 @@ TEST(Contract, ABrokenOneNamesTheArgumentAndItsValue) {
   }
 }
 
-TEST(Decomposition, ServesADeviceWithoutAKernel) {
-  const at::Tensor y = ops::filtered_lrelu(at::ones({2, 3, 8, 8}, at::kMeta), {.fu = at::ones({4}), .up = 2});
-  EXPECT_TRUE(y.is_meta());
-  EXPECT_THAT(y.sizes().vec(), testing::ElementsAre(2, 3, 13, 13));
-}
-
 }  // namespace
 }  // namespace gan::test

@@ -1,8 +1,9 @@
-// conv2d, to_pixels and fourier_features against their decompositions.
+// conv2d, to_pixels, fourier_features and modulation against their decompositions.
 #include <span>
 
 #include "ops/conv2d.h"
 #include "ops/fourier_features.h"
+#include "ops/modulation.h"
 #include "ops/to_pixels.h"
 #include "tests/ops/support.h"
 
@@ -48,7 +49,7 @@ TEST_P(NetworkOps, ToPixels) {
   for (int trial = 0; trial < 48; ++trial) {
     SCOPED_TRACE(trial);
     const int64_t n = draw.between(1, 3), colours = draw.between(1, 4);
-    const int64_t channels = draw.coin() ? 16 * draw.between(1, 2) : draw.between(1, 20);
+    const int64_t channels = draw.coin() ? 16 * draw.between(1, 9) : draw.between(1, 20);
     const at::Tensor x = draw.any_layout({n, channels + 8 * draw.between(0, 1), draw.between(1, 33), draw.between(1, 47)},
                                          device(), kFloatingTypes.at(trial % 4));
     const at::Tensor weight = draw.normal({colours, channels}, device());
@@ -85,6 +86,28 @@ TEST_P(NetworkOps, FourierFeaturesFadeAndShiftAsOnTheCpu) {
   EXPECT_TRUE(y.is_contiguous(at::MemoryFormat::ChannelsLast));
   EXPECT_FALSE(y.narrow(1, 21, 11).any().item<bool>());
   EXPECT_LT(relative_error(y, by_decomposition([&] { return features(at::kCPU); })), 1e-4);
+}
+
+TEST_P(NetworkOps, ModulationOverBatchesAndDepths) {
+  for (const auto& [batch, layers] : {std::pair{1, 1}, {1, 5}, {3, 4}, {19, 35}}) {
+    ops::ModulationTables tables;
+    for (int i = 0; i < layers; ++i) {
+      const int64_t in = draw.between(1, 70);
+      tables.weights.push_back(draw.normal({in, 45}, device()));
+      tables.biases.push_back(draw.normal({in}, device()));
+      if (i + 1 < layers) tables.energies.push_back(draw.normal({draw.between(1, 70), in}, device()).square().add(0.1));
+      tables.gains.push_back(0.5 + i);
+    }
+    const at::Tensor ws = draw.normal({batch, layers + 1, 45}, device()).slice(1, 1);
+    const auto call = [&] { return ops::modulation(ws, tables); };
+    EXPECT_LT(relative_error(call().styles, by_decomposition(call).styles), 1e-5);
+    EXPECT_LT(relative_error(call().scales, by_decomposition(call).scales), 1e-5);
+    EXPECT_TRUE(call().styles.abs().amax(2).eq(1).all().item<bool>());
+
+    tables.limit = 1.234;
+    EXPECT_TRUE(call().scales.isnan().any().item<bool>());
+    EXPECT_TRUE(call().scales.isnan().equal(by_decomposition(call).scales.isnan()));
+  }
 }
 GAN_ON_EACH_DEVICE(NetworkOps);
 

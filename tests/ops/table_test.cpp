@@ -34,5 +34,10 @@ TEST(Table, AScopeSelectsTheDecomposition) {
   EXPECT_EQ(call(), 3);
 }
 
+TEST(Table, ADecompositionServesADeviceWithoutAKernel) {
+  const ops::detail::Operator op("unported", "(Tensor x) -> Tensor", doubled);
+  EXPECT_EQ(op(at::empty({}).fill_(1)).item<float>(), 2);
+}
+
 }  // namespace
 }  // namespace gan::test

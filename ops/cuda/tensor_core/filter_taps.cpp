@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 #include <vector>
 
@@ -55,8 +54,7 @@ bool suits(const detail::FilteredLReluProblem& p) {
 
 std::optional<FilterTaps> filter_taps(const detail::FilteredLReluProblem& problem) {
   if (!suits(problem)) return std::nullopt;
-  const char* tol = std::getenv("TERM_TOL");  // EXPERIMENT
-  const std::vector<detail::SeparableTerm> terms = detail::separable_terms(problem.down_filter, tol ? atof(tol) : kTermTolerance);
+  const std::vector<detail::SeparableTerm> terms = detail::separable_terms(problem.down_filter, kTermTolerance);
   if (terms.size() > kMostTerms) return std::nullopt;
 
   FilterTaps result{};

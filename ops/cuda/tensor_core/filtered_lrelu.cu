@@ -19,6 +19,9 @@
 #define GAN_HAS_PIPELINED_FORM
 #endif
 
+#ifndef MAXREG
+#define MAXREG 88
+#endif
 namespace gan::ops::cuda::tensor_core {
 namespace {
 
@@ -45,6 +48,21 @@ class Signal {
   __device__ uint32_t barrier(int step) const { return shared_address(&barriers_[step & 1]); }
   uint64_t barriers_[2];
 };
+
+constexpr int kRegisters = 65536 / (2 * kTeamThreads);
+constexpr int kMoverRegisters = MAXREG;
+
+/// Filtering needs more registers than moving, and sm_90a lets one team hand some to the other.
+template <int kCount>
+__device__ void keep_registers() {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  if constexpr (kCount < kRegisters) {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(kCount));
+  } else {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(kCount));
+  }
+#endif
+}
 #endif
 
 template <int kUp, int kTerms>
@@ -64,9 +82,8 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
   const Strip strip = strip_of_block<Plane>(p, planes);
   const int warp = warp_index();
   if (warp < kTeamWarps) {
-#ifdef MAXREG
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(MAXREG));
-#endif
+    keep_registers<kMoverRegisters>();
+    wait_for_inputs();
     RowMover<Plane> mover(p, strip, warp);
     for (int step = 0; step < strip.steps + 2; ++step) {
       if (step >= 2) filtered.wait(step - 2);
@@ -75,9 +92,7 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
       if (step < strip.steps) filled.post(step);
     }
   } else {
-#ifdef MAXREG
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(256 - MAXREG));
-#endif
+    keep_registers<2 * kRegisters - kMoverRegisters>();
     PlaneFilter<Plane, kTerms> filter(p, strip, warp - kTeamWarps);
     for (int step = 0; step < strip.steps; ++step) {
       filled.wait(step);
@@ -88,11 +103,9 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
 #endif
 }
 
-#ifndef LOCKSTEP_BLOCKS
-#define LOCKSTEP_BLOCKS 1
-#endif
+/// Two blocks hide each other's barriers, where half the registers are enough.
 template <int kUp, int kTerms>
-__global__ void __launch_bounds__(kTeamThreads, LOCKSTEP_BLOCKS) lockstep_kernel(const __grid_constant__ FilterParams p) {
+__global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1) lockstep_kernel(const __grid_constant__ FilterParams p) {
   using Plane = LockstepPlane<kUp>;
   extern __shared__ uint4 planes[];
   const Strip strip = strip_of_block<Plane>(p, planes);
@@ -107,8 +120,6 @@ __global__ void __launch_bounds__(kTeamThreads, LOCKSTEP_BLOCKS) lockstep_kernel
     __syncwarp();  // the next fill overwrites the rows that this warp has just drained, and no others
   }
 }
-
-constexpr int64_t kLargestGridSide = 65535;
 
 /// Short bands fill the card, but each pays for its run-in and for starting a block. Gives the best height.
 int choose_band_height(int out_h, int step_rows, int batch, int64_t strips, int resident_blocks) {
@@ -136,8 +147,7 @@ cudaError_t launch_form(void (*kernel)(FilterParams), int threads, FilterParams 
   const auto strips = static_cast<unsigned>(ceil_div(p.out_w, p.strip_w));
   p.band_h = choose_band_height(p.out_h, Plane::kStepRows, batch, int64_t{groups} * strips, resident);
   p.bands = static_cast<int>(ceil_div(p.out_h, p.band_h));
-  kernel<<<dim3(groups, strips, batch * p.bands), threads, kBytes, stream>>>(p);
-  return cudaGetLastError();
+  return launch_kernel(kernel, dim3(groups, strips, batch * p.bands), threads, kBytes, Plane::kPipelined, stream, p);
 }
 
 /// The code that runs may be PTX for an older card, so this asks the kernel and not the card: only where it has a body

@@ -30,13 +30,12 @@ class PlaneFilter {
     const int lane = lane_index();
     const uint32_t from = first_plane_ + Plane::input(step + lane / 8 % 2) + lane % 8 * kTileRowBytes;
     const uint32_t to = first_plane_ + Plane::output(step) + lane * sizeof(Tile);
-#ifdef SPLIT_FULL
+    // With no branch between planes, the compiler overlaps them.
     if (live_planes_ >= kPlanes) {
 #pragma unroll
       for (int i = 0; i < kPlanes; ++i) filter_plane(from + i * kPlaneStride, to + i * kPlaneStride, begun_[i]);
       return;
     }
-#endif
 #pragma unroll
     for (int i = 0; i < kPlanes; ++i) {
       if (i < live_planes_) {

@@ -186,6 +186,7 @@ __global__ void __launch_bounds__(32 * kWarps, Shape::kBlocksPerSm)
   extern __shared__ __align__(kTileBytes) uint4 conv_shared[];
   const uint32_t weights = shared_address(conv_shared);
   const int first_channel = static_cast<int>(blockIdx.x) * Shape::kOutGroups * kGroupChannels;
+  wait_for_inputs();
   stage_weights<Shape>(p, first_channel, weights);
 
   const int warp = warp_index();
@@ -210,8 +211,7 @@ cudaError_t launch(const ConvParams& p, cudaStream_t stream) {
   }
   const int slices = p.out_channels / (Shape::kOutGroups * kGroupChannels);
   const dim3 grid(slices, std::max(1, resident / slices));
-  thin_conv3x3_kernel<Shape><<<grid, 32 * kWarps, Shape::kSharedBytes, stream>>>(p);
-  return cudaGetLastError();
+  return launch_kernel(thin_conv3x3_kernel<Shape>, grid, 32 * kWarps, Shape::kSharedBytes, /*early=*/true, stream, p);
 }
 
 using Launch = cudaError_t (*)(const ConvParams&, cudaStream_t);

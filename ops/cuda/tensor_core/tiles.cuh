@@ -5,9 +5,10 @@
 
 #include <cstdint>
 
+#include "ops/cuda/common.cuh"
+
 namespace gan::ops::cuda::tensor_core {
 
-constexpr unsigned kAllLanes = 0xffffffff;
 constexpr int kTileBytes = 128;
 constexpr int kTileRowBytes = 16;
 
@@ -22,10 +23,6 @@ struct Tile2 {
 struct Tile4 {
   Tile2 left, right;
 };
-
-__device__ inline int lane_index() { return static_cast<int>(threadIdx.x % 32); }
-/// The shuffle tells the compiler that the value is the same across the warp.
-__device__ inline int warp_index() { return __shfl_sync(kAllLanes, static_cast<int>(threadIdx.x / 32), 0); }
 
 __device__ inline Tile bits(__half2 v) { return *reinterpret_cast<Tile*>(&v); }
 __device__ inline __half2 halves(Tile v) { return *reinterpret_cast<__half2*>(&v); }

@@ -11,16 +11,17 @@ Generator::Generator(const weights::Model& model, const Placement& placement) {
   mapping_ = register_module("mapping",
                              std::make_shared<Mapping>(model, placement.device));
   modulation_ = register_module("modulation", std::make_shared<Modulation>(synthesis, architecture, placement));
-  for (const weights::StyleGan3Layer& layer : architecture.layers) {
+  const std::vector<LayerGeometry> layers = trimmed_layers(architecture);
+  for (const LayerGeometry& layer : layers) {
     const weights::Weights scope = synthesis.scope(layer.name);
-    if (&layer == &architecture.layers.back()) {
+    if (&layer == &layers.back()) {
       to_rgb_ = register_module(layer.name, std::make_shared<ToRgb>(scope, layer, architecture.output_scale, placement));
     } else {
       layers_.push_back(register_module(layer.name, std::make_shared<Layer>(scope, layer, placement)));
     }
   }
   input_ = register_module("input", std::make_shared<Input>(synthesis.scope("input"), architecture,
-                                                            layers_.front()->in_channels(), placement));
+                                                            layers.front().in_size, layers_.front()->in_channels(), placement));
 }
 
 ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observer) const {
@@ -46,16 +47,17 @@ ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observe
   return pixels;
 }
 
+int64_t Generator::largest_map() const {
+  return std::ranges::max(layers_, {}, &Layer::largest_map)->largest_map();
+}
+
 int64_t Generator::bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype) {
-  constexpr int64_t kPadding = 32;
-  int64_t most = 0;
+  constexpr int64_t kPadding = 16;
+  int64_t largest = 0;
   for (const weights::StyleGan3Layer& layer : architecture.layers) {
-    const auto map = [](int64_t size, int64_t channels) { return size * size * (channels + kPadding); };
-    const int64_t convolved = map(layer.in_size + layer.kernel - 1, layer.out_channels);
-    most = std::max({most, convolved + map(layer.in_size, layer.in_channels),
-                     convolved + map(layer.out_size, layer.out_channels)});
+    largest = std::max(largest, layer.out_size * layer.out_size * (layer.out_channels + kPadding));
   }
-  return most * static_cast<int64_t>(c10::elementSize(dtype));
+  return 2 * largest * static_cast<int64_t>(c10::elementSize(dtype));
 }
 
 }  // namespace gan::models::stylegan3

@@ -32,7 +32,10 @@ class Generator : public torch::nn::Module {
   /// A picture does not depend on the others of its batch. One that float16 cannot make accurately is marked spoiled.
   ops::Pixels forward(const Inputs& inputs, const StepObserver& observer = {}) const;
 
-  /// About the most memory that the feature maps of one picture take at once.
+  /// The elements of one picture's largest feature map. No more than two maps live at once.
+  int64_t largest_map() const;
+
+  /// About the memory that one picture's feature maps take, before the network is built.
   static int64_t bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/zeros.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "models/stylegan3/modulation.h"
@@ -24,16 +25,15 @@ at::Tensor place_kernel(const at::Tensor& weight, Channels channels, const at::T
 double elements(int64_t size, int64_t channels) { return static_cast<double>(size * size * channels); }
 double element_bytes(const Placement& placement) { return static_cast<double>(c10::elementSize(placement.dtype)); }
 
-Step convolution_step(const std::string& layer, int64_t size, int64_t kernel, Channels channels,
-                      const Placement& placement) {
-  const double outputs = elements(size + kernel - 1, channels.out);
-  return {layer, "conv", 2 * outputs * elements(kernel, channels.in),
-          (elements(size, channels.in) + outputs) * element_bytes(placement)};
+Step convolution_step(const LayerGeometry& layer, const Placement& placement) {
+  const double outputs = elements(layer.conv_size(), layer.out_channels);
+  return {layer.name, "conv", 2 * outputs * elements(layer.kernel, layer.in_channels),
+          (elements(layer.in_size, layer.in_channels) + outputs) * element_bytes(placement)};
 }
 
 /// The work of polyphase passes, counting a radial filter as a separable one.
-Step filtering_step(const weights::StyleGan3Layer& layer, const Placement& placement) {
-  const int64_t in = layer.in_size + layer.kernel - 1;
+Step filtering_step(const LayerGeometry& layer, const Placement& placement) {
+  const int64_t in = layer.conv_size();
   const int64_t out = layer.out_size;
   const int64_t high = out * layer.down;
   const int64_t products = (in + high) * high * layer.up_taps / layer.up + (high + out) * out * layer.down_taps;
@@ -43,9 +43,9 @@ Step filtering_step(const weights::StyleGan3Layer& layer, const Placement& place
 
 }  // namespace
 
-Input::Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t out_channels,
+Input::Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size, int64_t out_channels,
              const Placement& placement) {
-  const auto& [channels, size, sampling_rate, bandwidth] = architecture.input;
+  const int64_t channels = architecture.input.channels;
   affine_ = register_module(
       "affine", std::make_shared<Dense>(weights.scope("affine"), affine_layer(architecture, 4), placement.device));
   freqs_ = register_buffer("freqs", weights.get("freqs", {channels, 2}).to(placement.device));
@@ -53,8 +53,8 @@ Input::Input(const weights::Weights& weights, const weights::StyleGan3Architectu
   const at::Tensor mix = weights.get("weight", {channels, channels}).div(std::sqrt(channels));
   weight_ = register_buffer(
       "weight", place_kernel(mix.view({channels, channels, 1, 1}), {out_channels, out_channels}, placement.maps()));
-  features_ = {size, sampling_rate, bandwidth, out_channels, placement.dtype};
-  step_ = convolution_step("input", size, 1, {channels, channels}, placement);
+  features_ = {size, architecture.input.sampling_rate, architecture.input.bandwidth, out_channels, placement.dtype};
+  step_ = {"input", "features", 2 * elements(size, channels * channels), elements(size, channels) * element_bytes(placement)};
 }
 
 at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const {
@@ -63,14 +63,15 @@ at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, cons
   return x;
 }
 
-Layer::Layer(const weights::Weights& weights, const weights::StyleGan3Layer& layer, const Placement& placement)
-    : conv_step_(
-          convolution_step(layer.name, layer.in_size, layer.kernel, {layer.in_channels, layer.out_channels}, placement)),
+Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const Placement& placement)
+    : conv_padding_(layer.conv_padding),
+      conv_step_(convolution_step(layer, placement)),
       filter_step_(filtering_step(layer, placement)) {
   const ops::tuning::ConvShape shape{
-      placement.batch, layer.in_size, layer.kernel, layer.kernel - 1, {layer.in_channels, layer.out_channels}};
+      placement.batch, layer.in_size, layer.kernel, layer.conv_padding, {layer.in_channels, layer.out_channels}};
   const Channels padded = ops::tuning::padded_channels(placement.tuner, shape, placement.maps());
   weight_ = register_buffer("weight", place_kernel(unit_filters(weights, layer), padded, placement.maps()));
+  largest_map_ = std::max(layer.in_size * layer.in_size * padded.in, layer.conv_size() * layer.conv_size() * padded.out);
 
   // The filters stay on the CPU, where the kernels turn them into launch arguments.
   if (layer.up_taps > 1) filter_.fu = weights.get("up_filter", {layer.up_taps});
@@ -84,19 +85,19 @@ Layer::Layer(const weights::Weights& weights, const weights::StyleGan3Layer& lay
   filter_.clamp = layer.conv_clamp;
 }
 
-at::Tensor Layer::convolve(const at::Tensor& x) const { return ops::conv2d(x, weight_, weight_.size(2) - 1); }
+at::Tensor Layer::convolve(const at::Tensor& x) const { return ops::conv2d(x, weight_, conv_padding_); }
 
 at::Tensor Layer::filter(const at::Tensor& x, const at::Tensor& demodulation, const at::Tensor& next_style,
                          int64_t next_channels) const {
   return ops::modulated_filtered_lrelu(x, demodulation, next_style, next_channels, filter_);
 }
 
-ToRgb::ToRgb(const weights::Weights& weights, const weights::StyleGan3Layer& layer, double output_scale,
+ToRgb::ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale,
              const Placement& placement)
     : bias_(register_buffer("bias", weights.get("bias", {layer.out_channels}).to(placement.device))),
       clamp_(layer.conv_clamp),
       output_scale_(output_scale),
-      step_(convolution_step(layer.name, layer.in_size, 1, {layer.in_channels, layer.out_channels}, placement)) {
+      step_(convolution_step(layer, placement)) {
   constexpr int64_t kMultiple = 16;
   const Channels padded{(layer.in_channels + kMultiple - 1) / kMultiple * kMultiple, layer.out_channels};
   const at::Tensor weight =

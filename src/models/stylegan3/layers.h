@@ -8,6 +8,7 @@
 #include "models/mapping.h"
 #include "models/placement.h"
 #include "models/step.h"
+#include "models/stylegan3/geometry.h"
 #include "ops/filtered_lrelu.h"
 #include "ops/fourier_features.h"
 #include "ops/to_pixels.h"
@@ -18,7 +19,7 @@ namespace gan::models::stylegan3 {
 /// Fourier features, posed by w, with their channels mixed.
 class Input : public torch::nn::Module {
  public:
-  Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t out_channels,
+  Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size, int64_t out_channels,
         const Placement& placement);
 
   /// w: [N,w_dim]. transform: [N,3,3]. style: [N,C], the first layer's.
@@ -36,10 +37,13 @@ class Input : public torch::nn::Module {
 /// A convolution, and then a leaky ReLU between resampling filters.
 class Layer : public torch::nn::Module {
  public:
-  Layer(const weights::Weights& weights, const weights::StyleGan3Layer& layer, const Placement& placement);
+  Layer(const weights::Weights& weights, const LayerGeometry& layer, const Placement& placement);
 
   /// With padding.
   int64_t in_channels() const { return weight_.size(1); }
+
+  /// The elements of the larger of the convolution's two maps, for one picture.
+  int64_t largest_map() const { return largest_map_; }
 
   /// x has been scaled by this layer's style.
   at::Tensor convolve(const at::Tensor& x) const;
@@ -51,13 +55,14 @@ class Layer : public torch::nn::Module {
 
  private:
   at::Tensor weight_;
+  int64_t conv_padding_, largest_map_ = 0;
   ops::FilteredLReluOptions filter_;
   Step conv_step_, filter_step_;
 };
 
 class ToRgb : public torch::nn::Module {
  public:
-  ToRgb(const weights::Weights& weights, const weights::StyleGan3Layer& layer, double output_scale,
+  ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale,
         const Placement& placement);
 
   /// With padding.

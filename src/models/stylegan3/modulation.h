@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/placement.h"
-#include "ops/tuning/conv_padding.h"
+#include "ops/modulation.h"
 #include "weights/weights.h"
 
 namespace gan::models::stylegan3 {
@@ -16,11 +16,11 @@ struct LayerScales {
   at::Tensor demodulation;  ///< [N,out_channels], applied after
 };
 
-/// Every layer's scales at once, by batched products over tables that are padded to the widest layer.
+/// Every layer's scales at once.
 ///
-/// The scales keep float16 maps in range. A style's largest entry is 1 and every filter has unit length, so nothing
-/// grows before the demodulation. Where that would magnify what float16 lost to underflow, as it does when a style is
-/// very uneven, it is NaN, and the picture comes out marked as spoiled.
+/// They keep float16 maps in range. A style's largest entry is 1 and every filter has unit length, so nothing grows
+/// before the demodulation. Where that would magnify what float16 lost to underflow, as it does when a style is very
+/// uneven, it is NaN, and the picture comes out marked as spoiled.
 class Modulation : public torch::nn::Module {
  public:
   /// `weights` is scoped to "synthesis".
@@ -31,11 +31,8 @@ class Modulation : public torch::nn::Module {
   std::vector<LayerScales> forward(const at::Tensor& ws) const;
 
  private:
-  std::vector<ops::tuning::Channels> channels_;
-  at::Tensor affine_weight_;  // [layers,widest,w_dim]
-  at::Tensor affine_bias_;    // [layers,1,widest]
-  at::Tensor energy_;         // [layers,widest,widest]: the square of each filter's weights on each input channel
-  at::Tensor gain_, limit_;   // [layers,1,1]
+  ops::ModulationTables tables_;
+  std::vector<int64_t> out_channels_;
 };
 
 weights::DenseLayer affine_layer(const weights::StyleGan3Architecture& architecture, int64_t out_features);
