@@ -39,8 +39,7 @@ bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding) 
 Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
   const int64_t growth = 2 * padding - 2;
   Call<Conv3x3Problem> call;
-  call.result =
-      x.new_empty({x.size(0), x.size(2) + growth, x.size(3) + growth, weight.size(0)}).permute({0, 3, 1, 2});
+  call.result = x.new_empty({x.size(0), x.size(2) + growth, x.size(3) + growth, weight.size(0)}).permute({0, 3, 1, 2});
   call.problem = {scalar_of(kOp, x), map_of(x), map_of(call.result), call.held.dense(weight.permute({0, 2, 3, 1})),
                   static_cast<int>(padding)};
   return call;

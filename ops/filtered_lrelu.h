@@ -26,7 +26,8 @@ struct FilteredLReluOptions {
 ///
 /// x: [N,C,H,W], any strides; float16, bfloat16, float32 or float64. `t` never reaches memory.
 /// Returns a new tensor, which is channels-last if x is. On CUDA it is one launch on the current stream, and it
-/// synchronises only as upfirdn2d does. Not differentiable. Throws c10::Error, naming the argument, on a broken contract.
+/// synchronises only as upfirdn2d does. Not differentiable. Throws c10::Error, naming the argument, on a broken
+/// contract.
 ///
 /// It computes in at least float32, except on the tensor cores, where it computes in float16 with a relative error of
 /// about 1e-3, and an overflow gives NaN. They take dense channels-last float16 with a multiple of 8 channels, filters

@@ -47,7 +47,8 @@ at::Tensor decomposition(const at::Tensor& pose, const at::Tensor& transform, co
   const at::Tensor amplitude =
       wave[0].hypot(wave[1]).sub(bandwidth).div(bandwidth - sampling_rate / 2).add(1).clamp(0, 1);
   const at::Tensor p = at::arange(size, pose.options()).add(static_cast<double>(1 - size) / 2).div(sampling_rate);
-  const at::Tensor turns = wave[0].mul(p.view({size, 1})).add(wave[1].mul(p.view({size, 1, 1}))).add(wave[2].add(phases));
+  const at::Tensor turns =
+      wave[0].mul(p.view({size, 1})).add(wave[1].mul(p.view({size, 1, 1}))).add(wave[2].add(phases));
   const at::Tensor y = turns.mul(2 * std::numbers::pi).sin().mul(amplitude).to(dtype);
   return at::constant_pad_nd(y, {0, out_channels - phases.numel()}).contiguous().permute({0, 3, 1, 2});
 }

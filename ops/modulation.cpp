@@ -53,7 +53,8 @@ Result decomposition(const at::Tensor& ws, at::TensorList weights, at::TensorLis
 }
 
 const Operator kModulation(
-    kOp, "(Tensor ws, Tensor[] weights, Tensor[] biases, Tensor[] energies, float[] gains, float limit) -> (Tensor, Tensor)",
+    kOp,
+    "(Tensor ws, Tensor[] weights, Tensor[] biases, Tensor[] energies, float[] gains, float limit) -> (Tensor, Tensor)",
     decomposition);
 
 }  // namespace

@@ -13,10 +13,8 @@ using Result = std::tuple<at::Tensor, at::Tensor>;
 
 void check(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale, const at::Tensor& bias) {
   check_map(kOp, x);
-  TORCH_CHECK(weight.dim() == 2 && weight.size(0) >= 1 && weight.size(0) <= 4 &&
-                  weight.size(1) <= x.size(1),
-              kOp, ": weight must be [1 to 4, at most ", x.size(1), "], but has shape ",
-              weight.sizes());
+  TORCH_CHECK(weight.dim() == 2 && weight.size(0) >= 1 && weight.size(0) <= 4 && weight.size(1) <= x.size(1), kOp,
+              ": weight must be [1 to 4, at most ", x.size(1), "], but has shape ", weight.sizes());
   check_companion(kOp, "weight", weight, x, weight.sizes(), at::kFloat);
   check_companion(kOp, "scale", scale, x, {x.size(0), weight.size(0)}, at::kFloat);
   check_companion(kOp, "bias", bias, x, {weight.size(0)}, at::kFloat);

@@ -20,10 +20,10 @@ struct Upfirdn2dOptions {
 ///     y[i, j] = gain * sum over a, b of g[a, b] * u[i * down_y + a - top, j * down_x + b - left]
 ///
 /// x: [N,C,H,W], any strides; float16, bfloat16, float32 or float64. Computed in at least float32, rounded once.
-/// f: float32 [height, width], or [taps] for its outer product with itself, or none for [[1]]; on x's device or the CPU.
-/// Returns a new tensor of height (H * up_y + top + bottom - f's height) / down_y + 1, and width likewise, which is
-/// channels-last if x is. On CUDA it runs on the current stream and never synchronises, except to copy a CPU filter of
-/// more than 256 taps. Not differentiable. Throws c10::Error, naming the argument, on a broken contract.
+/// f: float32 [height, width], or [taps] for its outer product with itself, or none for [[1]]; on x's device or the
+/// CPU. Returns a new tensor of height (H * up_y + top + bottom - f's height) / down_y + 1, and width likewise, which
+/// is channels-last if x is. On CUDA it runs on the current stream and never synchronises, except to copy a CPU filter
+/// of more than 256 taps. Not differentiable. Throws c10::Error, naming the argument, on a broken contract.
 at::Tensor upfirdn2d(const at::Tensor& x, const std::optional<at::Tensor>& f, const Upfirdn2dOptions& options = {});
 
 }  // namespace gan::ops

@@ -100,7 +100,8 @@ inline int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
-/// Lets a kernel have `shared_bytes` of shared memory, and sets `blocks` to how many of its blocks the card holds at once.
+/// Lets a kernel have `shared_bytes` of shared memory, and sets `blocks` to how many of its blocks the card holds at
+/// once.
 template <typename Params>
 cudaError_t resident_blocks(void (*kernel)(Params), int threads, int shared_bytes, int& blocks) {
   cudaError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
@@ -120,7 +121,8 @@ cudaError_t launch_kernel(void (*kernel)(Params), dim3 grid, int threads, int sh
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;
   if (getenv("NO_PDL")) early = false;  // EXPERIMENT
-  const cudaLaunchConfig_t config{grid, dim3(threads), static_cast<size_t>(shared_bytes), stream, &attribute, early ? 1U : 0U};
+  const cudaLaunchConfig_t config{grid,   dim3(threads), static_cast<size_t>(shared_bytes),
+                                  stream, &attribute,    early ? 1U : 0U};
   cudaLaunchKernelEx(&config, kernel, params);
   return cudaGetLastError();
 }

@@ -129,8 +129,15 @@ __global__ void __launch_bounds__(kBlockThreads) tiled_kernel(const __grid_const
   for (int i = thread; i < up_filter.count(); i += kBlockThreads) up_taps[i] = up_filter.stored(i);
   for (int i = thread; i < down_filter.count(); i += kBlockThreads) down_taps[i] = down_filter.stored(i);
 
-  const Map tiles{nullptr, p.y.n, ceil_div(p.y.c, kLanes), ceil_div(p.y.h, tiling.out.h), ceil_div(p.y.w, tiling.out.w),
-                  0,       p.y.stride_c,  0, 0};
+  const Map tiles{nullptr,
+                  p.y.n,
+                  ceil_div(p.y.c, kLanes),
+                  ceil_div(p.y.h, tiling.out.h),
+                  ceil_div(p.y.w, tiling.out.w),
+                  0,
+                  p.y.stride_c,
+                  0,
+                  0};
   for (int64_t tile = blockIdx.x; tile < tiles.n * tiles.c * tiles.h * tiles.w; tile += gridDim.x) {
     const Position at = position_of(tiles, tile);
     const auto channel = [&](int lane) { return Channel<T>(params.problem, at.n, at.c * kLanes + lane); };

@@ -45,7 +45,8 @@ struct Share {
 
 template <typename Combine>
 __device__ float across_warp(float value, const Combine& combine) {
-  for (int distance = 16; distance > 0; distance /= 2) value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+  for (int distance = 16; distance > 0; distance /= 2)
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
   return value;
 }
 
@@ -61,7 +62,8 @@ __global__ void __launch_bounds__(kBlockThreads) styles_kernel(const __grid_cons
   float sums[kSamples] = {};
 #pragma unroll 8
   for (int64_t k = lane_index(); k < p.ws.w; k += 32) {
-    for (int i = 0; i < kSamples; ++i) sums[i] += weights[k] * element<const float>(p.ws, share.sample(i), share.index, 0, k);
+    for (int i = 0; i < kSamples; ++i)
+      sums[i] += weights[k] * element<const float>(p.ws, share.sample(i), share.index, 0, k);
   }
 #pragma unroll
   for (int i = 0; i < kSamples; ++i) {
@@ -113,7 +115,8 @@ void launch(const Params& p, int layers, cudaStream_t stream) {
 
 cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream) {
   Params p{problem.ws, {}, 0, problem.width, problem.limit, problem.raw_styles, problem.styles, problem.scales};
-  for (const auto total = static_cast<int>(problem.layers.size()); p.first_layer < total; p.first_layer += kLayersPerLaunch) {
+  for (const auto total = static_cast<int>(problem.layers.size()); p.first_layer < total;
+       p.first_layer += kLayersPerLaunch) {
     const int layers = std::min(kLayersPerLaunch, total - p.first_layer);
     std::copy_n(problem.layers.begin() + p.first_layer, layers, p.layers);
     (p.ws.n == 1 ? launch<1> : launch<8>)(p, layers, stream);

@@ -1,5 +1,6 @@
 // Computes  a 1x1 convolution to at most four colours, scale, bias, clamp and quantisation, in float32.
-// Tiling    On a dense channels-last map, 4 to 32 lanes share a pixel: each reads 16 bytes of it and keeps their weights
+// Tiling    On a dense channels-last map, 4 to 32 lanes share a pixel: each reads 16 bytes of it and keeps their
+// weights
 //           in registers, and shuffles leave one colour in each of the first four. Otherwise a thread makes a pixel.
 // Traffic   One read of x, and a byte for each colour. Memory-bound.
 #include "ops/cuda/common.cuh"

@@ -39,19 +39,18 @@ Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(const at::Tensor& x,
                                                             at::IntArrayRef padding, double gain, double slope,
                                                             std::optional<double> clamp, bool flip_filter);
 
-Call<ToPixelsProblem, std::tuple<at::Tensor, at::Tensor>> prepare_to_pixels(const at::Tensor& x,
-                                                                            const at::Tensor& weight,
-                                                                            const at::Tensor& scale,
-                                                                            const at::Tensor& bias,
-                                                                            std::optional<double> clamp,
-                                                                            double output_scale);
+Call<ToPixelsProblem, std::tuple<at::Tensor, at::Tensor>> prepare_to_pixels(
+    const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale, const at::Tensor& bias,
+    std::optional<double> clamp, double output_scale);
 
 Call<FourierFeaturesProblem> prepare_fourier_features(const at::Tensor& pose, const at::Tensor& transform,
                                                       const at::Tensor& freqs, const at::Tensor& phases, int64_t size,
                                                       double sampling_rate, double bandwidth, int64_t out_channels,
                                                       at::ScalarType dtype);
 
-Call<ModulationProblem, std::tuple<at::Tensor, at::Tensor>> prepare_modulation(const at::Tensor& ws, at::TensorList weights, at::TensorList biases, at::TensorList energies, at::ArrayRef<double> gains, double limit);
+Call<ModulationProblem, std::tuple<at::Tensor, at::Tensor>> prepare_modulation(
+    const at::Tensor& ws, at::TensorList weights, at::TensorList biases, at::TensorList energies,
+    at::ArrayRef<double> gains, double limit);
 
 /// Checks conv2d's arguments, and says whether they are dense, channels-last, 3x3 and padded by at most 2.
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);

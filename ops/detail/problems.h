@@ -58,8 +58,8 @@ struct FilteredLReluProblem {
   Scalar scalar;
   Map x, y;
   int64_t channels;
-  const void* bias;                   ///< [channels] of `scalar`; null for none
-  const float *in_scale, *out_scale;  ///< both null for none
+  const void* bias;                           ///< [channels] of `scalar`; null for none
+  const float *in_scale, *out_scale;          ///< both null for none
   int64_t in_scale_stride, out_scale_stride;  ///< from one sample's scales to the next's
   Filter up_filter, down_filter;
   int up, down;

@@ -48,9 +48,9 @@ Channels padded_channels(Tuner& tuner, const ConvShape& shape, const c10::Tensor
                                padding = shape.padding] { conv2d(x, weight, padding); };
                      }});
   }
-  const std::string key = c10::str("conv2d ", options.dtype(), " batch ", shape.batch, " size ", shape.size, " kernel ",
-                                   shape.kernel, " padding ", shape.padding, " ", shape.channels.in, ">",
-                                   shape.channels.out);
+  const std::string key =
+      c10::str("conv2d ", options.dtype(), " batch ", shape.batch, " size ", shape.size, " kernel ", shape.kernel,
+               " padding ", shape.padding, " ", shape.channels.in, ">", shape.channels.out);
   return paddings[tuner.choose(options.device(), key, forms, kMargin)];
 }
 

@@ -41,7 +41,8 @@ double median(std::vector<double> values) {
 /// A batch of the job's seeds, made up with the seeds that follow them.
 runtime::Tensors first_batch(const Renderer& renderer, const ImagesJob& job) {
   std::vector<uint32_t> seeds;
-  for (int i = 0; i < renderer.plan().batch; ++i) seeds.push_back(i < job.seeds.size() ? job.seeds[i] : seeds.back() + 1);
+  for (int i = 0; i < renderer.plan().batch; ++i)
+    seeds.push_back(i < job.seeds.size() ? job.seeds[i] : seeds.back() + 1);
   return make_inputs(renderer.model().architecture, job.settings, seeds);
 }
 
@@ -76,7 +77,9 @@ LayerReport measure_ceilings(const runtime::Target& target) {
   const auto random = [&](int64_t rows) {
     return at::empty({rows, side}, at::TensorOptions(target.device).dtype(target.dtype)).uniform_(-1, 1);
   };
-  const auto time = [&](const std::function<void()>& work) { return *ops::tuning::Tuner::measure(target.device, work); };
+  const auto time = [&](const std::function<void()>& work) {
+    return *ops::tuning::Tuner::measure(target.device, work);
+  };
   const at::Tensor from = random(target.device.is_cpu() ? 8 * side : 2 * side);
   at::Tensor to = from.clone();
   const at::Tensor square = from.narrow(0, 0, side);
@@ -139,7 +142,8 @@ BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& o
   report.iterations = static_cast<int>(times.size());
   report.ms_per_image = median(times) / report.batch;
   report.ms_per_image_end_to_end = time_end_to_end(renderer, job, int64_t{report.iterations} * report.batch);
-  const int64_t peak = target.device.is_cpu() ? peak_resident_bytes() : runtime::gpu::peak_reserved_bytes(target.device);
+  const int64_t peak =
+      target.device.is_cpu() ? peak_resident_bytes() : runtime::gpu::peak_reserved_bytes(target.device);
   report.peak_memory_mib = static_cast<double>(peak) / (1 << 20);
   if (options.layers) report.layers = time_layers(renderer, inputs, report.iterations);
   return report;

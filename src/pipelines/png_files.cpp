@@ -30,17 +30,19 @@ class PictureSaver {
   void save(uint32_t seed, const at::Tensor& pixels) {
     PictureResult result{seed, label_of(model_.architecture.mapping, job_.settings, seed),
                          job_.outdir / concat("seed", std::setfill('0'), std::setw(4), seed, ".png"), ""};
-    result.error = pixels.defined() ? write(result.output, pixels)
-                                    : concat(model_.origin, ": seed ", seed,
-                                             " gives values that are not finite, even in fp32. The weights are damaged, "
-                                             "or --truncation or --translate is far too large.");
+    result.error = pixels.defined()
+                       ? write(result.output, pixels)
+                       : concat(model_.origin, ": seed ", seed,
+                                " gives values that are not finite, even in fp32. The weights are damaged, "
+                                "or --truncation or --translate is far too large.");
 
     const std::scoped_lock lock(mutex_);
     if (observer_.finished) observer_.finished(result);
     if (!result.error.empty()) ++failures_;
     if (pixels.defined()) failed_writes_ = result.error.empty() ? 0 : failed_writes_ + 1;
     if (failed_writes_ >= kFailedWritesToStop) {
-      throw UserError(concat("stopped after ", kFailedWritesToStop, " files in a row could not be written. ", result.error));
+      throw UserError(
+          concat("stopped after ", kFailedWritesToStop, " files in a row could not be written. ", result.error));
     }
   }
 

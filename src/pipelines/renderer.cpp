@@ -65,7 +65,8 @@ std::shared_ptr<Generator> Renderer::build(at::ScalarType dtype, const runtime::
   return generator;
 }
 
-std::unique_ptr<runtime::Runner> Renderer::runner_for(const std::shared_ptr<Generator>& generator, at::ScalarType dtype, const runtime::Plan& plan) const {
+std::unique_ptr<runtime::Runner> Renderer::runner_for(const std::shared_ptr<Generator>& generator, at::ScalarType dtype,
+                                                      const runtime::Plan& plan) const {
   const auto network = [generator, reference_ops = reference_ops_](const runtime::Tensors& inputs) {
     return forward(*generator, reference_ops, inputs);
   };

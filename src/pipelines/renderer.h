@@ -45,7 +45,8 @@ class Renderer {
   using Generator = models::stylegan3::Generator;
 
   std::shared_ptr<Generator> build(at::ScalarType dtype, const runtime::Plan& plan) const;
-  std::unique_ptr<runtime::Runner> runner_for(const std::shared_ptr<Generator>& generator, at::ScalarType dtype, const runtime::Plan& plan) const;
+  std::unique_ptr<runtime::Runner> runner_for(const std::shared_ptr<Generator>& generator, at::ScalarType dtype,
+                                              const runtime::Plan& plan) const;
   runtime::Pending submit(std::vector<uint32_t> seeds);
   void deliver(std::span<const uint32_t> seeds, const runtime::Pending& batch, const Sink& sink);
   at::Tensor render_in_float32(uint32_t seed);

@@ -34,6 +34,9 @@ int64_t available_bytes(c10::Device device);
 int64_t peak_reserved_bytes(c10::Device device);
 void reset_peak(c10::Device device);
 
+/// Has libtorch allocate now the workspaces that cuBLAS keeps for the current stream.
+void allocate_workspaces();
+
 /// Gives back the memory that libtorch holds but does not use.
 void release_cache();
 

@@ -1,3 +1,4 @@
+#include <ATen/cuda/CUDAContextLight.h>
 #include <ATen/cuda/CUDAGraph.h>
 #include <ATen/detail/CUDAHooksInterface.h>
 #include <c10/cuda/CUDACachingAllocator.h>
@@ -65,8 +66,9 @@ std::optional<std::string> why_unusable(int index) {
   if (ops::cuda::probe() == cudaSuccess) return std::nullopt;
   const Gpu card = describe(index);
   constexpr int kOldest = 75;
-  return concat(card.name, " is sm_", card.capability, " and this build has code for ", architectures(), "; ",
-                card.capability < kOldest ? "CUDA 13 supports no card this old" : "run `make clean all` on this machine");
+  return concat(
+      card.name, " is sm_", card.capability, " and this build has code for ", architectures(), "; ",
+      card.capability < kOldest ? "CUDA 13 supports no card this old" : "run `make clean all` on this machine");
 }
 
 std::string fingerprint(c10::Device device) {
@@ -84,6 +86,12 @@ int64_t available_bytes(c10::Device device) {
 
 int64_t peak_reserved_bytes(c10::Device device) { return reserved(device).peak; }
 void reset_peak(c10::Device device) { allocator::resetPeakStats(device.index()); }
+
+void allocate_workspaces() {
+  at::cuda::getCurrentCUDABlasHandle();
+  at::cuda::getCUDABlasLtWorkspace();
+}
+
 void release_cache() { allocator::emptyCache(); }
 
 std::function<void()> capture(const std::function<void()>& work) {

@@ -28,8 +28,10 @@ Plan make_plan(const Options& options, const Workload& workload, std::optional<i
   const bool automatic = gpu_bytes && !options.deterministic && !options.reference_ops;
   int64_t batch = options.batch.value_or(automatic ? automatic_batch(workload, *gpu_bytes) : 1);
   if (!options.deterministic) batch = std::min(batch, workload.pictures);
+  // The CPU's matrix products round a row according to its place, and a batch gains nothing there.
+  if (options.deterministic && !gpu_bytes) batch = 1;
   return {.batch = static_cast<int>(batch),
-          .pad_batches = gpu_bytes || options.deterministic,
+          .pad_batches = gpu_bytes.has_value(),
           .graph = gpu_bytes && !options.reference_ops && workload.pictures / batch >= kBatchesThatRepayAGraph,
           .recall = automatic,
           .tune = automatic && workload.pictures >= kPixelsThatRepayTuning / workload.pixels};

@@ -43,9 +43,12 @@ Runner::~Runner() {
 // libtorch's allocator never joins the blocks that it gets from the driver, so maps that grow from layer to layer would
 // each take a new one. Given two that are large enough, it cuts them all from those.
 void Runner::reserve_maps() const {
-  constexpr int64_t kRoomForWorkspaces = 64 << 20;
-  if (map_bytes_ < kRoomForWorkspaces) return;
-  const auto block = [&] { return at::empty({map_bytes_ + kRoomForWorkspaces}, at::TensorOptions(device_).dtype(at::kByte)); };
+  constexpr int64_t kRoomForSmallTensors = 16 << 20;
+  if (map_bytes_ < kRoomForSmallTensors) return;
+  gpu::allocate_workspaces();  // which would keep a block from ever being released
+  const auto block = [&] {
+    return at::empty({map_bytes_ + kRoomForSmallTensors}, at::TensorOptions(device_).dtype(at::kByte));
+  };
   const Tensors both{block(), block()};
 }
 
@@ -66,8 +69,9 @@ Tensors Runner::enqueue(const Tensors& inputs) {
   if (!replay_) {
     gpu::release_cache();  // a graph cannot reuse what the first batch left
     replay_ = gpu::capture([&] {
- reserve_maps();
- graph_results_ = network_(graph_inputs_); });
+      reserve_maps();
+      graph_results_ = network_(graph_inputs_);
+    });
   }
   replay_();
   return graph_results_;

@@ -26,7 +26,8 @@ class Pending {
   std::optional<c10::Event> arrived_;
 };
 
-/// On a GPU the network has a stream of its own, and results cross to pinned memory on another while the next batch runs.
+/// On a GPU the network has a stream of its own, and results cross to pinned memory on another while the next batch
+/// runs.
 class Runner {
  public:
   using Network = std::function<Tensors(const Tensors&)>;

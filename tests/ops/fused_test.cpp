@@ -64,8 +64,9 @@ TEST_P(Fused, BiasActTakesLargeValuesAndKeepsNaN) {
 TEST_P(Fused, Upfirdn2dOverFactorsFiltersAndLayouts) {
   for (int trial = 0; trial < 80; ++trial) {
     SCOPED_TRACE(trial);
-    const at::Tensor x = draw.any_layout({draw.between(1, 2), draw.between(1, 9), draw.between(1, 20), draw.between(1, 40)},
-                                         device(), kFloatingTypes.at(trial % 4));
+    const at::Tensor x =
+        draw.any_layout({draw.between(1, 2), draw.between(1, 9), draw.between(1, 20), draw.between(1, 40)}, device(),
+                        kFloatingTypes.at(trial % 4));
     const auto f = draw.any_filter(device());
     ops::Upfirdn2dOptions options{.up = {draw.between(1, 4), draw.between(1, 4)},
                                   .down = {draw.between(1, 4), draw.between(1, 4)},
@@ -140,7 +141,8 @@ TEST(Contract, ABrokenOneNamesTheArgumentAndItsValue) {
     EXPECT_THAT([&] { ops::filtered_lrelu(x, {.gain = 0}); }, Refuses("gain must be above 0"));
     EXPECT_THAT([&] { ops::filtered_lrelu(x, {.slope = -0.5}); }, Refuses("slope", "-0.5"));
     const at::Tensor scale = at::ones({1, 2});
-    EXPECT_THAT([&] { ops::modulated_filtered_lrelu(x, at::ones({1, 3}), scale, 3, {}); }, Refuses("in_scale", "[1, 3]"));
+    EXPECT_THAT([&] { ops::modulated_filtered_lrelu(x, at::ones({1, 3}), scale, 3, {}); },
+                Refuses("in_scale", "[1, 3]"));
     EXPECT_THAT([&] { ops::modulated_filtered_lrelu(x, scale, scale, 1, {}); }, Refuses("out_channels", "is 1"));
   }
 }

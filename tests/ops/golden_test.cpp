@@ -42,9 +42,10 @@ class Golden : public OnDevice {
       return ops::upfirdn2d(x, stored(call, "f", at::kFloat),
                             {factors("up"), factors("down"), padding, flip, call.value("gain", 1.0)});
     }
-    return ops::filtered_lrelu(x, {stored(call, "fu", at::kFloat), stored(call, "fd", at::kFloat),
-                                   stored(call, "b", type), call.value("up", 1), call.value("down", 1), padding,
-                                   call.value("gain", std::numbers::sqrt2), call.value("slope", 0.2), number("clamp"), flip});
+    return ops::filtered_lrelu(
+        x, {stored(call, "fu", at::kFloat), stored(call, "fd", at::kFloat), stored(call, "b", type),
+            call.value("up", 1), call.value("down", 1), padding, call.value("gain", std::numbers::sqrt2),
+            call.value("slope", 0.2), number("clamp"), flip});
   }
 
   void expect_all_match(at::ScalarType type, double tolerance) const {

@@ -38,8 +38,10 @@ TEST_P(NetworkOps, ThinConv2dInFloat16) {
   for (const int64_t in : {32, 64, 96, 128}) {
     for (const int64_t out : {32, 64, 96}) {
       const at::Tensor weight = draw.channels_last({out, in, 3, 3}, device(), at::kHalf);
-      for (const auto& [n, h, w, padding] : {std::array<int64_t, 4>{1, 1, 1, 2}, {3, 7, 15, 2}, {2, 33, 17, 1}, {1, 90, 131, 0}}) {
-        expect_convolution(draw.channels_last({n, in, h, w}, device(), at::kHalf), weight, padding, tolerance_of(at::kHalf));
+      for (const auto& [n, h, w, padding] :
+           {std::array<int64_t, 4>{1, 1, 1, 2}, {3, 7, 15, 2}, {2, 33, 17, 1}, {1, 90, 131, 0}}) {
+        expect_convolution(draw.channels_last({n, in, h, w}, device(), at::kHalf), weight, padding,
+                           tolerance_of(at::kHalf));
       }
     }
   }
@@ -50,8 +52,9 @@ TEST_P(NetworkOps, ToPixels) {
     SCOPED_TRACE(trial);
     const int64_t n = draw.between(1, 3), colours = draw.between(1, 4);
     const int64_t channels = draw.coin() ? 16 * draw.between(1, 9) : draw.between(1, 20);
-    const at::Tensor x = draw.any_layout({n, channels + 8 * draw.between(0, 1), draw.between(1, 33), draw.between(1, 47)},
-                                         device(), kFloatingTypes.at(trial % 4));
+    const at::Tensor x =
+        draw.any_layout({n, channels + 8 * draw.between(0, 1), draw.between(1, 33), draw.between(1, 47)}, device(),
+                        kFloatingTypes.at(trial % 4));
     const at::Tensor weight = draw.normal({colours, channels}, device());
     const at::Tensor scale = draw.normal({n, 7}, device()).narrow(1, 1, colours);
     const at::Tensor bias = draw.normal({colours}, device());
@@ -77,10 +80,12 @@ TEST_P(NetworkOps, ToPixelsMarksOnlyTheSamplesThatAreNotFinite) {
 }
 
 TEST_P(NetworkOps, FourierFeaturesFadeAndShiftAsOnTheCpu) {
-  const std::vector arguments{draw.normal({3, 4}), draw.normal({3, 3, 3}), draw.normal({21, 2}).mul(3), draw.normal({21})};
+  const std::vector arguments{draw.normal({3, 4}), draw.normal({3, 3, 3}), draw.normal({21, 2}).mul(3),
+                              draw.normal({21})};
   const auto features = [&](at::Device on) {
-    return ops::fourier_features(arguments[0].to(on), arguments[1].to(on), arguments[2].to(on), arguments[3].to(on),
-                                 {.size = 13, .sampling_rate = 16, .bandwidth = 2, .out_channels = 32, .dtype = at::kFloat});
+    return ops::fourier_features(
+        arguments[0].to(on), arguments[1].to(on), arguments[2].to(on), arguments[3].to(on),
+        {.size = 13, .sampling_rate = 16, .bandwidth = 2, .out_channels = 32, .dtype = at::kFloat});
   };
   const at::Tensor y = features(device());
   EXPECT_TRUE(y.is_contiguous(at::MemoryFormat::ChannelsLast));

@@ -45,7 +45,8 @@ class TensorCore : public OnGpu, public testing::WithParamInterface<const char*>
   void check(const Case& k) {
     SCOPED_TRACE(c10::str(k.height, "x", k.width, "x", k.channels, " up ", k.up, " terms ", k.terms));
     const auto padded = [&] { return (k.channels + 7) / 8 * 8 + 8 * draw.between(0, 5); };
-    const at::Tensor x = draw.channels_last({k.batch, padded(), k.height, k.width}, device(), at::kHalf).mul_(k.deviation);
+    const at::Tensor x =
+        draw.channels_last({k.batch, padded(), k.height, k.width}, device(), at::kHalf).mul_(k.deviation);
     x.slice(1, k.channels).fill_(std::nan(""));
     const at::Tensor scales = draw.normal({2, k.batch, k.channels}, device()).mul(0.3).add(1);
     const int64_t out_channels = padded();
@@ -59,7 +60,8 @@ class TensorCore : public OnGpu, public testing::WithParamInterface<const char*>
     const auto error = y.sub(exact).norm().div(exact.norm()).item<double>();
     EXPECT_LT(error, 2e-3);
     // The general kernel would round only once, so this shows which of the two ran.
-    EXPECT_EQ(y.ne(exact.to(at::kHalf)).sum().item<int64_t>() > exact.count_nonzero().item<int64_t>() / 10, k.terms <= 3);
+    EXPECT_EQ(y.ne(exact.to(at::kHalf)).sum().item<int64_t>() > exact.count_nonzero().item<int64_t>() / 10,
+              k.terms <= 3);
     EXPECT_FALSE(y.slice(1, k.channels).any().item<bool>());
   }
 
@@ -74,14 +76,14 @@ TEST_P(TensorCore, SmallCases) {
 }
 
 TEST_P(TensorCore, AwkwardSizesAndPaddings) {
-  const std::vector<Case> cases{{2, 38, 38, 64, 2, 1, {9, 8, 9, 8}},        {2, 38, 38, 51, 4, 1, {-6, -9, -6, -9}},
+  const std::vector<Case> cases{{2, 38, 38, 64, 2, 1, {9, 8, 9, 8}},         {2, 38, 38, 51, 4, 1, {-6, -9, -6, -9}},
                                 {1, 67, 95, 81, 2, 1, {-11, -12, -11, -12}}, {3, 41, 63, 1, 2, 1, {10, 7, 8, 11}},
-                                {1, 23, 51, 96, 4, 1, {-5, 3, 7, -2}},      {1, 31, 37, 33, 4, 1, {12, 0, -4, 30}},
-                                {1, 29, 40, 32, 4, 1, {27, 14, 33, 1}},     {2, 3, 3, 32, 2, 1, {9, 8, 9, 8}},
-                                {1, 1, 1, 32, 4, 1, {17, 16, 18, 17}},      {1, 40, 71, 8, 2, 1, {41, 70, 60, 45}},
-                                {2, 43, 66, 64, 2, 2, {11, 10, 11, 10}},    {1, 43, 66, 23, 2, 3, {8, 10, 10, 10}},
-                                {2, 36, 29, 64, 4, 2, {-2, -5, -2, -5}},    {1, 36, 29, 45, 4, 3, {-1, -5, -3, -5}},
-                                {4, 150, 64, 203, 2, 1, {9, 8, 9, 8}},      {4, 86, 35, 203, 4, 2, {-6, -9, -6, -9}}};
+                                {1, 23, 51, 96, 4, 1, {-5, 3, 7, -2}},       {1, 31, 37, 33, 4, 1, {12, 0, -4, 30}},
+                                {1, 29, 40, 32, 4, 1, {27, 14, 33, 1}},      {2, 3, 3, 32, 2, 1, {9, 8, 9, 8}},
+                                {1, 1, 1, 32, 4, 1, {17, 16, 18, 17}},       {1, 40, 71, 8, 2, 1, {41, 70, 60, 45}},
+                                {2, 43, 66, 64, 2, 2, {11, 10, 11, 10}},     {1, 43, 66, 23, 2, 3, {8, 10, 10, 10}},
+                                {2, 36, 29, 64, 4, 2, {-2, -5, -2, -5}},     {1, 36, 29, 45, 4, 3, {-1, -5, -3, -5}},
+                                {4, 150, 64, 203, 2, 1, {9, 8, 9, 8}},       {4, 86, 35, 203, 4, 2, {-6, -9, -6, -9}}};
   for (const Case& k : cases) check(k);
 }
 
@@ -95,7 +97,8 @@ TEST_P(TensorCore, AnOverflowShowsThroughTheClamp) {
   const at::Tensor x = draw.channels_last({2, 32, 20, 20}, device(), at::kHalf);
   x[1][5][10][10].fill_(1000);
   const at::Tensor scale = draw.normal({2, 32}, device()).fill_(100);
-  const at::Tensor y = ops::modulated_filtered_lrelu(x, scale, scale.div(100), 32, options_for({2, 20, 20, 32, 2, 1, {9, 8, 9, 8}}));
+  const at::Tensor y =
+      ops::modulated_filtered_lrelu(x, scale, scale.div(100), 32, options_for({2, 20, 20, 32, 2, 1, {9, 8, 9, 8}}));
   EXPECT_TRUE(y[0].isfinite().all().item<bool>());
   EXPECT_TRUE(y[1][5].isnan().any().item<bool>());
 }

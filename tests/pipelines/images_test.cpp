@@ -26,7 +26,8 @@ class Images : public OnDevice {
   }
 
   int64_t run() {
-    return pipelines::render_images(job, {nullptr, [&](const PictureResult& result) { results[result.seed] = result; }});
+    return pipelines::render_images(job,
+                                    {nullptr, [&](const PictureResult& result) { results[result.seed] = result; }});
   }
 
   std::vector<std::string> files() const {
@@ -43,10 +44,12 @@ class Images : public OnDevice {
 TEST_P(Images, WritesOneFileForEachSeedAndNothingElse) {
   use("sg3_gray.pkl", "1,4294967295,7-8");
   EXPECT_EQ(run(), 0);
-  EXPECT_THAT(files(), testing::UnorderedElementsAre("seed0001.png", "seed0007.png", "seed0008.png", "seed4294967295.png"));
+  EXPECT_THAT(files(),
+              testing::UnorderedElementsAre("seed0001.png", "seed0007.png", "seed0008.png", "seed4294967295.png"));
   const Picture picture = read_png(results.at(1).output);
   EXPECT_EQ(picture.channels, 1);
-  EXPECT_LE(compare(picture.pixels, read_png(source_path("tests/data/checkpoints/sg3_gray_seed1.png")).pixels).worst, 1);
+  EXPECT_LE(compare(picture.pixels, read_png(source_path("tests/data/checkpoints/sg3_gray_seed1.png")).pixels).worst,
+            1);
 }
 
 TEST_P(Images, OneFileThatFailsDoesNotStopTheOthers) {
@@ -105,8 +108,9 @@ TEST_P(Images, TheBenchmarkReportsEveryStepAndKeepsNoFiles) {
   EXPECT_EQ(report.batch, 2);
   EXPECT_EQ(report.iterations, 2);
   EXPECT_EQ(report.resolution, 64);
-  EXPECT_THAT((std::array{report.ms_per_image, report.ms_per_image_end_to_end, report.peak_memory_mib, report.load_seconds}),
-              testing::Each(testing::Gt(0)));
+  EXPECT_THAT(
+      (std::array{report.ms_per_image, report.ms_per_image_end_to_end, report.peak_memory_mib, report.load_seconds}),
+      testing::Each(testing::Gt(0)));
   ASSERT_EQ(report.layers->steps.size(), 3 + 2 * 14 + 1U);
   EXPECT_EQ(report.layers->steps.back().step, "pixels");
   EXPECT_GT(report.layers->steps.back().floor_ms, 0);

@@ -14,7 +14,8 @@ using testing::HasSubstr;
 weights::Model small_model() { return pipelines::open_network(source_path("tests/data/checkpoints/sg3_t.pkl")); }
 
 /// Replaces element i of a tensor of layer `index` by change(i, value).
-void edit(weights::Model& model, size_t index, const std::string& name, const std::function<double(int64_t, double)>& change) {
+void edit(weights::Model& model, size_t index, const std::string& name,
+          const std::function<double(int64_t, double)>& change) {
   containers::Array& array = model.tensors.at("synthesis." + model.architecture.layers.at(index).name + "." + name);
   std::vector<float> values(array.size());
   for (int64_t i = 0; i < array.size(); ++i) values[i] = static_cast<float>(change(i, array.data.get()[i]));
@@ -82,7 +83,8 @@ class Float16 : public OnGpu {
   bool falls_back() const {
     const std::vector<Bytes8> exact = render(model, "0-2", options_on(device()));
     std::vector<Bytes8> pictures;
-    const std::string log = captured_log([&] { pictures = render(model, "0-2", options_on(device(), Precision::kAuto)); });
+    const std::string log =
+        captured_log([&] { pictures = render(model, "0-2", options_on(device(), Precision::kAuto)); });
     for (size_t i = 0; i < exact.size(); ++i) expect_accurate(pictures.at(i), exact[i], Precision::kAuto);
     EXPECT_GT(compare(exact[0], exact[1]).worst, 10) << "the pictures are blank, so they show nothing";
     return testing::Matches(HasSubstr("beyond the range of fp16"))(log);

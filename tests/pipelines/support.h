@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/text.h"
 #include "pipelines/renderer.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
@@ -20,13 +21,14 @@ inline runtime::Options options_on(c10::Device device, runtime::Precision precis
 }
 
 /// Each seed's pixels; none for a picture that failed.
-inline std::vector<Bytes8> render(const weights::Model& model, const std::string& seeds, const runtime::Options& options,
-                                  const pipelines::PictureSettings& settings = {}) {
+inline std::vector<Bytes8> render(const weights::Model& model, const std::string& seeds,
+                                  const runtime::Options& options, const pipelines::PictureSettings& settings = {}) {
   const pipelines::Seeds list(seeds);
   std::vector<Bytes8> pictures;
   pipelines::Renderer(model, settings, options, list.size()).render(list, [&](uint32_t, const at::Tensor& pixels) {
     Bytes8& picture = pictures.emplace_back();
-    if (pixels.defined()) picture.assign(pixels.const_data_ptr<uint8_t>(), pixels.const_data_ptr<uint8_t>() + pixels.numel());
+    if (pixels.defined())
+      picture.assign(pixels.const_data_ptr<uint8_t>(), pixels.const_data_ptr<uint8_t>() + pixels.numel());
   });
   return pictures;
 }
@@ -36,7 +38,10 @@ inline void expect_accurate(const Bytes8& actual, const Bytes8& expected, runtim
   const Difference difference = compare(actual, expected);
   EXPECT_LE(difference.worst, precision == runtime::Precision::kFp32 ? 1 : 3);
   EXPECT_GE(difference.psnr, 52);
-  std::cout << "worst " << difference.worst << ", " << difference.psnr << " dB\n";  // EXPERIMENT
+  // `--gtest_output=json` keeps these for docs/performance.md.
+  static int count = 0;
+  testing::Test::RecordProperty(concat(precision == runtime::Precision::kFp32 ? "fp32_" : "auto_", count++),
+                                concat(difference.psnr, " dB, worst ", difference.worst));
 }
 
 }  // namespace gan::test

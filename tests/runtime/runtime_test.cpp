@@ -15,7 +15,8 @@ using testing::HasSubstr;
 constexpr int64_t kMiB = 1 << 20;
 
 Plan plan_at_1024(int64_t pictures, std::optional<int64_t> gpu_mib, const Options& options = {}) {
-  return make_plan(options, {pictures, 1024 * 1024, 400 * kMiB}, gpu_mib ? std::optional(*gpu_mib * kMiB) : std::nullopt);
+  return make_plan(options, {pictures, 1024 * 1024, 400 * kMiB},
+                   gpu_mib ? std::optional(*gpu_mib * kMiB) : std::nullopt);
 }
 
 TEST(Plan, AShortJobSkipsWhatWouldNotPayBack) {
@@ -53,6 +54,7 @@ TEST(Plan, DeterministicDependsOnNeitherTheJobNorTheCache) {
   const Plan plan = plan_at_1024(1, 80000, options);
   EXPECT_EQ(plan.batch, 6);
   EXPECT_FALSE(plan.recall);
+  EXPECT_EQ(plan_at_1024(50000, std::nullopt, options).batch, 1);
   EXPECT_FALSE(plan_at_1024(50000, 80000, options).tune);
 }
 
@@ -81,8 +83,12 @@ TEST(Target, Fp16OnTheCpuIsNotedAndIgnored) {
 
 class TuningCache : public testing::Test {
  protected:
-  std::optional<std::string> find(const std::string& key) const { return runtime::TuningCache(file).find(c10::kCPU, key); }
-  void keep(const std::string& key, const std::string& form) const { runtime::TuningCache(file).keep(c10::kCPU, key, form); }
+  std::optional<std::string> find(const std::string& key) const {
+    return runtime::TuningCache(file).find(c10::kCPU, key);
+  }
+  void keep(const std::string& key, const std::string& form) const {
+    runtime::TuningCache(file).keep(c10::kCPU, key, form);
+  }
 
   TempDir folder;
   std::filesystem::path file = folder / "new/tuning.json";
@@ -101,8 +107,8 @@ TEST_F(TuningCache, AStaleOrDamagedFileIsAnEmptyOne) {
   const std::string good = read_bytes(file);
   std::string stale = good;
   stale.replace(stale.find("libtorch"), 8, "oldtorch");
-  for (const std::string& bad : {stale, good.substr(0, 20), std::string(), std::string("[1]"), std::string("{\"x\":{\"a\":7}}"),
-                                 std::string(100000, '[')}) {
+  for (const std::string& bad : {stale, good.substr(0, 20), std::string(), std::string("[1]"),
+                                 std::string("{\"x\":{\"a\":7}}"), std::string(100000, '[')}) {
     write_bytes(file, bad);
     EXPECT_EQ(find("a"), std::nullopt);
     keep("a", "plain");

@@ -14,7 +14,8 @@ constexpr int kDownTaps = 12;
 constexpr int kMostTerms = 3;
 
 /// A 2-D filter is cut to the fewest separable terms that keep its relative error on white noise under this. The error
-/// on a feature map is several times less, as its low frequencies dominate and the terms are scaled to keep a flat map's level.
+/// on a feature map is several times less, as its low frequencies dominate and the terms are scaled to keep a flat
+/// map's level.
 constexpr double kTermTolerance = 1e-2;
 
 /// Taps to correlate with, one for each lane of a warp, and zero past the filter's end.

@@ -19,9 +19,6 @@
 #define GAN_HAS_PIPELINED_FORM
 #endif
 
-#ifndef MAXREG
-#define MAXREG 88
-#endif
 namespace gan::ops::cuda::tensor_core {
 namespace {
 
@@ -50,7 +47,7 @@ class Signal {
 };
 
 constexpr int kRegisters = 65536 / (2 * kTeamThreads);
-constexpr int kMoverRegisters = MAXREG;
+constexpr int kMoverRegisters = 88;
 
 /// Filtering needs more registers than moving, and sm_90a lets one team hand some to the other.
 template <int kCount>
@@ -105,7 +102,8 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
 
 /// Two blocks hide each other's barriers, where half the registers are enough.
 template <int kUp, int kTerms>
-__global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1) lockstep_kernel(const __grid_constant__ FilterParams p) {
+__global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1)
+    lockstep_kernel(const __grid_constant__ FilterParams p) {
   using Plane = LockstepPlane<kUp>;
   extern __shared__ uint4 planes[];
   const Strip strip = strip_of_block<Plane>(p, planes);

@@ -26,16 +26,10 @@ struct FilterParams {
 };
 
 /// A strip's width in tiles at the input, the high rate and the output. A step takes in one row of tiles.
-#ifndef KOUT2
-#define KOUT2 5
-#endif
-#ifndef KOUT4
-#define KOUT4 5
-#endif
-template <int kUp, int kOutColumns>
+template <int kUp>
 struct StripShape {
   static constexpr int kFactor = kUp;
-  static constexpr int kOut = kOutColumns;
+  static constexpr int kOut = 5;
   static constexpr int kHigh = 2 * kOut + 1;
   static constexpr int kIn = kUp == 2 ? kOut + 1 : (kOut + 3) / 2;
   static constexpr int kOutRows = kUp / 2;  ///< rows of output tiles that a step makes
@@ -54,8 +48,8 @@ struct StripShape {
 
 /// Three rows of input and two steps of output, so that moving can run ahead of filtering.
 template <int kUp>
-struct PipelinedPlane : StripShape<kUp, kUp == 2 ? KOUT2 : KOUT4> {
-  using Shape = StripShape<kUp, kUp == 2 ? KOUT2 : KOUT4>;
+struct PipelinedPlane : StripShape<kUp> {
+  using Shape = StripShape<kUp>;
   static constexpr bool kPipelined = true;
   static constexpr int kBytes = (3 * Shape::kIn + 2 * Shape::kOutTiles) * kTileBytes + 16;
   __device__ static uint32_t input(unsigned step) { return step % 3 * Shape::kIn * kTileBytes; }
@@ -66,8 +60,8 @@ struct PipelinedPlane : StripShape<kUp, kUp == 2 ? KOUT2 : KOUT4> {
 
 /// Two rows of input. A step's output replaces the older one, and whatever it needs of the gap between the two.
 template <int kUp>
-struct LockstepPlane : StripShape<kUp, 5> {
-  using Shape = StripShape<kUp, 5>;
+struct LockstepPlane : StripShape<kUp> {
+  using Shape = StripShape<kUp>;
   static constexpr bool kPipelined = false;
   static constexpr int kSecondInput = Shape::kOutTiles > Shape::kIn ? Shape::kOutTiles : Shape::kIn;
   static constexpr int kBytes = (kSecondInput + Shape::kIn) * kTileBytes + 16;

@@ -41,8 +41,9 @@ struct ConvShape {
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
-/// Lays the weights out as one operand for each kernel column, 16 input channels and group. An operand's columns are the
-/// kernel's rows from the last, and within each the output channels, in an order that leaves a lane 8 adjacent ones.
+/// Lays the weights out as one operand for each kernel column, 16 input channels and group. An operand's columns are
+/// the kernel's rows from the last, and within each the output channels, in an order that leaves a lane 8 adjacent
+/// ones.
 template <typename Shape>
 __device__ void stage_weights(const ConvParams& p, int first_channel, uint32_t to) {
   for (int pack = static_cast<int>(threadIdx.x); pack < Shape::kWeightBytes / 16; pack += 32 * kWarps) {
@@ -206,7 +207,8 @@ __global__ void __launch_bounds__(32 * kWarps, Shape::kBlocksPerSm)
 template <typename Shape>
 cudaError_t launch(const ConvParams& p, cudaStream_t stream) {
   int resident = 0;
-  if (const cudaError_t status = resident_blocks(thin_conv3x3_kernel<Shape>, 32 * kWarps, Shape::kSharedBytes, resident)) {
+  if (const cudaError_t status =
+          resident_blocks(thin_conv3x3_kernel<Shape>, 32 * kWarps, Shape::kSharedBytes, resident)) {
     return status;
   }
   const int slices = p.out_channels / (Shape::kOutGroups * kGroupChannels);

@@ -59,7 +59,8 @@ __device__ inline Tile clamp_tile(Tile t, __half2 bound) {
 #endif
 }
 
-// Shared memory goes by 32-bit address. To load or store several tiles, lane 8i + r gives the address of row r of tile i.
+// Shared memory goes by 32-bit address. To load or store several tiles, lane 8i + r gives the address of row r of tile
+// i.
 
 __device__ inline uint32_t shared_address(const void* pointer) {
   return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));

@@ -36,8 +36,9 @@ __device__ inline void pin(Sums& sums) {
   for (float& sum : sums) asm volatile("" : "+f"(sum) : : "memory");
 }
 
-#define GAN_SUMS8(i) \
-  "+f"(d[i]), "+f"(d[(i) + 1]), "+f"(d[(i) + 2]), "+f"(d[(i) + 3]), "+f"(d[(i) + 4]), "+f"(d[(i) + 5]), "+f"(d[(i) + 6]), "+f"(d[(i) + 7])
+#define GAN_SUMS8(i)                                                                                    \
+  "+f"(d[i]), "+f"(d[(i) + 1]), "+f"(d[(i) + 2]), "+f"(d[(i) + 3]), "+f"(d[(i) + 4]), "+f"(d[(i) + 5]), \
+      "+f"(d[(i) + 6]), "+f"(d[(i) + 7])
 
 /// Starts d += a * b, for this warp's 16x16 `a` and the operand at address `b` in shared memory.
 __device__ inline void multiply_async(Sums& d, const Tile (&a)[4], uint32_t b) {

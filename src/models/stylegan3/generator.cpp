@@ -8,20 +8,21 @@ Generator::Generator(const weights::Model& model, const Placement& placement) {
   const weights::StyleGan3Architecture& architecture = model.architecture;
   const weights::Weights synthesis = weights::Weights(model).scope("synthesis");
 
-  mapping_ = register_module("mapping",
-                             std::make_shared<Mapping>(model, placement.device));
+  mapping_ = register_module("mapping", std::make_shared<Mapping>(model, placement.device));
   modulation_ = register_module("modulation", std::make_shared<Modulation>(synthesis, architecture, placement));
   const std::vector<LayerGeometry> layers = trimmed_layers(architecture);
   for (const LayerGeometry& layer : layers) {
     const weights::Weights scope = synthesis.scope(layer.name);
     if (&layer == &layers.back()) {
-      to_rgb_ = register_module(layer.name, std::make_shared<ToRgb>(scope, layer, architecture.output_scale, placement));
+      to_rgb_ =
+          register_module(layer.name, std::make_shared<ToRgb>(scope, layer, architecture.output_scale, placement));
     } else {
       layers_.push_back(register_module(layer.name, std::make_shared<Layer>(scope, layer, placement)));
     }
   }
-  input_ = register_module("input", std::make_shared<Input>(synthesis.scope("input"), architecture,
-                                                            layers.front().in_size, layers_.front()->in_channels(), placement));
+  input_ =
+      register_module("input", std::make_shared<Input>(synthesis.scope("input"), architecture, layers.front().in_size,
+                                                       layers_.front()->in_channels(), placement));
 }
 
 ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observer) const {
@@ -47,9 +48,7 @@ ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observe
   return pixels;
 }
 
-int64_t Generator::largest_map() const {
-  return std::ranges::max(layers_, {}, &Layer::largest_map)->largest_map();
-}
+int64_t Generator::largest_map() const { return std::ranges::max(layers_, {}, &Layer::largest_map)->largest_map(); }
 
 int64_t Generator::bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype) {
   constexpr int64_t kPadding = 16;

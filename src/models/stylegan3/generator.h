@@ -1,8 +1,8 @@
 // The generator of Karras et al., "Alias-Free Generative Adversarial Networks" (2021), in both configurations.
 //
-// The paper scales each layer's weights by the sample's style. Here the styles scale the feature maps instead, so that a
-// batch shares its weights: a layer's filter applies the layer's demodulation as it reads, and the next layer's style as
-// it writes. Maps are channels-last, with their channels padded by zeros, from the input to the pixels.
+// The paper scales each layer's weights by the sample's style. Here the styles scale the feature maps instead, so that
+// a batch shares its weights: a layer's filter applies the layer's demodulation as it reads, and the next layer's style
+// as it writes. Maps are channels-last, with their channels padded by zeros, from the input to the pixels.
 #pragma once
 
 #include <torch/nn/module.h>

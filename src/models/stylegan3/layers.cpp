@@ -17,7 +17,8 @@ using ops::tuning::Channels;
 /// [O,I,K,K] on the CPU, to channels-last with zeros up to `channels`, in the type and on the device of `options`.
 at::Tensor place_kernel(const at::Tensor& weight, Channels channels, const at::TensorOptions& options) {
   const int64_t kernel = weight.size(2);
-  const at::Tensor padded = at::zeros({channels.out, kernel, kernel, channels.in}, options.dtype()).permute({0, 3, 1, 2});
+  const at::Tensor padded =
+      at::zeros({channels.out, kernel, kernel, channels.in}, options.dtype()).permute({0, 3, 1, 2});
   padded.narrow(0, 0, weight.size(0)).narrow(1, 0, weight.size(1)).copy_(weight);
   return padded.to(options.device());
 }
@@ -43,8 +44,8 @@ Step filtering_step(const LayerGeometry& layer, const Placement& placement) {
 
 }  // namespace
 
-Input::Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size, int64_t out_channels,
-             const Placement& placement) {
+Input::Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size,
+             int64_t out_channels, const Placement& placement) {
   const int64_t channels = architecture.input.channels;
   affine_ = register_module(
       "affine", std::make_shared<Dense>(weights.scope("affine"), affine_layer(architecture, 4), placement.device));
@@ -54,11 +55,13 @@ Input::Input(const weights::Weights& weights, const weights::StyleGan3Architectu
   weight_ = register_buffer(
       "weight", place_kernel(mix.view({channels, channels, 1, 1}), {out_channels, out_channels}, placement.maps()));
   features_ = {size, architecture.input.sampling_rate, architecture.input.bandwidth, out_channels, placement.dtype};
-  step_ = {"input", "features", 2 * elements(size, channels * channels), elements(size, channels) * element_bytes(placement)};
+  step_ = {"input", "features", 2 * elements(size, channels * channels),
+           elements(size, channels) * element_bytes(placement)};
 }
 
 at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const {
-  at::Tensor x = ops::conv2d(ops::fourier_features(affine_->forward(w), transform, freqs_, phases_, features_), weight_, 0);
+  at::Tensor x =
+      ops::conv2d(ops::fourier_features(affine_->forward(w), transform, freqs_, phases_, features_), weight_, 0);
   x.narrow(1, 0, style.size(1)).mul_(style.unsqueeze(2).unsqueeze(3));
   return x;
 }
@@ -71,7 +74,8 @@ Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const 
       placement.batch, layer.in_size, layer.kernel, layer.conv_padding, {layer.in_channels, layer.out_channels}};
   const Channels padded = ops::tuning::padded_channels(placement.tuner, shape, placement.maps());
   weight_ = register_buffer("weight", place_kernel(unit_filters(weights, layer), padded, placement.maps()));
-  largest_map_ = std::max(layer.in_size * layer.in_size * padded.in, layer.conv_size() * layer.conv_size() * padded.out);
+  largest_map_ =
+      std::max(layer.in_size * layer.in_size * padded.in, layer.conv_size() * layer.conv_size() * padded.out);
 
   // The filters stay on the CPU, where the kernels turn them into launch arguments.
   if (layer.up_taps > 1) filter_.fu = weights.get("up_filter", {layer.up_taps});

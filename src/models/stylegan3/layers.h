@@ -19,8 +19,8 @@ namespace gan::models::stylegan3 {
 /// Fourier features, posed by w, with their channels mixed.
 class Input : public torch::nn::Module {
  public:
-  Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size, int64_t out_channels,
-        const Placement& placement);
+  Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size,
+        int64_t out_channels, const Placement& placement);
 
   /// w: [N,w_dim]. transform: [N,3,3]. style: [N,C], the first layer's.
   at::Tensor forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const;
@@ -62,8 +62,7 @@ class Layer : public torch::nn::Module {
 
 class ToRgb : public torch::nn::Module {
  public:
-  ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale,
-        const Placement& placement);
+  ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale, const Placement& placement);
 
   /// With padding.
   int64_t in_channels() const { return weight_.size(1); }
