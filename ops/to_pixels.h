@@ -18,6 +18,7 @@ struct Pixels {
 ///
 /// x: [N,>=C,H,W], any strides and floating type; channels past C are ignored. weight: [O,C], with 1 to 4 colours.
 /// scale: [N,O]. bias: [O]. Those three are float32, on x's device.
+/// With float16 x, a weight must be within float16's range.
 /// On CUDA it runs on the current stream and never synchronises. Throws c10::Error on a broken contract.
 Pixels to_pixels(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale, const at::Tensor& bias,
                  std::optional<double> clamp, double output_scale);

@@ -1,19 +1,22 @@
 // Computes  a 1x1 convolution to at most four colours, scale, bias, clamp and quantisation, in float32.
-// Tiling    On a dense channels-last map, 4 to 32 lanes share a pixel: each reads 16 bytes of it and keeps their
-// weights
-//           in registers, and shuffles leave one colour in each of the first four. Otherwise a thread makes a pixel.
+// Tiling    On dense channels-last float16 of up to 128 channels, a warp multiplies 16 pixels at a time on the tensor
+//           cores, straight from its 16-byte loads, and each lane is left with one colour of two pixels. Otherwise a
+//           thread makes a pixel.
 // Traffic   One read of x, and a byte for each colour. Memory-bound.
 #include "ops/cuda/common.cuh"
 #include "ops/cuda/kernels.h"
+#include "ops/cuda/tensor_core/tiles.cuh"
 
 namespace gan::ops::cuda {
 namespace {
 
 using detail::ToPixelsProblem;
 
-constexpr int kMostColours = 4;
-constexpr int kPixelsInFlight = 4;
-constexpr int kPixelsPerThread = 16;  // to pay for reading the weights
+using tensor_core::Tile;
+
+constexpr int kChunkChannels = 32;  // 16 bytes from each of four lanes
+constexpr int kMostChunks = 4;
+constexpr int kWarpPixels = 256;
 
 /// Turns the sums of one colour of one sample into bytes.
 class Quantiser {
@@ -56,68 +59,81 @@ __global__ void __launch_bounds__(kBlockThreads) plain_kernel(const __grid_const
   }
 }
 
-/// sums[k] is this lane's part of colour k ^ (lane % 4). Gives all of colour lane % 4, over `lanes` lanes.
-__device__ float total_of_own_colour(const float (&sums)[kMostColours], int lanes) {
-  const float own = sums[0] + __shfl_xor_sync(kAllLanes, sums[1], 1);
-  const float other = sums[2] + __shfl_xor_sync(kAllLanes, sums[3], 1);
-  float total = own + __shfl_xor_sync(kAllLanes, other, 2);
-  for (int distance = 4; distance < lanes; distance *= 2) total += __shfl_xor_sync(kAllLanes, total, distance);
-  return total;
+/// A weight goes in as two float16 columns: its rounding, and the remainder magnified by this.
+constexpr float kRemainderScale = 2048;
+
+/// The right operand for channels `c` and `c + 1` of this lane. Columns 2k and 2k + 1 are those of colour k.
+__device__ Tile split_weights(const ToPixelsProblem& p, int c) {
+  const int column = lane_index() / 4;
+  if (column / 2 >= p.colours || c >= p.channels) return 0;
+  const auto part = [&](int channel) {
+    const float weight = p.weight[column / 2 * p.channels + channel];
+    return column % 2 == 0 ? weight : (weight - __half2float(__float2half(weight))) * kRemainderScale;
+  };
+  return tensor_core::bits(__floats2half2_rn(part(c), part(c + 1)));
 }
 
-template <typename T>
-__global__ void __launch_bounds__(kBlockThreads) packed_kernel(const __grid_constant__ ToPixelsProblem p, int lanes) {
-  constexpr int kCount = kPer16Bytes<T>;
-  const int lane = static_cast<int>(threadIdx.x) % lanes;
-  const bool reads = lane * kCount < p.channels;
-  float weights[kMostColours][kCount];
-  for (int k = 0; k < kMostColours; ++k) {
-    const int colour = k ^ (lane % kMostColours);
-    for (int j = 0; j < kCount; ++j) {
-      weights[k][j] = reads && colour < p.colours ? p.weight[colour * p.channels + lane * kCount + j] : 0;
-    }
+template <int kChunks>
+__global__ void __launch_bounds__(kBlockThreads) tensor_core_kernel(const __grid_constant__ ToPixelsProblem p) {
+  constexpr int kRowsInFlight = 2 * kMostChunks / kChunks;  // of 8 pixels each
+  const int colour = lane_index() % 4;
+  const int first_channel = 8 * colour;
+  Tile weights[kChunks][4];
+  for (int i = 0; i < 4 * kChunks; ++i) {
+    weights[i / 4][i % 4] = split_weights(p, i / 4 * kChunkChannels + first_channel + i % 4 * 2);
   }
 
   const int64_t n = blockIdx.y;
-  const int64_t pixels = p.x.h * p.x.w;
-  const int step = kBlockThreads / lanes;
-  const T* const x = static_cast<const T*>(p.x.data) + n * pixels * p.x.c + lane * kCount;
-  const Quantiser quantiser(p, n, min(lane, p.colours - 1));
-  int64_t first = int64_t{blockIdx.x} * kPixelsPerThread * step + threadIdx.x / lanes;
-  for (int done = 0; done < kPixelsPerThread; done += kPixelsInFlight, first += kPixelsInFlight * step) {
-    Pack<T, kCount> packs[kPixelsInFlight] = {};
-    for (int i = 0; i < kPixelsInFlight; ++i) {
-      const int64_t pixel = first + i * step;
-      if (reads && pixel < pixels) packs[i] = *reinterpret_cast<const Pack<T, kCount>*>(x + pixel * p.x.c);
+  const int64_t first_pixel = grid_thread() / 32 * kWarpPixels + lane_index() / 4;
+  const auto pixels_left = static_cast<int>(min(p.x.h * p.x.w - first_pixel, int64_t{kWarpPixels}));
+  const auto stride = static_cast<int>(p.x.c);
+  const __half* const x = static_cast<const __half*>(p.x.data) + (n * p.x.h * p.x.w + first_pixel) * stride;
+  const Quantiser quantiser(p, n, min(colour, p.colours - 1));
+#pragma unroll 1
+  for (int first = 0; first < kWarpPixels; first += 8 * kRowsInFlight) {
+    Pack<Tile, 4> packs[kRowsInFlight][kChunks] = {};
+#pragma unroll
+    for (int i = 0; i < kRowsInFlight * kChunks; ++i) {
+      const int pixel = first + i / kChunks * 8;
+      const int c = i % kChunks * kChunkChannels + first_channel;
+      if (pixel < pixels_left && c < p.channels) {
+        packs[i / kChunks][i % kChunks] = *reinterpret_cast<const Pack<Tile, 4>*>(x + pixel * stride + c);
+      }
     }
 #pragma unroll
-    for (int i = 0; i < kPixelsInFlight; ++i) {
-      float sums[kMostColours] = {};
-      for (int j = 0; j < kCount; ++j) {
-        for (int k = 0; k < kMostColours; ++k) sums[k] += weights[k][j] * static_cast<float>(packs[i].values[j]);
+    for (int row = 0; row < kRowsInFlight; row += 2) {
+      float sums[2][2] = {};
+      for (int i = 0; i < 4 * kChunks; ++i) {
+        const tensor_core::Tile2 pixels{packs[row][i / 4].values[i % 4], packs[row + 1][i / 4].values[i % 4]};
+        tensor_core::mma8(pixels, weights[i / 4][i % 4], sums);
       }
-      const float total = total_of_own_colour(sums, lanes);
-      if (lane < p.colours && first + i * step < pixels) quantiser.write(first + i * step, total);
+      for (int half = 0; half < 2; ++half) {
+        const int pixel = first + 8 * (row + half);
+        if (colour >= p.colours || pixel >= pixels_left) continue;
+        quantiser.write(first_pixel + pixel, sums[half][0] + sums[half][1] / kRemainderScale);
+      }
     }
   }
+}
+
+bool suits_tensor_cores(const ToPixelsProblem& p) {
+  return p.scalar == Scalar::kHalf && is_dense_channels_last(p.x) && aligned16(p.x.data) && p.x.c % 8 == 0 &&
+         p.channels % 8 == 0 && p.x.c <= kMostChunks * kChunkChannels && p.x.n <= kLargestGridSide;
 }
 
 }  // namespace
 
 cudaError_t to_pixels(const ToPixelsProblem& problem, cudaStream_t stream) {
   const Map& x = problem.x;
+  if (suits_tensor_cores(problem)) {
+    const int64_t chunks = ceil_div(problem.channels, kChunkChannels);
+    const auto kernel = chunks == 1 ? tensor_core_kernel<1> : chunks == 2 ? tensor_core_kernel<2> : tensor_core_kernel<4>;
+    const dim3 grid(grid_for_threads(32 * ceil_div(x.h * x.w, kWarpPixels)), x.n);
+    kernel<<<grid, kBlockThreads, 0, stream>>>(problem);
+    return cudaGetLastError();
+  }
   return with_scalar(problem.scalar, [&](auto type) {
-    using T = decltype(type);
-    constexpr int kCount = kPer16Bytes<T>;
-    if (is_dense_channels_last(x) && aligned16(x.data) && x.c % kCount == 0 && problem.channels % kCount == 0 &&
-        problem.channels <= 32 * kCount && x.n <= kLargestGridSide) {
-      int lanes = kMostColours;
-      while (lanes * kCount < problem.channels) lanes *= 2;
-      const dim3 grid(grid_for_threads(ceil_div(x.h * x.w * lanes, kPixelsPerThread)), x.n);
-      packed_kernel<T><<<grid, kBlockThreads, 0, stream>>>(problem, lanes);
-    } else {
-      plain_kernel<T><<<grid_for_threads(x.n * x.h * x.w), kBlockThreads, 0, stream>>>(problem);
-    }
+    plain_kernel<decltype(type)><<<grid_for_threads(x.n * x.h * x.w), kBlockThreads, 0, stream>>>(problem);
     return cudaGetLastError();
   });
 }

@@ -36,6 +36,13 @@ __device__ inline Tile2 mma8(Tile2 a, Tile b, Tile2 c = {}) {
   return c;
 }
 
+/// The same, added to this lane's two elements of the top and of the bottom in float32.
+__device__ inline void mma8(Tile2 a, Tile b, float (&c)[2][2]) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      : "+f"(c[0][0]), "+f"(c[0][1]), "+f"(c[1][0]), "+f"(c[1][1])
+      : "r"(a.top), "r"(a.bottom), "r"(b));
+}
+
 /// c + a * transpose([b0 b1]). With the data as b, a product filters its columns and turns them into rows.
 __device__ inline Tile2 mma16(Tile4 a, Tile b0, Tile b1, Tile2 c = {}) {
 #if __CUDA_ARCH__ >= 800
