@@ -112,25 +112,4 @@ cudaError_t resident_blocks(void (*kernel)(Params), int threads, int shared_byte
   return status;
 }
 
-/// Launches a kernel. An `early` one needs sm_90, may start while the kernel before it ends, and must call
-/// wait_for_inputs() before it touches global memory.
-template <typename Params>
-cudaError_t launch_kernel(void (*kernel)(Params), dim3 grid, int threads, int shared_bytes, bool early,
-                          cudaStream_t stream, const Params& params) {
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  if (getenv("NO_PDL")) early = false;  // EXPERIMENT
-  const cudaLaunchConfig_t config{grid,   dim3(threads), static_cast<size_t>(shared_bytes),
-                                  stream, &attribute,    early ? 1U : 0U};
-  cudaLaunchKernelEx(&config, kernel, params);
-  return cudaGetLastError();
-}
-
-/// Waits for the kernel before this one, and lets an early one after it take the multiprocessors that fall free.
-__device__ inline void wait_for_inputs() {
-  asm volatile("griddepcontrol.wait;" : : : "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
-}
-
 }  // namespace gan::ops::cuda

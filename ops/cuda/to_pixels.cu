@@ -127,7 +127,9 @@ cudaError_t to_pixels(const ToPixelsProblem& problem, cudaStream_t stream) {
   const Map& x = problem.x;
   if (suits_tensor_cores(problem)) {
     const int64_t chunks = ceil_div(problem.channels, kChunkChannels);
-    const auto kernel = chunks == 1 ? tensor_core_kernel<1> : chunks == 2 ? tensor_core_kernel<2> : tensor_core_kernel<4>;
+    const auto kernel = chunks == 1   ? tensor_core_kernel<1>
+                        : chunks == 2 ? tensor_core_kernel<2>
+                                      : tensor_core_kernel<4>;
     const dim3 grid(grid_for_threads(32 * ceil_div(x.h * x.w, kWarpPixels)), x.n);
     kernel<<<grid, kBlockThreads, 0, stream>>>(problem);
     return cudaGetLastError();

@@ -1,5 +1,6 @@
 #include "pipelines/renderer.h"
 
+#include <ATen/Context.h>
 #include <c10/core/InferenceMode.h>
 
 #include <deque>
@@ -62,6 +63,7 @@ std::shared_ptr<Generator> Renderer::build(at::ScalarType dtype, const runtime::
                            plan.tune ? ops::tuning::Tuner::measure : ops::tuning::Tuner::Timer());
   auto generator = std::make_shared<Generator>(model_, models::Placement{target_.device, dtype, plan.batch, tuner});
   if (plan.tune) runtime::gpu::release_cache();
+  at::globalContext().setBenchmarkCuDNN(plan.search);
   return generator;
 }
 

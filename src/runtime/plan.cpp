@@ -21,9 +21,10 @@ int64_t automatic_batch(const Workload& workload, int64_t gpu_bytes) {
 }  // namespace
 
 Plan make_plan(const Options& options, const Workload& workload, std::optional<int64_t> gpu_bytes) {
-  // A capture costs about as much as 30 batches lose to their launches, and tuning takes about a second.
+  // A capture costs about as much as 30 batches lose to their launches, and tuning or a search takes about a second.
   constexpr int64_t kBatchesThatRepayAGraph = 32;
   constexpr int64_t kPixelsThatRepayTuning = 4096 * kMegapixel;
+  constexpr int64_t kPixelsThatRepayASearch = 32768 * kMegapixel;
 
   const bool automatic = gpu_bytes && !options.deterministic && !options.reference_ops;
   int64_t batch = options.batch.value_or(automatic ? automatic_batch(workload, *gpu_bytes) : 1);
@@ -34,7 +35,8 @@ Plan make_plan(const Options& options, const Workload& workload, std::optional<i
           .pad_batches = gpu_bytes.has_value(),
           .graph = gpu_bytes && !options.reference_ops && workload.pictures / batch >= kBatchesThatRepayAGraph,
           .recall = automatic,
-          .tune = automatic && workload.pictures >= kPixelsThatRepayTuning / workload.pixels};
+          .tune = automatic && workload.pictures >= kPixelsThatRepayTuning / workload.pixels,
+          .search = automatic && workload.pictures >= kPixelsThatRepayASearch / workload.pixels};
 }
 
 }  // namespace gan::runtime

@@ -18,6 +18,7 @@ struct Plan {
   bool graph = false;        ///< replay a CUDA graph
   bool recall = false;       ///< use the choices that earlier runs have measured
   bool tune = false;         ///< measure those that are missing
+  bool search = false;       ///< have cuDNN time its kernels, which it must do again in every process
 };
 
 /// `gpu_bytes` is the memory that is free on the GPU, or nothing for the CPU.

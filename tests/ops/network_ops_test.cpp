@@ -53,7 +53,8 @@ TEST_P(NetworkOps, ToPixels) {
     const int64_t n = draw.between(1, 3), colours = draw.between(1, 4);
     const int64_t channels = trial % 4 != 3 ? 8 * draw.between(1, 17) : draw.between(1, 20);
     const std::vector shape{n, channels + 8 * draw.between(0, 1), draw.between(1, 53), draw.between(1, 67)};
-    const at::Tensor x = trial < 24 ? draw.channels_last(shape, device(), at::kHalf) : draw.any_layout(shape, device(), kFloatingTypes.at(trial % 4));
+    const at::Tensor x = trial < 24 ? draw.channels_last(shape, device(), at::kHalf)
+                                    : draw.any_layout(shape, device(), kFloatingTypes.at(trial % 4));
     const at::Tensor weight = draw.normal({colours, channels}, device());
     const at::Tensor scale = draw.normal({n, 7}, device()).narrow(1, 1, colours);
     const at::Tensor bias = draw.normal({colours}, device());

@@ -23,7 +23,7 @@ TEST(Plan, AShortJobSkipsWhatWouldNotPayBack) {
   const Plan plan = plan_at_1024(2, 80000);
   EXPECT_EQ(plan.batch, 2);
   EXPECT_FALSE(plan.graph);
-  EXPECT_FALSE(plan.tune);
+  EXPECT_FALSE(plan.tune || plan.search);
   EXPECT_TRUE(plan.recall);
 }
 
@@ -32,6 +32,7 @@ TEST(Plan, ALongJobIsTunedAndCaptured) {
   EXPECT_EQ(plan.batch, 8);
   EXPECT_TRUE(plan.graph);
   EXPECT_TRUE(plan.tune);
+  EXPECT_TRUE(plan.search);
   EXPECT_TRUE(plan.pad_batches);
 }
 

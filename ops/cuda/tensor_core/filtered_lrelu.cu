@@ -80,7 +80,6 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
   const int warp = warp_index();
   if (warp < kTeamWarps) {
     keep_registers<kMoverRegisters>();
-    wait_for_inputs();
     RowMover<Plane> mover(p, strip, warp);
     for (int step = 0; step < strip.steps + 2; ++step) {
       if (step >= 2) filtered.wait(step - 2);
@@ -145,7 +144,8 @@ cudaError_t launch_form(void (*kernel)(FilterParams), int threads, FilterParams 
   const auto strips = static_cast<unsigned>(ceil_div(p.out_w, p.strip_w));
   p.band_h = choose_band_height(p.out_h, Plane::kStepRows, batch, int64_t{groups} * strips, resident);
   p.bands = static_cast<int>(ceil_div(p.out_h, p.band_h));
-  return launch_kernel(kernel, dim3(groups, strips, batch * p.bands), threads, kBytes, Plane::kPipelined, stream, p);
+  kernel<<<dim3(groups, strips, batch * p.bands), threads, kBytes, stream>>>(p);
+  return cudaGetLastError();
 }
 
 /// The code that runs may be PTX for an older card, so this asks the kernel and not the card: only where it has a body

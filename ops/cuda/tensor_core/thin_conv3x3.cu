@@ -11,12 +11,11 @@
 
 namespace gan::ops::cuda {
 namespace tensor_core {
-namespace {
 
 constexpr int kStripPixels = 16;
 constexpr int kGroupChannels = kProductColumns / 3;
 constexpr int kWarps = 8;
-constexpr int kGroupWarps = 4;
+[[maybe_unused]] constexpr int kGroupWarps = 4;
 
 struct ConvParams {
   const __half *x, *weight;
@@ -38,6 +37,8 @@ struct ConvShape {
   static constexpr int kSharedBytes = kWeightBytes + kWarps * kRingRows * kRowBytes;
   static constexpr int kBlocksPerSm = kIn <= 64 && kGroups == 1 ? 2 : 1;
 };
+
+namespace {
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
@@ -173,12 +174,12 @@ class StripWalk {
   Sums sums_[Shape::kOutGroups] = {};
 };
 
-#endif
-
 /// Four strips side by side are a warpgroup's. Their rows, counted through the whole batch, are shared out evenly.
-__host__ __device__ int64_t warpgroup_rows(const ConvParams& p) {
+__device__ int64_t warpgroup_rows(const ConvParams& p) {
   return ceil_div(p.batch * ceil_div(p.out_w, kStripPixels), kGroupWarps) * p.out_h;
 }
+
+#endif
 
 template <typename Shape>
 __global__ void __launch_bounds__(32 * kWarps, Shape::kBlocksPerSm)
@@ -187,7 +188,6 @@ __global__ void __launch_bounds__(32 * kWarps, Shape::kBlocksPerSm)
   extern __shared__ __align__(kTileBytes) uint4 conv_shared[];
   const uint32_t weights = shared_address(conv_shared);
   const int first_channel = static_cast<int>(blockIdx.x) * Shape::kOutGroups * kGroupChannels;
-  wait_for_inputs();
   stage_weights<Shape>(p, first_channel, weights);
 
   const int warp = warp_index();
@@ -213,7 +213,8 @@ cudaError_t launch(const ConvParams& p, cudaStream_t stream) {
   }
   const int slices = p.out_channels / (Shape::kOutGroups * kGroupChannels);
   const dim3 grid(slices, std::max(1, resident / slices));
-  return launch_kernel(thin_conv3x3_kernel<Shape>, grid, 32 * kWarps, Shape::kSharedBytes, /*early=*/true, stream, p);
+  thin_conv3x3_kernel<Shape><<<grid, 32 * kWarps, Shape::kSharedBytes, stream>>>(p);
+  return cudaGetLastError();
 }
 
 using Launch = cudaError_t (*)(const ConvParams&, cudaStream_t);
