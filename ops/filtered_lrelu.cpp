@@ -1,6 +1,7 @@
 #include "ops/filtered_lrelu.h"
 
 #include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/conv2d.h>
 
 #include "ops/bias_act.h"
 #include "ops/detail/calls.h"
@@ -35,12 +36,13 @@ std::array<int64_t, 2> check(const at::Tensor& x, int64_t channels, const Filter
 }
 
 /// Checks what the modulated form adds, and gives the number of channels that count.
-int64_t check_scales(const at::Tensor& x, const at::Tensor& in_scale, const at::Tensor& out_scale,
-                     int64_t out_channels) {
+int64_t check_scales(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
+                     const at::Tensor& out_scale, int64_t out_channels) {
   check_map(kOp, x);
-  TORCH_CHECK(in_scale.dim() == 2 && in_scale.size(1) <= x.size(1), kOp,
-              ": in_scale must be [N,C] with C at most x's channels, but has shape ", in_scale.sizes(), " and x has ",
-              x.sizes());
+  if (given(mix)) check_companion(kOp, "mix", *mix, x, {mix->size(0), x.size(1), 1, 1}, x.scalar_type());
+  const int64_t available = given(mix) ? mix->size(0) : x.size(1);
+  TORCH_CHECK(in_scale.dim() == 2 && in_scale.size(1) <= available, kOp, ": in_scale must be [N,C] with C at most ",
+              available, ", but has shape ", in_scale.sizes());
   const int64_t channels = in_scale.size(1);
   check_companion(kOp, "in_scale", in_scale, x, {x.size(0), channels}, at::kFloat);
   check_companion(kOp, "out_scale", out_scale, x, {x.size(0), channels}, at::kFloat);
@@ -67,17 +69,19 @@ at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& fu, const Op
   return evaluate(x.to(compute_type(x)), options).to(x.scalar_type());
 }
 
-at::Tensor modulated_decomposition(const at::Tensor& x, const at::Tensor& in_scale, const at::Tensor& out_scale,
-                                   int64_t out_channels, const OptionalTensor& fu, const OptionalTensor& fd,
-                                   const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding,
-                                   double gain, double slope, std::optional<double> clamp, bool flip_filter) {
+at::Tensor modulated_decomposition(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
+                                   const at::Tensor& out_scale, int64_t out_channels, const OptionalTensor& fu,
+                                   const OptionalTensor& fd, const OptionalTensor& b, int64_t up, int64_t down,
+                                   at::IntArrayRef padding, double gain, double slope, std::optional<double> clamp,
+                                   bool flip_filter) {
   const FilteredLReluOptions options = gather(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter);
-  const int64_t channels = check_scales(x, in_scale, out_scale, out_channels);
+  const int64_t channels = check_scales(x, mix, in_scale, out_scale, out_channels);
   check(x, channels, options);
   const auto scaled = [](const at::Tensor& map, const at::Tensor& scale) {
     return map.mul(scale.unsqueeze(2).unsqueeze(3));
   };
-  const at::Tensor y = scaled(evaluate(scaled(x.narrow(1, 0, channels), in_scale), options), out_scale);
+  const at::Tensor mixed = given(mix) ? at::conv2d(x, *mix) : x;
+  const at::Tensor y = scaled(evaluate(scaled(mixed.narrow(1, 0, channels), in_scale), options), out_scale);
   return at::constant_pad_nd(y.to(x.scalar_type()), {0, 0, 0, 0, 0, out_channels - channels})
       .contiguous(x.suggest_memory_format());
 }
@@ -117,7 +121,7 @@ std::string signature(const std::string& first_arguments) {
 
 const Operator kFilteredLRelu(kOp, signature("Tensor x"), decomposition);
 const Operator kModulated("modulated_filtered_lrelu",
-                          signature("Tensor x, Tensor in_scale, Tensor out_scale, int out_channels"),
+                          signature("Tensor x, Tensor? mix, Tensor in_scale, Tensor out_scale, int out_channels"),
                           modulated_decomposition);
 
 }  // namespace
@@ -130,13 +134,11 @@ Call<FilteredLReluProblem> prepare_filtered_lrelu(const at::Tensor& x, const Opt
   return prepare(x, x.size(1), x.size(1), gather(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter));
 }
 
-Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(const at::Tensor& x, const at::Tensor& in_scale,
-                                                            const at::Tensor& out_scale, int64_t out_channels,
-                                                            const OptionalTensor& fu, const OptionalTensor& fd,
-                                                            const OptionalTensor& b, int64_t up, int64_t down,
-                                                            at::IntArrayRef padding, double gain, double slope,
-                                                            std::optional<double> clamp, bool flip_filter) {
-  Call<FilteredLReluProblem> call = prepare(x, check_scales(x, in_scale, out_scale, out_channels), out_channels,
+Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(
+    const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale, const at::Tensor& out_scale,
+    int64_t out_channels, const OptionalTensor& fu, const OptionalTensor& fd, const OptionalTensor& b, int64_t up,
+    int64_t down, at::IntArrayRef padding, double gain, double slope, std::optional<double> clamp, bool flip_filter) {
+  Call<FilteredLReluProblem> call = prepare(x, check_scales(x, mix, in_scale, out_scale, out_channels), out_channels,
                                             gather(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter));
   const Held::Rows in = call.held.rows(in_scale);
   const Held::Rows out = call.held.rows(out_scale);
@@ -144,6 +146,7 @@ Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(const at::Tensor& x,
   call.problem.in_scale_stride = in.stride;
   call.problem.out_scale = out.data;
   call.problem.out_scale_stride = out.stride;
+  call.problem.mix = call.held.dense(mix);
   return call;
 }
 
@@ -155,9 +158,10 @@ at::Tensor filtered_lrelu(const at::Tensor& x, const FilteredLReluOptions& optio
 }
 
 at::Tensor modulated_filtered_lrelu(const at::Tensor& x, const at::Tensor& in_scale, const at::Tensor& out_scale,
-                                    int64_t out_channels, const FilteredLReluOptions& options) {
+                                    int64_t out_channels, const FilteredLReluOptions& options,
+                                    const std::optional<at::Tensor>& mix) {
   const auto& [fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter] = options;
-  return detail::kModulated(x, in_scale, out_scale, out_channels, fu, fd, b, up, down, padding, gain, slope, clamp,
+  return detail::kModulated(x, mix, in_scale, out_scale, out_channels, fu, fd, b, up, down, padding, gain, slope, clamp,
                             flip_filter);
 }
 

@@ -40,7 +40,11 @@ at::Tensor filtered_lrelu(const at::Tensor& x, const FilteredLReluOptions& optio
 ///
 /// The scales are float32 [N,C] on x's device. Channels of x past C are ignored. y has `out_channels` >= C, and those
 /// past C are zero.
+///
+/// With `mix`, which is [>=C, x.size(1), 1, 1], x is first replaced by conv2d(x, mix, 0). On sm_90 and sm_100 the
+/// tensor-core kernel does that as it reads, for up 2, a separable `fd`, and 64 or 112 channels in x.
 at::Tensor modulated_filtered_lrelu(const at::Tensor& x, const at::Tensor& in_scale, const at::Tensor& out_scale,
-                                    int64_t out_channels, const FilteredLReluOptions& options);
+                                    int64_t out_channels, const FilteredLReluOptions& options,
+                                    const std::optional<at::Tensor>& mix = std::nullopt);
 
 }  // namespace gan::ops

@@ -7,8 +7,13 @@
 namespace gan::ops::detail {
 namespace {
 
+template <auto kKernel>
+constexpr auto kLaunch = [](const auto& problem, at::Device) { kKernel(problem); };
+
 template <auto kPrepare, auto kKernel>
-constexpr auto kOnCpu = &Bind<kPrepare, [](const auto& problem, at::Device) { kKernel(problem); }>::run;
+constexpr auto kOnCpu = &Bind<kPrepare, kLaunch<kKernel>>::run;
+
+bool decline_mixed(const FilteredLReluProblem&, at::Device) { return false; }
 
 at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
   if (is_conv3x3(x, weight, padding) && x.scalar_type() == at::kFloat) {
@@ -23,7 +28,7 @@ TORCH_LIBRARY_IMPL(gan, CPU, m) {
   m.impl("bias_act", kOnCpu<prepare_bias_act, cpu::bias_act>);
   m.impl("upfirdn2d", kOnCpu<prepare_upfirdn2d, cpu::upfirdn2d>);
   m.impl("filtered_lrelu", kOnCpu<prepare_filtered_lrelu, cpu::filtered_lrelu>);
-  m.impl("modulated_filtered_lrelu", kOnCpu<prepare_modulated_filtered_lrelu, cpu::filtered_lrelu>);
+  m.impl("modulated_filtered_lrelu", &BindModulated<kLaunch<cpu::filtered_lrelu>, decline_mixed>::run);
   m.impl("to_pixels", kOnCpu<prepare_to_pixels, cpu::to_pixels>);
   m.impl("conv2d", &conv2d);
 }

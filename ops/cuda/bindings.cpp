@@ -9,12 +9,23 @@
 namespace gan::ops::detail {
 namespace {
 
+void check_launch(cudaError_t status, at::Device device) {
+  TORCH_CHECK(status == cudaSuccess, "a CUDA kernel did not start on ", device, ": ", cudaGetErrorString(status));
+}
+
 template <auto kKernel>
 constexpr auto kLaunch = [](const auto& problem, at::Device device) {
   const c10::cuda::CUDAGuard guard(device);
-  const cudaError_t status = kKernel(problem, c10::cuda::getCurrentCUDAStream());
-  TORCH_CHECK(status == cudaSuccess, "a CUDA kernel did not start on ", device, ": ", cudaGetErrorString(status));
+  check_launch(kKernel(problem, c10::cuda::getCurrentCUDAStream()), device);
 };
+
+bool launch_mixed(const FilteredLReluProblem& problem, at::Device device) {
+  const c10::cuda::CUDAGuard guard(device);
+  const cudaError_t status = cuda::filtered_lrelu(problem, c10::cuda::getCurrentCUDAStream());
+  if (status == cudaErrorNotSupported) return false;
+  check_launch(status, device);
+  return true;
+}
 
 template <auto kPrepare, auto kKernel>
 constexpr auto kOnCuda = &Bind<kPrepare, kLaunch<kKernel>>::run;
@@ -37,7 +48,7 @@ TORCH_LIBRARY_IMPL(gan, CUDA, m) {
   m.impl("bias_act", kOnCuda<prepare_bias_act, cuda::bias_act>);
   m.impl("upfirdn2d", kOnCuda<prepare_upfirdn2d, cuda::upfirdn2d>);
   m.impl("filtered_lrelu", kOnCuda<prepare_filtered_lrelu, cuda::filtered_lrelu>);
-  m.impl("modulated_filtered_lrelu", kOnCuda<prepare_modulated_filtered_lrelu, cuda::filtered_lrelu>);
+  m.impl("modulated_filtered_lrelu", &BindModulated<kLaunch<cuda::filtered_lrelu>, launch_mixed>::run);
   m.impl("to_pixels", kOnCuda<prepare_to_pixels, cuda::to_pixels>);
   m.impl("fourier_features", kOnCuda<prepare_fourier_features, cuda::fourier_features>);
   m.impl("modulation", kOnCuda<prepare_modulation, cuda::modulation>);

@@ -229,6 +229,7 @@ bool choose_tiling(Params& params) {
 
 cudaError_t filtered_lrelu(const FilteredLReluProblem& problem, cudaStream_t stream) {
   if (const auto status = tensor_core::filtered_lrelu(problem, stream)) return *status;
+  if (problem.mix != nullptr) return cudaErrorNotSupported;
 
   Params params{problem, {problem.up_filter, problem.flip}, {problem.down_filter, problem.flip}, {}};
   const Map& y = problem.y;

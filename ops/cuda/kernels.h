@@ -14,6 +14,7 @@ cudaError_t fourier_features(const detail::FourierFeaturesProblem& problem, cuda
 cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream);
 
 /// On the tensor cores where they take the problem, and otherwise by the general kernel.
+/// Gives cudaErrorNotSupported, and enqueues nothing, for a `mix` that it cannot fuse.
 cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
 /// Whether thin_conv3x3 has code for this problem on the current device.

@@ -32,12 +32,10 @@ Call<FilteredLReluProblem> prepare_filtered_lrelu(const at::Tensor& x, const Opt
                                                   int64_t down, at::IntArrayRef padding, double gain, double slope,
                                                   std::optional<double> clamp, bool flip_filter);
 
-Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(const at::Tensor& x, const at::Tensor& in_scale,
-                                                            const at::Tensor& out_scale, int64_t out_channels,
-                                                            const OptionalTensor& fu, const OptionalTensor& fd,
-                                                            const OptionalTensor& b, int64_t up, int64_t down,
-                                                            at::IntArrayRef padding, double gain, double slope,
-                                                            std::optional<double> clamp, bool flip_filter);
+Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(
+    const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale, const at::Tensor& out_scale,
+    int64_t out_channels, const OptionalTensor& fu, const OptionalTensor& fd, const OptionalTensor& b, int64_t up,
+    int64_t down, at::IntArrayRef padding, double gain, double slope, std::optional<double> clamp, bool flip_filter);
 
 Call<ToPixelsProblem, std::tuple<at::Tensor, at::Tensor>> prepare_to_pixels(
     const at::Tensor& x, const at::Tensor& weight, const at::Tensor& scale, const at::Tensor& bias,
@@ -75,6 +73,24 @@ struct Bind<kPrepare, kLaunch> {
     const at::Tensor& result = first_result(call.result);
     if (result.numel() > 0) kLaunch(call.problem, result.device());
     return std::move(call.result);
+  }
+};
+
+/// The same for modulated_filtered_lrelu. Its `mix` is a step of its own, unless `kLaunchMixed(problem, device)` says
+/// that it has taken the whole problem.
+template <auto kLaunch, auto kLaunchMixed, typename Prepare = decltype(&prepare_modulated_filtered_lrelu)>
+struct BindModulated;
+
+template <auto kLaunch, auto kLaunchMixed, typename... Rest>
+struct BindModulated<kLaunch, kLaunchMixed,
+                     Call<FilteredLReluProblem> (*)(const at::Tensor&, const OptionalTensor&, Rest...)> {
+  static at::Tensor run(const at::Tensor& x, const OptionalTensor& mix, Rest... rest) {
+    if (given(mix)) {
+      const auto call = prepare_modulated_filtered_lrelu(x, mix, rest...);
+      if (call.result.numel() == 0 || kLaunchMixed(call.problem, x.device())) return call.result;
+    }
+    return Bind<prepare_modulated_filtered_lrelu, kLaunch>::run(given(mix) ? library_conv2d(x, *mix, 0) : x,
+                                                                std::nullopt, rest...);
   }
 };
 

@@ -66,6 +66,7 @@ struct FilteredLReluProblem {
   int64_t left, top;
   bool flip;
   double gain, slope, clamp;  ///< clamp is infinite for none
+  const void* mix = nullptr;  ///< on CUDA only: [channels, x.c] of `scalar`, to multiply each pixel of x by first
 };
 
 /// A 3x3 cross-correlation with stride 1 and `padding` zeros on every side. x and y are dense and channels-last.

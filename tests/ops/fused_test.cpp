@@ -96,8 +96,10 @@ TEST_P(Fused, FilteredLReluOverFactorsFiltersAndLayouts) {
     if (draw.coin()) options.clamp = 4.0 * options.up * options.up;
     const at::Tensor scales = draw.normal({2, n, channels + 2}, device()).narrow(2, 1, channels);
     const int64_t out_channels = channels + draw.between(0, 6);
+    std::optional<at::Tensor> mix;
+    if (type == at::kDouble && draw.coin()) mix = draw.normal({channels + 1, x.size(1), 1, 1}, device(), type);
     expect_as_decomposed([&] {
-      return modulated ? ops::modulated_filtered_lrelu(x, scales[0], scales[1], out_channels, options)
+      return modulated ? ops::modulated_filtered_lrelu(x, scales[0], scales[1], out_channels, options, mix)
                        : ops::filtered_lrelu(x, options);
     });
   }

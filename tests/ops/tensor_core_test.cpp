@@ -87,6 +87,19 @@ TEST_P(TensorCore, AwkwardSizesAndPaddings) {
   for (const Case& k : cases) check(k);
 }
 
+TEST_P(TensorCore, SmallCasesWithAMix) {
+  for (const int64_t depth : {64, 112, 40}) {
+    for (const Case& k : {Case{2, 43, 86, 64, 2, 1, {11, 10, 11, 10}}, Case{1, 21, 9, 45, 2, 1, {-2, 90, 40, -3}}}) {
+      const at::Tensor x = draw.channels_last({k.batch, depth, k.height, k.width}, device(), at::kHalf);
+      const at::Tensor mix = draw.normal({64, depth, 1, 1}, device(), at::kHalf).div_(8);
+      const at::Tensor scales = draw.normal({2, k.batch, k.channels}, device()).mul(0.3).add(1);
+      const ops::FilteredLReluOptions options = options_for(k);
+      const auto call = [&] { return ops::modulated_filtered_lrelu(x, scales[0], scales[1], 72, options, mix); };
+      EXPECT_LT(relative_error(call(), by_decomposition(call)), 5e-3) << depth;
+    }
+  }
+}
+
 TEST_P(TensorCore, ClampAndSlopes) {
   check({1, 45, 33, 64, 2, 1, {9, 8, 9, 8}, 900});
   check({1, 27, 33, 64, 4, 1, {-6, -9, -6, -9}, 900});

@@ -1,8 +1,8 @@
 // Computes  StyleGAN3's filtered_lrelu on channels-last float16, with all four filter passes on the tensor cores.
 // Tiling    A block owns 32 channels of a strip 38 columns wide, and walks down a band of it. Row movers turn the map
 //           into one plane a channel in shared memory, and plane filters take each plane through the passes in
-//           registers. The pipelined form gives each role 8 warps, and needs sm_90 and 129 KiB of shared memory.
-//           In the lockstep form 8 warps take both roles in turn, in at most 57 KiB.
+//           registers. The pipelined form gives each role 8 warps, and needs sm_90 and 129 KiB of shared memory or
+//           more. In the lockstep form 8 warps take both roles in turn, in at most 57 KiB.
 // Traffic   One write, and one read with a halo that the L2 cache mostly serves. Bound by the issue of mma.sync and
 //           of the float16 instructions beside it, and then by power.
 #include "ops/cuda/tensor_core/filtered_lrelu.h"
@@ -11,8 +11,10 @@
 #include <string_view>
 
 #include "ops/cuda/common.cuh"
+#include "ops/cuda/tensor_core/barrier.cuh"
+#include "ops/cuda/tensor_core/mixing_reader.cuh"
 #include "ops/cuda/tensor_core/plane_filter.cuh"
-#include "ops/cuda/tensor_core/row_mover.cuh"
+#include "ops/cuda/tensor_core/row_movers.cuh"
 
 // sm_120 has the instructions, but not the shared memory.
 #if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1200
@@ -25,31 +27,9 @@ namespace {
 using detail::FilteredLReluProblem;
 
 #ifdef GAN_HAS_PIPELINED_FORM
-/// One team tells the other that a step is done. It may be up to two steps ahead.
-class Signal {
- public:
-  __device__ void init(int step) {
-    asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(barrier(step)), "r"(kTeamThreads) : "memory");
-  }
-  __device__ void post(int step) {
-    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" : : "r"(barrier(step)) : "memory");
-  }
-  __device__ void wait(int step) {
-    asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra again; }"
-                 :
-                 : "r"(barrier(step)), "r"(step >> 1 & 1)
-                 : "memory");
-  }
-
- private:
-  __device__ uint32_t barrier(int step) const { return shared_address(&barriers_[step & 1]); }
-  uint64_t barriers_[2];
-};
-
 constexpr int kRegisters = 65536 / (2 * kTeamThreads);
-constexpr int kMoverRegisters = 88;
 
-/// Filtering needs more registers than moving, and sm_90a lets one team hand some to the other.
+/// The roles need different numbers of registers, and sm_90a lets one team hand some to the other.
 template <int kCount>
 __device__ void keep_registers() {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
@@ -62,38 +42,43 @@ __device__ void keep_registers() {
 }
 #endif
 
-template <int kUp, int kTerms>
+template <typename Plane, typename Reader, int kTerms>
 __global__ void __launch_bounds__(2 * kTeamThreads, 1)
     pipelined_kernel([[maybe_unused]] const __grid_constant__ FilterParams p) {
 #ifdef GAN_HAS_PIPELINED_FORM
-  using Plane = PipelinedPlane<kUp>;
   extern __shared__ uint4 planes[];
-  __shared__ Signal filled;
-  __shared__ Signal filtered;
-  if (threadIdx.x < 2) {
-    filled.init(static_cast<int>(threadIdx.x));
-    filtered.init(static_cast<int>(threadIdx.x));
+  // Each team tells the other when a step is done. It may be two steps ahead, so even and odd steps have a barrier
+  // each.
+  __shared__ uint64_t barriers[2][2];
+  const auto filled = [&](int step) { return Barrier(shared_address(&barriers[0][step & 1])); };
+  const auto filtered = [&](int step) { return Barrier(shared_address(&barriers[1][step & 1])); };
+  if (const auto step = static_cast<int>(threadIdx.x); step < 2) {
+    filled(step).init(kTeamThreads);
+    filtered(step).init(kTeamThreads);
   }
   __syncthreads();
 
   const Strip strip = strip_of_block<Plane>(p, planes);
   const int warp = warp_index();
   if (warp < kTeamWarps) {
-    keep_registers<kMoverRegisters>();
-    RowMover<Plane> mover(p, strip, warp);
-    for (int step = 0; step < strip.steps + 2; ++step) {
-      if (step >= 2) filtered.wait(step - 2);
-      if (step < strip.steps) mover.fill(step + 1);
-      if (step >= 2) mover.drain(step - 2);
-      if (step < strip.steps) filled.post(step);
+    keep_registers<Reader::kRegisters>();
+    Reader reader(p, strip, warp);
+    reader.fill(1);
+    filled(0).arrive();
+    RowWriter<Plane> writer(p, strip, warp);
+    for (int step = 1; step < strip.steps + 2; ++step) {
+      if (step >= 2) filtered(step - 2).wait((step - 2) >> 1);
+      if (step < strip.steps) reader.fill(step + 1);
+      if (step >= 2) writer.drain(step - 2);
+      if (step < strip.steps) filled(step).arrive();
     }
   } else {
-    keep_registers<2 * kRegisters - kMoverRegisters>();
+    keep_registers<2 * kRegisters - Reader::kRegisters>();
     PlaneFilter<Plane, kTerms> filter(p, strip, warp - kTeamWarps);
     for (int step = 0; step < strip.steps; ++step) {
-      filled.wait(step);
+      filled(step).wait(step >> 1);
       filter.run(step);
-      filtered.post(step);
+      filtered(step).arrive();
     }
   }
 #endif
@@ -106,14 +91,15 @@ __global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1)
   using Plane = LockstepPlane<kUp>;
   extern __shared__ uint4 planes[];
   const Strip strip = strip_of_block<Plane>(p, planes);
-  RowMover<Plane> mover(p, strip, warp_index());
+  RowReader<Plane> reader(p, strip, warp_index());
+  RowWriter<Plane> writer(p, strip, warp_index());
   PlaneFilter<Plane, kTerms> filter(p, strip, warp_index());
   for (int step = 0; step < strip.steps; ++step) {
-    mover.fill(step + 1);
+    reader.fill(step + 1);
     __syncthreads();
     filter.run(step);
     __syncthreads();
-    mover.drain(step);
+    writer.drain(step);
     __syncwarp();  // the next fill overwrites the rows that this warp has just drained, and no others
   }
 }
@@ -134,36 +120,68 @@ int choose_band_height(int out_h, int step_rows, int batch, int64_t strips, int 
   return best;
 }
 
-template <typename Plane>
-cudaError_t launch_form(void (*kernel)(FilterParams), int threads, FilterParams p, int batch, cudaStream_t stream) {
-  constexpr int kBytes = kStripChannels * Plane::kBytes;
-  int resident = 0;
-  if (const cudaError_t status = resident_blocks(kernel, threads, kBytes, resident)) return status;
-  p.strip_w = Plane::width(p.left);
-  const auto groups = static_cast<unsigned>(ceil_div(p.out_channels, kStripChannels));
-  const auto strips = static_cast<unsigned>(ceil_div(p.out_w, p.strip_w));
-  p.band_h = choose_band_height(p.out_h, Plane::kStepRows, batch, int64_t{groups} * strips, resident);
-  p.bands = static_cast<int>(ceil_div(p.out_h, p.band_h));
-  kernel<<<dim3(groups, strips, batch * p.bands), threads, kBytes, stream>>>(p);
-  return cudaGetLastError();
+/// A kernel, and what a launch must know of it.
+struct Form {
+  void (*kernel)(FilterParams);
+  int threads, shared_bytes, step_rows;
+  int (*strip_width)(int left);
+};
+
+template <int kUp, int kTerms, typename Reader = RowReader<PipelinedPlane<kUp>>>
+Form pipelined() {
+  using Plane = PipelinedPlane<kUp>;
+  return {pipelined_kernel<Plane, Reader, kTerms>, 2 * kTeamThreads, kStripChannels * Plane::kBytes + Reader::kBytes,
+          Plane::kStepRows, Plane::width};
+}
+
+template <int kUp, int kTerms>
+Form lockstep() {
+  using Plane = LockstepPlane<kUp>;
+  return {lockstep_kernel<kUp, kTerms>, kTeamThreads, kStripChannels * Plane::kBytes, Plane::kStepRows, Plane::width};
 }
 
 /// The code that runs may be PTX for an older card, so this asks the kernel and not the card: only where it has a body
 /// does it have barriers.
-bool can_pipeline(void (*kernel)(FilterParams), int bytes) {
+bool can_run(const Form& pipelined_form) {
   const char* const forced = std::getenv("GAN_OPS_FILTER");
   if (forced != nullptr && std::string_view(forced) == "lockstep") return false;
   cudaFuncAttributes attributes{};
-  return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) > bytes &&
-         cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.sharedSizeBytes > 0;
+  return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) > pipelined_form.shared_bytes &&
+         cudaFuncGetAttributes(&attributes, pipelined_form.kernel) == cudaSuccess && attributes.sharedSizeBytes > 0;
 }
 
 template <int kUp, int kTerms>
-cudaError_t launch(const FilterParams& p, int batch, cudaStream_t stream) {
-  if (can_pipeline(pipelined_kernel<kUp, kTerms>, kStripChannels * PipelinedPlane<kUp>::kBytes)) {
-    return launch_form<PipelinedPlane<kUp>>(pipelined_kernel<kUp, kTerms>, 2 * kTeamThreads, p, batch, stream);
-  }
-  return launch_form<LockstepPlane<kUp>>(lockstep_kernel<kUp, kTerms>, kTeamThreads, p, batch, stream);
+Form best_form() {
+  return can_run(pipelined<kUp, kTerms>()) ? pipelined<kUp, kTerms>() : lockstep<kUp, kTerms>();
+}
+
+/// For StyleGAN3-R's last two layers. In a wider one, each block of 32 channels would read too much.
+std::optional<Form> mixing_form(const FilteredLReluProblem& problem, int terms) {
+  using Plane = PipelinedPlane<2>;
+  const int64_t depth = problem.x.c;
+  if (problem.up != 2 || terms != 1 || (depth != 64 && depth != 112) || !aligned16(problem.mix)) return std::nullopt;
+  const Form form =
+      depth == 64 ? pipelined<2, 1, MixingReader<Plane, 64>>() : pipelined<2, 1, MixingReader<Plane, 112>>();
+  return can_run(form) ? std::optional(form) : std::nullopt;
+}
+
+std::optional<Form> choose_form(const FilteredLReluProblem& problem, int terms) {
+  if (problem.mix != nullptr) return mixing_form(problem, terms);
+  static constexpr Form (*kForms[2][kMostTerms])() = {{best_form<2, 1>, best_form<2, 2>, best_form<2, 3>},
+                                                      {best_form<4, 1>, best_form<4, 2>, best_form<4, 3>}};
+  return kForms[problem.up / 4][terms - 1]();
+}
+
+cudaError_t launch(const Form& form, FilterParams p, int batch, cudaStream_t stream) {
+  int resident = 0;
+  if (const cudaError_t status = resident_blocks(form.kernel, form.threads, form.shared_bytes, resident)) return status;
+  p.strip_w = form.strip_width(p.left);
+  const auto groups = static_cast<unsigned>(ceil_div(p.out_channels, kStripChannels));
+  const auto strips = static_cast<unsigned>(ceil_div(p.out_w, p.strip_w));
+  p.band_h = choose_band_height(p.out_h, form.step_rows, batch, int64_t{groups} * strips, resident);
+  p.bands = static_cast<int>(ceil_div(p.out_h, p.band_h));
+  form.kernel<<<dim3(groups, strips, batch * p.bands), form.threads, form.shared_bytes, stream>>>(p);
+  return cudaGetLastError();
 }
 
 /// Rows and columns are counted in 32 bits, and so is the step from one row of tiles to the next.
@@ -184,11 +202,13 @@ std::optional<cudaError_t> filtered_lrelu(const FilteredLReluProblem& problem, c
     return std::nullopt;
   }
   const std::optional<FilterTaps> taps = filter_taps(problem);
-  if (!taps) return std::nullopt;
+  const std::optional<Form> form = taps ? choose_form(problem, taps->terms) : std::nullopt;
+  if (!form) return std::nullopt;
 
   const auto narrow = [](int64_t value) { return static_cast<int>(value); };
   const FilterParams p{.x = static_cast<const __half*>(x.data),
                        .y = static_cast<__half*>(y.data),
+                       .mix = static_cast<const __half*>(problem.mix),
                        .bias = static_cast<const __half*>(problem.bias),
                        .in_scale = problem.in_scale,
                        .out_scale = problem.out_scale,
@@ -207,9 +227,7 @@ std::optional<cudaError_t> filtered_lrelu(const FilteredLReluProblem& problem, c
                        .band_h = 0,
                        .bands = 0,
                        .taps = *taps};
-  static constexpr decltype(&launch<2, 1>) kLaunches[2][kMostTerms] = {{launch<2, 1>, launch<2, 2>, launch<2, 3>},
-                                                                       {launch<4, 1>, launch<4, 2>, launch<4, 3>}};
-  return kLaunches[problem.up / 4][taps->terms - 1](p, narrow(x.n), stream);
+  return launch(*form, p, narrow(x.n), stream);
 }
 
 }  // namespace gan::ops::cuda::tensor_core

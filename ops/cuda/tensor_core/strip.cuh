@@ -16,14 +16,26 @@ constexpr int kRunIn = kDownTaps / 2 - 1;
 struct FilterParams {
   const __half* x;
   __half* y;
-  const __half* bias;
+  const __half *mix, *bias;
   const float *in_scale, *out_scale;
   int64_t in_scale_stride, out_scale_stride;
   int channels, in_channels, out_channels;
   int in_h, in_w, out_h, out_w, left, top;
   int strip_w, band_h, bands;
   FilterTaps taps;
+
+  // Channels that are only padding, and absent arguments, get the values that change nothing.
+  __device__ float bias_of(int c) const { return bias != nullptr && c < channels ? __half2float(bias[c]) : 0; }
+  __device__ float in_scale_of(int n, int c) const {
+    return in_scale != nullptr && c < channels ? in_scale[n * in_scale_stride + c] : 1;
+  }
+  __device__ float out_scale_of(int n, int c) const {
+    return out_scale != nullptr && c < channels ? out_scale[n * out_scale_stride + c] : 1;
+  }
 };
+
+/// 0 <= i < end, for an end that is not negative.
+__device__ inline bool within(int i, int end) { return static_cast<unsigned>(i) < static_cast<unsigned>(end); }
 
 /// A strip's width in tiles at the input, the high rate and the output. A step takes in one row of tiles.
 template <int kUp>
@@ -73,6 +85,7 @@ struct LockstepPlane : StripShape<kUp> {
 /// Step s reads 16 input rows from in_y0 + 8s, and writes kStepRows rows from y0 - kRunIn + s * kStepRows.
 struct Strip {
   int n, c0, x0, x1, y0, y1, in_x0, in_y0, steps;
+  int in_y1;        ///< past the last row that is both needed and in the map
   uint32_t planes;  ///< their address in shared memory
 };
 
@@ -87,6 +100,7 @@ __device__ Strip strip_of_block(const FilterParams& p, const void* planes) {
   s.y1 = min(s.y0 + p.band_h, p.out_h);
   s.in_x0 = Shape::first_input(2 * s.x0, p.left);
   s.in_y0 = Shape::first_input(2 * s.y0, p.top);
+  s.in_y1 = max(0, min(Shape::first_input(2 * (s.y1 - 1) + kDownTaps - 1, p.top) + kTapsPerPhase, p.in_h));
   s.steps = (s.y1 - s.y0 + kRunIn - 1) / Shape::kStepRows + 1;
   s.planes = shared_address(planes);
   return s;

@@ -55,6 +55,13 @@ __device__ inline Tile2 mma16(Tile4 a, Tile b0, Tile b1, Tile2 c = {}) {
 #endif
 }
 
+/// The same, in float32, on sm_80 and later.
+__device__ inline void mma16(Tile4 a, Tile b0, Tile b1, float (&c)[2][2]) {
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(c[0][0]), "+f"(c[0][1]), "+f"(c[1][0]), "+f"(c[1][1])
+      : "r"(a.left.top), "r"(a.left.bottom), "r"(a.right.top), "r"(a.right.bottom), "r"(b0), "r"(b1));
+}
+
 /// Clamps to +-bound. A NaN stays one, so that an overflow shows in the result.
 __device__ inline Tile clamp_tile(Tile t, __half2 bound) {
 #if __CUDA_ARCH__ >= 860
@@ -91,6 +98,14 @@ __device__ inline void load_transposed(uint32_t from, Tile (&t)[4]) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
                : "=r"(t[0]), "=r"(t[1]), "=r"(t[2]), "=r"(t[3])
                : "r"(from)
+               : "memory");
+}
+
+/// Needs sm_90.
+__device__ inline void store_tiles(uint32_t to, const Tile (&t)[4]) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};"
+               :
+               : "r"(to), "r"(t[0]), "r"(t[1]), "r"(t[2]), "r"(t[3])
                : "memory");
 }
 

@@ -26,9 +26,7 @@ Generator::Generator(const weights::Model& model, const Placement& placement) {
 }
 
 ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observer) const {
-  const auto done = [&](const Step& step) {
-    if (observer) observer(step);
-  };
+  const StepObserver done = observer ? observer : [](const Step&) {};
   const at::Tensor ws = mapping_->forward(inputs.z, inputs.label, inputs.truncation);
   done({"mapping", "dense"});
   const std::vector<LayerScales> scales = modulation_->forward(ws.slice(1, 1));
@@ -36,12 +34,8 @@ ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observe
   at::Tensor x = input_->forward(ws.select(1, 0), inputs.transform, scales.front().style);
   done(input_->step());
   for (size_t i = 0; i < layers_.size(); ++i) {
-    const Layer& layer = *layers_[i];
     const int64_t next_channels = i + 1 < layers_.size() ? layers_[i + 1]->in_channels() : to_rgb_->in_channels();
-    x = layer.convolve(x);
-    done(layer.conv_step());
-    x = layer.filter(x, scales[i].demodulation, scales[i + 1].style, next_channels);
-    done(layer.filter_step());
+    x = layers_[i]->forward(std::move(x), scales[i].demodulation, scales[i + 1].style, next_channels, done);
   }
   ops::Pixels pixels = to_rgb_->forward(x, scales.back().demodulation);
   done(to_rgb_->step());

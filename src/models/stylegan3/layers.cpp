@@ -23,6 +23,13 @@ at::Tensor place_kernel(const at::Tensor& weight, Channels channels, const at::T
   return padded.to(options.device());
 }
 
+int64_t least_padding(int64_t channels) { return (channels + 15) / 16 * 16; }
+
+/// A 1x1 convolution so narrow that writing its result costs more than working it out.
+bool is_thin(const LayerGeometry& layer) {
+  return layer.kernel == 1 && layer.in_channels <= 112 && layer.out_channels <= 64;
+}
+
 double elements(int64_t size, int64_t channels) { return static_cast<double>(size * size * channels); }
 double element_bytes(const Placement& placement) { return static_cast<double>(c10::elementSize(placement.dtype)); }
 
@@ -38,8 +45,11 @@ Step filtering_step(const LayerGeometry& layer, const Placement& placement) {
   const int64_t out = layer.out_size;
   const int64_t high = out * layer.down;
   const int64_t products = (in + high) * high * layer.up_taps / layer.up + (high + out) * out * layer.down_taps;
-  return {layer.name, "filter", static_cast<double>(2 * products * layer.out_channels),
-          (elements(in, layer.out_channels) + elements(out, layer.out_channels)) * element_bytes(placement)};
+  const bool thin = is_thin(layer);
+  return {layer.name, thin ? "both" : "filter",
+          static_cast<double>(2 * products * layer.out_channels) + (thin ? convolution_step(layer, placement).flop : 0),
+          (elements(in, thin ? layer.in_channels : layer.out_channels) + elements(out, layer.out_channels)) *
+              element_bytes(placement)};
 }
 
 }  // namespace
@@ -68,11 +78,13 @@ at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, cons
 
 Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const Placement& placement)
     : conv_padding_(layer.conv_padding),
+      thin_(is_thin(layer)),
       conv_step_(convolution_step(layer, placement)),
       filter_step_(filtering_step(layer, placement)) {
   const ops::tuning::ConvShape shape{
       placement.batch, layer.in_size, layer.kernel, layer.conv_padding, {layer.in_channels, layer.out_channels}};
-  const Channels padded = ops::tuning::padded_channels(placement.tuner, shape, placement.maps());
+  const Channels padded = thin_ ? Channels{least_padding(layer.in_channels), least_padding(layer.out_channels)}
+                                : ops::tuning::padded_channels(placement.tuner, shape, placement.maps());
   weight_ = register_buffer("weight", place_kernel(unit_filters(weights, layer), padded, placement.maps()));
   largest_map_ =
       std::max(layer.in_size * layer.in_size * padded.in, layer.conv_size() * layer.conv_size() * padded.out);
@@ -89,11 +101,16 @@ Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const 
   filter_.clamp = layer.conv_clamp;
 }
 
-at::Tensor Layer::convolve(const at::Tensor& x) const { return ops::conv2d(x, weight_, conv_padding_); }
-
-at::Tensor Layer::filter(const at::Tensor& x, const at::Tensor& demodulation, const at::Tensor& next_style,
-                         int64_t next_channels) const {
-  return ops::modulated_filtered_lrelu(x, demodulation, next_style, next_channels, filter_);
+at::Tensor Layer::forward(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style,
+                          int64_t next_channels, const StepObserver& done) const {
+  if (!thin_) {
+    x = ops::conv2d(x, weight_, conv_padding_);
+    done(conv_step_);
+  }
+  x = ops::modulated_filtered_lrelu(x, demodulation, next_style, next_channels, filter_,
+                                    thin_ ? std::optional(weight_) : std::nullopt);
+  done(filter_step_);
+  return x;
 }
 
 ToRgb::ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale,
@@ -102,8 +119,7 @@ ToRgb::ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double
       clamp_(layer.conv_clamp),
       output_scale_(output_scale),
       step_(convolution_step(layer, placement)) {
-  constexpr int64_t kMultiple = 16;
-  const Channels padded{(layer.in_channels + kMultiple - 1) / kMultiple * kMultiple, layer.out_channels};
+  const Channels padded{least_padding(layer.in_channels), layer.out_channels};
   const at::Tensor weight =
       weights.get("weight", {layer.out_channels, layer.in_channels, 1, 1}).div(std::sqrt(layer.in_channels));
   weight_ = register_buffer("weight", place_kernel(weight, padded, placement.maps().dtype(at::kFloat)).flatten(1));

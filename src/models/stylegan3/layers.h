@@ -45,17 +45,14 @@ class Layer : public torch::nn::Module {
   /// The elements of the larger of the convolution's two maps, for one picture.
   int64_t largest_map() const { return largest_map_; }
 
-  /// x has been scaled by this layer's style.
-  at::Tensor convolve(const at::Tensor& x) const;
-  at::Tensor filter(const at::Tensor& x, const at::Tensor& demodulation, const at::Tensor& next_style,
-                    int64_t next_channels) const;
-
-  const Step& conv_step() const { return conv_step_; }
-  const Step& filter_step() const { return filter_step_; }
+  /// x has been scaled by this layer's style. It is released as soon as it has been read.
+  at::Tensor forward(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style, int64_t next_channels,
+                     const StepObserver& done) const;
 
  private:
   at::Tensor weight_;
   int64_t conv_padding_, largest_map_ = 0;
+  bool thin_;  // the filter takes the convolution on
   ops::FilteredLReluOptions filter_;
   Step conv_step_, filter_step_;
 };
