@@ -92,4 +92,8 @@ at::Tensor upfirdn2d(const at::Tensor& x, const std::optional<at::Tensor>& f, co
   return detail::kUpfirdn2d(x, f, options.up, options.down, options.padding, options.flip_filter, options.gain);
 }
 
+at::Tensor place_filter(const at::Tensor& f, at::Device device) {
+  return f.numel() > detail::kMostHostTaps ? f.to(device) : f;
+}
+
 }  // namespace gan::ops

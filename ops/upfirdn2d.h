@@ -26,4 +26,8 @@ struct Upfirdn2dOptions {
 /// of more than 256 taps. Not differentiable. Throws c10::Error, naming the argument, on a broken contract.
 at::Tensor upfirdn2d(const at::Tensor& x, const std::optional<at::Tensor>& f, const Upfirdn2dOptions& options = {});
 
+/// A CPU filter, where it serves kernels on `device` best: still on the CPU if it can travel with a launch, and
+/// otherwise on the device, so that no call has to copy it.
+at::Tensor place_filter(const at::Tensor& f, at::Device device);
+
 }  // namespace gan::ops

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the build lacks, and runs CMake afresh if a setting or nvcc has changed.
+# Installs what the build lacks, and runs CMake afresh if a setting, nvcc or the card has changed.
 source "$(dirname "$0")/common.sh"
 
 install_packages g++ cmake ninja-build pkg-config \
@@ -15,7 +15,8 @@ options+=("-DLIBTORCH=$(realpath -m "${libtorch/#\~/$HOME}")" "-DGAN_CUDA=$GAN_C
 if [[ -n $nvcc ]]; then options+=("-DCMAKE_CUDA_COMPILER=$nvcc"); fi
 if command -v ccache >/dev/null; then options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache); fi
 
-settings="$PWD ${CXX:-} ${options[*]} ${nvcc:+$("$nvcc" --version)}"
+cards=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true)
+settings="$PWD ${CXX:-} ${options[*]} $cards ${nvcc:+$("$nvcc" --version)}"
 stamp=$BUILD/settings.txt
 if [[ -f $stamp && $(<"$stamp") == "$settings" ]]; then exit 0; fi
 

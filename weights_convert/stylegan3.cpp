@@ -208,9 +208,9 @@ void check_margins(const weights::StyleGan3Architecture& architecture) {
 }
 
 /// Twice the oversampling and twice the filter size make filters of one length.
-void warn_of_long_filters(const StyleGan3Layer& layer) {
-  if (layer.down_taps <= kUsualLreluUpsampling * kUsualFilterSize) return;
-  log::warning(concat("This state dict's filters are unusually long (", layer.down_taps,
+void warn_of_unusual_filters(const StyleGan3Layer& layer) {
+  if (layer.down_taps == kUsualLreluUpsampling * kUsualFilterSize) return;
+  log::warning(concat("This state dict's filters have an unusual length (", layer.down_taps,
                       " taps). If it was not trained with ",
                       "lrelu_upsampling 2, say so with `gan-generate convert --set lrelu_upsampling=N`."));
 }
@@ -230,7 +230,7 @@ weights::Model read_stylegan3(containers::Checkpoint& checkpoint, const Network&
   if (network.modules.empty()) check_margins(model.architecture);
   model.tensors = containers::to_arrays(views);
   weights::check_tensors(model.architecture, model.tensors, kForkOrDamage);
-  if (network.modules.empty() && !settings.lrelu_upsampling) warn_of_long_filters(model.architecture.layers.front());
+  if (network.modules.empty() && !settings.lrelu_upsampling) warn_of_unusual_filters(model.architecture.layers.front());
   return model;
 }
 

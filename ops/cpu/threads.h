@@ -13,7 +13,11 @@ int thread_count();
 int64_t tasks_for_balance();
 
 /// Calls run(task, thread) for each task in [0, tasks), with thread in [0, thread_count()). A thread takes the next
-/// task when it is free, so a slow or busy core holds nobody up.
+/// task when it is free.
 void parallel_for(int64_t tasks, const std::function<void(int64_t task, int thread)>& run);
+
+/// Has the pool's idle threads sleep and not spin, for the rest of the process. Where other programs share the cores,
+/// a spinning thread takes the time of the one that it waits for, and small networks run many times slower.
+void stop_spinning();
 
 }  // namespace gan::ops::cpu

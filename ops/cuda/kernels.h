@@ -21,7 +21,9 @@ cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStre
 bool takes_thin_conv3x3(const detail::Conv3x3Problem& problem);
 cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream);
 
-/// Succeeds if this build has machine code or PTX that the current device can run.
-cudaError_t probe();
+enum class Code { kNone, kMachine, kPtx };
+
+/// What this build has that the current device can run. PTX for the device's own generation counts as machine code.
+Code probe();
 
 }  // namespace gan::ops::cuda

@@ -95,7 +95,9 @@ __global__ void __launch_bounds__(kBlockThreads) scales_kernel(const __grid_cons
 #pragma unroll
   for (int i = 0; i < kSamples; ++i) {
     const float peak = fmaxf(across_warp(peaks[i], [](float a, float b) { return fmaxf(a, b); }), FLT_MIN);
-    const float scale = demodulates ? peak * rsqrtf(warp_sum(sums[i])) : peak;
+    const float sum = warp_sum(sums[i]);
+    const float demodulation = isinf(sum) ? nanf("") : peak * rsqrtf(sum);
+    const float scale = demodulates ? demodulation : peak;
     if (!share.writes(i)) continue;
     const int64_t at = share.offset(i) + share.row;
     p.styles[at] = has_style ? p.raw_styles[at] / peak : 0;

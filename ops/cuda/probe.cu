@@ -7,10 +7,13 @@ __global__ void nothing() {}
 
 }  // namespace
 
-cudaError_t probe() {
+Code probe() {
   cudaFuncAttributes attributes{};
-  cudaFuncGetAttributes(&attributes, nothing);
-  return cudaGetLastError();
+  if (cudaFuncGetAttributes(&attributes, nothing) != cudaSuccess) {
+    cudaGetLastError();
+    return Code::kNone;
+  }
+  return attributes.ptxVersion == attributes.binaryVersion ? Code::kMachine : Code::kPtx;
 }
 
 }  // namespace gan::ops::cuda

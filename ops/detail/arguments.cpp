@@ -4,6 +4,8 @@
 
 #include <limits>
 
+#include "ops/upfirdn2d.h"
+
 namespace gan::ops::detail {
 namespace {
 
@@ -95,7 +97,7 @@ Held::Rows Held::rows(const at::Tensor& matrix) {
 Filter Held::filter(const OptionalTensor& filter, const at::Tensor& x) {
   static constexpr float kOne = 1;
   if (!given(filter)) return {&kOne, 1, 1, true, true};
-  const at::Tensor taps = filter->numel() > kMostHostTaps ? filter->to(x.device()) : *filter;
+  const at::Tensor taps = place_filter(*filter, x.device());
   return {floats(taps), static_cast<int>(taps.size(0)), static_cast<int>(taps.size(-1)), taps.dim() == 1,
           taps.is_cpu()};
 }

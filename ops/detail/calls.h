@@ -57,8 +57,8 @@ Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weig
 /// conv2d through libtorch: a matrix product for a 1x1 kernel on a channels-last map, and otherwise a convolution.
 at::Tensor library_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 
-inline const at::Tensor& first_result(const at::Tensor& result) { return result; }
-inline const at::Tensor& first_result(const std::tuple<at::Tensor, at::Tensor>& result) { return std::get<0>(result); }
+inline at::Tensor first_result(const at::Tensor& result) { return result; }
+inline at::Tensor first_result(const std::tuple<at::Tensor, at::Tensor>& result) { return std::get<0>(result); }
 
 /// `run` has the operator's signature. It prepares the call and, unless the result is empty, calls
 /// `kLaunch(problem, device)`.
@@ -70,7 +70,7 @@ template <typename Problem, typename Result, typename... Arguments, Call<Problem
 struct Bind<kPrepare, kLaunch> {
   static Result run(Arguments... arguments) {
     Call<Problem, Result> call = kPrepare(arguments...);
-    const at::Tensor& result = first_result(call.result);
+    const at::Tensor result = first_result(call.result);
     if (result.numel() > 0) kLaunch(call.problem, result.device());
     return std::move(call.result);
   }

@@ -46,14 +46,6 @@ int usable_cores() {
   return static_cast<int>(std::max<int64_t>(cores, 1));
 }
 
-int64_t available_memory_bytes() {
-  int64_t available = proc_bytes("/proc/meminfo", "MemAvailable");
-  if (int64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-    available = std::min(available, limit - proc_bytes("/proc/self/status", "VmRSS"));
-  }
-  return std::max<int64_t>(available, 0);
-}
-
 int64_t peak_resident_bytes() { return proc_bytes("/proc/self/status", "VmHWM"); }
 
 std::string cpu_name() { return proc_field("/proc/cpuinfo", "model name"); }

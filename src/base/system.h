@@ -15,9 +15,6 @@ std::optional<std::string> environment(const char* name);
 /// The cores that this process may use: its affinity mask, cut to its container's quota.
 int usable_cores();
 
-/// The memory that this process could still take, within its container's limit.
-int64_t available_memory_bytes();
-
 /// The most memory that this process has had resident.
 int64_t peak_resident_bytes();
 

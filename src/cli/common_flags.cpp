@@ -49,7 +49,7 @@ void declare_runtime_flags(Flags& flags, runtime::Options& options) {
                [&](const auto& text) {
                  options.reference_ops = read_choice<bool>(text, {{"fused", false}, {"reference", true}});
                });
-  flags.option("--batch", "N", "Pictures rendered at once (default: by free memory)",
+  flags.option("--batch", "N", "Pictures rendered at once (default: by the GPU's free memory)",
                [&](const auto& text) { options.batch = read_integer(text, 1, kLargestBatch); });
   flags.option("--threads", "N", "CPU threads (default: the cores at hand)",
                [&](const auto& text) { options.threads = read_integer(text, 1, kMostThreads); });

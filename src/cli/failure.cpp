@@ -1,5 +1,6 @@
 #include "cli/failure.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 #include <string_view>
@@ -11,13 +12,13 @@ namespace gan::cli {
 
 int report_failure(const std::exception& error) {
   constexpr int kBadUsage = 2;
-  if (dynamic_cast<const std::bad_alloc*>(&error)) {
+  const std::string_view message = error.what();
+  if (dynamic_cast<const std::bad_alloc*>(&error) || message.find("DefaultCPUAllocator: ") != std::string_view::npos) {
     log::error("out of memory. Close other programs, or try a smaller --batch.");
     return EXIT_FAILURE;
   }
   // A c10::Error appends its stack trace to the message. The trace is for --verbose.
-  const std::string_view message = error.what();
-  const size_t trace = message.find("\nException raised from ");
+  const size_t trace = std::min(message.find("\nException raised from "), message.find("\nframe #0"));
   log::error(message.substr(0, trace));
   if (trace != std::string_view::npos) log::debug(message.substr(trace + 1));
   return dynamic_cast<const UsageError*>(&error) ? kBadUsage : EXIT_FAILURE;

@@ -40,9 +40,8 @@ double median(std::vector<double> values) {
 
 /// A batch of the job's seeds, made up with the seeds that follow them.
 runtime::Tensors first_batch(const Renderer& renderer, const ImagesJob& job) {
-  std::vector<uint32_t> seeds;
-  for (int i = 0; i < renderer.plan().batch; ++i)
-    seeds.push_back(i < job.seeds.size() ? job.seeds[i] : seeds.back() + 1);
+  std::vector<uint32_t> seeds(renderer.plan().batch);
+  for (int64_t i = 0; i < std::ssize(seeds); ++i) seeds[i] = i < job.seeds.size() ? job.seeds[i] : seeds[i - 1] + 1;
   return make_inputs(renderer.model().architecture, job.settings, seeds);
 }
 

@@ -19,7 +19,7 @@ namespace {
 
 using models::stylegan3::Generator;
 
-const weights::Model& checked(const weights::Model& model, const PictureSettings& settings) {
+weights::Model checked(weights::Model model, const PictureSettings& settings) {
   check_settings(model, settings);
   return model;
 }
@@ -47,7 +47,7 @@ bool is_spoiled(const runtime::Tensors& results, size_t index) { return results[
 
 Renderer::Renderer(weights::Model model, const PictureSettings& settings, const runtime::Options& options,
                    int64_t pictures)
-    : model_(checked(model, settings)),
+    : model_(checked(std::move(model), settings)),
       settings_(settings),
       reference_ops_(options.reference_ops),
       target_(runtime::choose_target(options)),

@@ -24,6 +24,9 @@ Gpu describe(int index);
 /// Why this build cannot run on a GPU that exists, with the cure; nothing if it can. This starts the GPU's context.
 std::optional<std::string> why_unusable(int index);
 
+/// Whether the driver has to compile our kernels for the GPU that why_unusable has just accepted.
+bool runs_from_ptx();
+
 /// The card, its driver and the libraries: what a timing on it depends on.
 std::string fingerprint(c10::Device device);
 

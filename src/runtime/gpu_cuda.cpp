@@ -63,13 +63,14 @@ std::optional<std::string> why_unusable(int index) {
     cudaGetLastError();
     return concat("cuda:", index, " does not start: ", cudaGetErrorString(status), "; see what nvidia-smi says of it");
   }
-  if (ops::cuda::probe() == cudaSuccess) return std::nullopt;
+  if (ops::cuda::probe() != ops::cuda::Code::kNone) return std::nullopt;
   const Gpu card = describe(index);
   constexpr int kOldest = 75;
-  return concat(
-      card.name, " is sm_", card.capability, " and this build has code for ", architectures(), "; ",
-      card.capability < kOldest ? "CUDA 13 supports no card this old" : "run `make clean all` on this machine");
+  return concat(card.name, " is sm_", card.capability, " and this build has code for ", architectures(), "; ",
+                card.capability < kOldest ? "CUDA 13 supports no card this old" : "run `make` on this machine");
 }
+
+bool runs_from_ptx() { return ops::cuda::probe() == ops::cuda::Code::kPtx; }
 
 std::string fingerprint(c10::Device device) {
   return concat(describe(device.index()).name, ", driver ", version_text(driver_version()), ", cuDNN ",

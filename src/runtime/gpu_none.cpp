@@ -20,6 +20,7 @@ std::optional<std::string> why_none() {
 int count() { return 0; }
 Gpu describe(int) { absent(); }
 std::optional<std::string> why_unusable(int) { absent(); }
+bool runs_from_ptx() { absent(); }
 std::string fingerprint(c10::Device) { absent(); }
 int64_t available_bytes(c10::Device) { absent(); }
 int64_t peak_reserved_bytes(c10::Device) { absent(); }

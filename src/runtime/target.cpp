@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "ops/cpu/threads.h"
 #include "runtime/gpu.h"
 
 namespace gan::runtime {
@@ -22,6 +23,7 @@ std::optional<std::string> why_not_gpu(int index) {
 
 void configure_libtorch(const Options& options, int threads) {
   at::set_num_threads(threads);
+  ops::cpu::stop_spinning();
   at::Context& context = at::globalContext();
   context.setAllowTF32CuDNN(false);
   context.setAllowTF32CuBLAS(false);
@@ -51,6 +53,14 @@ Target choose_target(const Options& options) {
   const std::string choice = concat("Using ", target.device, " (", target.device_name, ") in ", target.precision(),
                                     obstacle ? ": " + *obstacle : "", ".");
   (obstacle && has_nvidia_driver() ? log::warning : log::info)(choice);
+  if (target.device.is_cuda() && gpu::runs_from_ptx()) {
+    log::info(
+        "This build has no machine code for the card, so the driver compiles its PTX, once. Run `make` on this machine "
+        "for the fastest kernels.");
+  }
+  if (options.deterministic && options.batch > 1 && target.device.is_cpu()) {
+    log::info("--batch has no effect with --deterministic on the CPU, which renders one picture at a time.");
+  }
   if (options.precision == Precision::kFp16 && target.device.is_cpu()) {
     log::info("--precision fp16 has no effect on the CPU, where fp32 is faster.");
   }

@@ -145,7 +145,7 @@ void check_rates(const StyleGan3Architecture& architecture, const Rules& rules) 
 void check_architecture(const StyleGan3Architecture& architecture, std::string_view cure) {
   const Rules synthesis("synthesis", cure);
   const Rules input("synthesis.input", cure);
-  synthesis.within("the number of layers", std::ssize(architecture.layers), 1, kMaxLayers);
+  synthesis.within("the number of layers", std::ssize(architecture.layers), 2, kMaxLayers);
   synthesis.within("the resolution", architecture.resolution(), 1, kMaxResolution);
   synthesis.positive("output_scale", architecture.output_scale);
   check_mapping(architecture.mapping, cure);

@@ -58,10 +58,7 @@ TEST(System, UsableCoresFollowTheAffinityMask) {
   }).join();
 }
 
-TEST(System, MemoryIsCountedInBytes) {
-  EXPECT_GT(peak_resident_bytes(), 1 << 20);
-  EXPECT_GT(available_memory_bytes(), 1 << 26);
-}
+TEST(System, MemoryIsCountedInBytes) { EXPECT_GT(peak_resident_bytes(), 1 << 20); }
 
 TEST(System, AFileIsNoTerminal) {
   std::FILE* file = std::tmpfile();

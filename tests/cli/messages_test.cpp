@@ -1,3 +1,4 @@
+#include <c10/core/impl/alloc_cpu.h>
 #include <c10/util/Exception.h>
 #include <gmock/gmock.h>
 
@@ -47,6 +48,15 @@ TEST(Failure, OnlyBadUsageHasStatusTwo) {
   EXPECT_EQ(captured_log([] { EXPECT_EQ(report_failure(UsageError("flag")), 2); }), "error: flag\n");
   EXPECT_EQ(captured_log([] { EXPECT_EQ(report_failure(UserError("file")), 1); }), "error: file\n");
   EXPECT_THAT(captured_log([] { EXPECT_EQ(report_failure(std::bad_alloc()), 1); }), testing::HasSubstr("--batch"));
+}
+
+TEST(Failure, LibtorchRunningOutOfMemorySaysWhatToDo) {
+  try {
+    c10::free_cpu(c10::alloc_cpu(size_t{1} << 60));
+    FAIL() << "an exabyte was allocated";
+  } catch (const std::exception& error) {
+    EXPECT_EQ(captured_log([&] { report_failure(error); }), captured_log([] { report_failure(std::bad_alloc()); }));
+  }
 }
 
 TEST(Failure, ALibtorchErrorLosesItsStackTrace) {

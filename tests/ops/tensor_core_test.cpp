@@ -15,6 +15,7 @@ struct Case {
   double deviation = 1, slope = 0.2;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): how GoogleTest gives a fixture a parameter
 class TensorCore : public OnGpu, public testing::WithParamInterface<const char*> {
  protected:
   TensorCore() { setenv("GAN_OPS_FILTER", GetParam(), 1); }

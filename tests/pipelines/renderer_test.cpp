@@ -1,6 +1,8 @@
 // Batches, and what becomes of models at the edge of float16's range.
 #include <cmath>
+#include <nlohmann/json.hpp>
 
+#include "base/system.h"
 #include "pipelines/network.h"
 #include "tests/pipelines/support.h"
 #include "tests/support/captured_log.h"
@@ -75,7 +77,50 @@ TEST_P(Batches, ANaNWeightGivesNoPicture) {
   edit(model, 3, "weight", [](int64_t i, double value) { return i == 7 ? std::nan("") : value; });
   EXPECT_THAT(render(model, "0-1", options_on(device(), Precision::kAuto)), testing::Each(testing::IsEmpty()));
 }
+
+TEST_P(Batches, AFilterTooLargeToTravelWithALaunch) {
+  weights::Model model = small_model();
+  const Bytes8 expected = render(model, "0", options_on(device())).at(0);
+  // The same filter, as a 2-D one with a rim of 3 zeros.
+  weights::StyleGan3Layer& layer = model.architecture.layers.front();
+  containers::Array& filter = model.tensors.at("synthesis." + layer.name + ".down_filter");
+  std::vector<float> taps(18 * 18);
+  for (int i = 0; i < 12 * 12; ++i)
+    taps[(i / 12 + 3) * 18 + i % 12 + 3] = filter.data.get()[i / 12] * filter.data.get()[i % 12];
+  filter = containers::make_array({18, 18}, taps);
+  layer.radial = true;
+  layer.down_taps = 18;
+  for (int64_t& side : layer.padding) side += 3;
+
+  runtime::Options options = options_on(device());
+  options.batch = 1;
+  EXPECT_LE(compare(render(model, on_cpu() ? "0" : "1-40,0", options).back(), expected).worst, 1);
+}
 GAN_ON_EACH_DEVICE(Batches);
+
+using Tuning = OnGpu;
+
+TEST_F(Tuning, ChangesAPictureByAtMostOneLevel) {
+  const weights::Model model = pipelines::open_network("");
+  runtime::Options options = options_on(device(), Precision::kAuto);
+  options.batch = 4;
+  const std::vector<Bytes8> untuned = render(model, "0-3", options);
+  const auto expect_close = [&](const std::vector<Bytes8>& tuned) {
+    for (size_t i = 0; i < untuned.size(); ++i) EXPECT_LE(compare(tuned.at(i), untuned[i]).worst, 1);
+  };
+  expect_close(render(model, "0-3", options, {}, /*planned_pictures=*/1 << 30));
+
+  // Whatever was measured, the widest padding must do as well.
+  const std::filesystem::path file = *cache_folder() / "tuning.json";
+  nlohmann::json cache = nlohmann::json::parse(read_bytes(file));
+  ASSERT_GE(cache.front().size(), 8U);
+  for (const auto& [key, form] : cache.front().items()) {
+    const auto widest = [&, &text = key](size_t at) { return (std::stoi(text.substr(at + 1)) + 63) / 64 * 64; };
+    form = concat(widest(key.rfind(' ')), ">", widest(key.rfind('>')));
+  }
+  write_bytes(file, cache.dump());
+  expect_close(render(model, "0-3", options));
+}
 
 class Float16 : public OnGpu {
  protected:

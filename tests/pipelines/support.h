@@ -22,14 +22,16 @@ inline runtime::Options options_on(c10::Device device, runtime::Precision precis
 
 /// Each seed's pixels; none for a picture that failed.
 inline std::vector<Bytes8> render(const weights::Model& model, const std::string& seeds,
-                                  const runtime::Options& options, const pipelines::PictureSettings& settings = {}) {
+                                  const runtime::Options& options, const pipelines::PictureSettings& settings = {},
+                                  std::optional<int64_t> planned_pictures = std::nullopt) {
   const pipelines::Seeds list(seeds);
   std::vector<Bytes8> pictures;
-  pipelines::Renderer(model, settings, options, list.size()).render(list, [&](uint32_t, const at::Tensor& pixels) {
-    Bytes8& picture = pictures.emplace_back();
-    if (pixels.defined())
-      picture.assign(pixels.const_data_ptr<uint8_t>(), pixels.const_data_ptr<uint8_t>() + pixels.numel());
-  });
+  pipelines::Renderer(model, settings, options, planned_pictures.value_or(list.size()))
+      .render(list, [&](uint32_t, const at::Tensor& pixels) {
+        Bytes8& picture = pictures.emplace_back();
+        if (pixels.defined())
+          picture.assign(pixels.const_data_ptr<uint8_t>(), pixels.const_data_ptr<uint8_t>() + pixels.numel());
+      });
   return pictures;
 }
 

@@ -1,3 +1,6 @@
+#include <ATen/ops/ones.h>
+
+#include "ops/matmul.h"
 #include "runtime/gpu.h"
 #include "runtime/plan.h"
 #include "runtime/target.h"
@@ -101,6 +104,13 @@ TEST_F(TuningCache, KeepsEveryChoiceBetweenRuns) {
   keep("b", "plain");
   EXPECT_EQ(find("a"), "padded");
   EXPECT_EQ(find("b"), "plain");
+}
+
+TEST_F(TuningCache, KeepsTheChoicesOfThePublicProducts) {
+  ops::tuning::shared_tuner().set_store(std::make_shared<runtime::TuningCache>(file));
+  ops::mm(at::ones({5, 7}), at::ones({7, 3}));
+  ops::tuning::shared_tuner().set_store(nullptr);
+  EXPECT_THAT(read_bytes(file), HasSubstr("mm Float [5, 7]"));
 }
 
 TEST_F(TuningCache, AStaleOrDamagedFileIsAnEmptyOne) {

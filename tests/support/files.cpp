@@ -1,8 +1,6 @@
 #include "tests/support/files.h"
 
-#include <cstdlib>
 #include <fstream>
-#include <stdexcept>
 
 #include "base/files.h"
 #include "base/system.h"
@@ -21,17 +19,6 @@ std::string read_bytes(const std::filesystem::path& path) { return std::string(m
 
 void write_bytes(const std::filesystem::path& path, std::string_view bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
-}
-
-TempDir::TempDir() {
-  std::string name = std::filesystem::temp_directory_path() / "gan-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  path_ = name;
-}
-
-TempDir::~TempDir() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace gan::test

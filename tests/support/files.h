@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/temporary_folder.h"
 
 namespace gan::test {
 
@@ -21,19 +22,8 @@ std::filesystem::path shared_path(const std::string& relative);
 std::string read_bytes(const std::filesystem::path& path);
 void write_bytes(const std::filesystem::path& path, std::string_view bytes);
 
-/// A new, empty folder that goes with this object.
-class TempDir {
- public:
-  TempDir();
-  ~TempDir();
-  TempDir(const TempDir&) = delete;
-  TempDir& operator=(const TempDir&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
+struct TempDir : TemporaryFolder {
+  std::filesystem::path operator/(const std::string& name) const { return path() / name; }
 };
 
 /// Matches a callable that throws a UserError whose message holds every one of `parts`.

@@ -70,7 +70,7 @@ TEST(ModelJson, SaysWhatIsWrongWithAnEdit) {
       {"/layers/0/name", nullptr, "must be text"},
       {"/layers/0/padding", {1, 2}, "must be a list of 4 numbers"},
       {"/layers/300", 1, "must be a list of at most 256"},
-      {"/layers", Json::array(), "the number of layers is 0"},
+      {"/layers", Json::array(), "the number of layers is 0, but must be from 2"},
       {"/output_scale", 0, "output_scale is 0, but must be a positive number"},
       {"/output_scale", 1e300, "fits float32"},
       {"/mapping/z_dim", 4, "mapping.fc0: in_features is 7, but must be 8"},

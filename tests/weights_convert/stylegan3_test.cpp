@@ -196,7 +196,7 @@ TEST(StyleGan3, ReadsFiltersByTheOversamplingThatItIsTold) {
   open_as_state_dict(with_oversampling(2));
   open_model(sample("sg3_gray.pkl"), {{"lrelu_upsampling", "4"}});
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
-              testing::AllOf(testing::HasSubstr("unusually long (24 taps)"), testing::HasSubstr("has no effect")));
+              testing::AllOf(testing::HasSubstr("unusual length (24 taps)"), testing::HasSubstr("has no effect")));
 }
 
 }  // namespace

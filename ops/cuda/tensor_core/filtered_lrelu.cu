@@ -33,7 +33,7 @@ constexpr int kRegisters = 65536 / (2 * kTeamThreads);
 template <int kCount>
 __device__ void keep_registers() {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  if constexpr (kCount < kRegisters) {
+  if constexpr (kCount < kRegisters) {  // NOLINT(bugprone-branch-clone): the instructions differ
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(kCount));
   } else {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(kCount));

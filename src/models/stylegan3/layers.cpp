@@ -8,6 +8,7 @@
 #include "models/stylegan3/modulation.h"
 #include "ops/conv2d.h"
 #include "ops/tuning/conv_padding.h"
+#include "ops/upfirdn2d.h"
 
 namespace gan::models::stylegan3 {
 namespace {
@@ -89,11 +90,11 @@ Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const 
   largest_map_ =
       std::max(layer.in_size * layer.in_size * padded.in, layer.conv_size() * layer.conv_size() * padded.out);
 
-  // The filters stay on the CPU, where the kernels turn them into launch arguments.
-  if (layer.up_taps > 1) filter_.fu = weights.get("up_filter", {layer.up_taps});
-  if (layer.down_taps > 1) {
-    filter_.fd = weights.get("down_filter", std::vector<int64_t>(layer.radial ? 2 : 1, layer.down_taps));
-  }
+  const auto filter = [&](const char* name, int64_t taps, size_t rank) {
+    return ops::place_filter(weights.get(name, std::vector(rank, taps)), placement.device);
+  };
+  if (layer.up_taps > 1) filter_.fu = filter("up_filter", layer.up_taps, 1);
+  if (layer.down_taps > 1) filter_.fd = filter("down_filter", layer.down_taps, layer.radial ? 2 : 1);
   filter_.b = register_buffer("bias", weights.get("bias", {layer.out_channels}).to(placement.maps()));
   filter_.up = layer.up;
   filter_.down = layer.down;
