@@ -63,7 +63,8 @@ std::shared_ptr<Generator> Renderer::build(at::ScalarType dtype, const runtime::
                            plan.tune ? ops::tuning::Tuner::measure : ops::tuning::Tuner::Timer());
   auto generator = std::make_shared<Generator>(model_, models::Placement{target_.device, dtype, plan.batch, tuner});
   if (plan.tune) runtime::gpu::release_cache();
-  at::globalContext().setBenchmarkCuDNN(plan.search);
+  // In float32 the search tries kernels so slow that it takes over 20 seconds.
+  at::globalContext().setBenchmarkCuDNN(plan.search && dtype == at::kHalf);
   return generator;
 }
 
