@@ -45,6 +45,12 @@ Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weig
   return call;
 }
 
+at::Tensor empty_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  check(x, weight, padding);
+  const int64_t growth = 2 * padding - weight.size(2) + 1;
+  return empty_map_like(x, weight.size(0), x.size(2) + growth, x.size(3) + growth);
+}
+
 at::Tensor library_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
   if (weight.size(2) != 1 || padding != 0 || !is_channels_last(x)) return decomposition(x, weight, padding);
   const at::Tensor pixels = x.permute({0, 2, 3, 1}).reshape({-1, x.size(1)});

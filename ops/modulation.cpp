@@ -72,8 +72,8 @@ Call<ModulationProblem, Result> prepare_modulation(const at::Tensor& ws, at::Ten
                   .width = width,
                   .limit = static_cast<float>(limit),
                   .raw_styles = const_cast<float*>(call.held.floats(table())),
-                  .styles = styles.data_ptr<float>(),
-                  .scales = scales.data_ptr<float>()};
+                  .styles = static_cast<float*>(address_of(styles)),
+                  .scales = static_cast<float*>(address_of(scales))};
   for (size_t i = 0; i < weights.size(); ++i) {
     const bool last = i == energies.size();
     call.problem.layers.push_back({.weight = call.held.floats(weights[i]),

@@ -55,8 +55,8 @@ Call<ToPixelsProblem, Result> prepare_to_pixels(const at::Tensor& x, const at::T
                   .bias = call.held.floats(bias),
                   .clamp = static_cast<float>(clamp_or_infinity(kOp, clamp)),
                   .output_scale = static_cast<float>(output_scale),
-                  .bytes = bytes.data_ptr<uint8_t>(),
-                  .spoiled = spoiled.data_ptr<bool>()};
+                  .bytes = static_cast<uint8_t*>(address_of(bytes)),
+                  .spoiled = static_cast<bool*>(address_of(spoiled))};
   return call;
 }
 

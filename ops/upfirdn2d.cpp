@@ -8,6 +8,7 @@
 
 #include "ops/detail/calls.h"
 #include "ops/detail/operator.h"
+#include "ops/gradients/gradients.h"
 
 namespace gan::ops {
 namespace detail {
@@ -15,13 +16,17 @@ namespace {
 
 constexpr const char* kOp = "upfirdn2d";
 
+void check_lengths(at::IntArrayRef up, at::IntArrayRef down, at::IntArrayRef padding) {
+  TORCH_CHECK(up.size() == 2 && down.size() == 2, kOp, ": up and down must be [x, y], but are ", up, " and ", down);
+  TORCH_CHECK(padding.size() == 4, kOp, ": padding must be [left, right, top, bottom], but is ", padding);
+}
+
 /// Checks the arguments and gives the result's height and width.
 std::array<int64_t, 2> check(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up, at::IntArrayRef down,
                              at::IntArrayRef padding) {
   check_map(kOp, x);
   const FilterSize taps = check_filter(kOp, "f", f, x);
-  TORCH_CHECK(up.size() == 2 && down.size() == 2, kOp, ": up and down must be [x, y], but are ", up, " and ", down);
-  TORCH_CHECK(padding.size() == 4, kOp, ": padding must be [left, right, top, bottom], but is ", padding);
+  check_lengths(up, down, padding);
   return {resampled_size(kOp, x.size(2), up[1], down[1], padding[2], padding[3], taps.height),
           resampled_size(kOp, x.size(3), up[0], down[0], padding[0], padding[1], taps.width)};
 }
@@ -52,7 +57,7 @@ at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& f, at::IntAr
   if (x.numel() == 0) return empty_map_like(x, x.size(1), height, width).zero_();
 
   at::Tensor u = pad_or_crop(insert_zeros(x.to(compute_type(x)), up[0], up[1]), padding);
-  at::Tensor taps = given(f) ? *f : at::ones({1, 1});
+  at::Tensor taps = given(f) ? f->detach() : at::ones({1, 1});
   taps = (flip_filter ? taps : taps.flatten().flip(0).view(taps.sizes())).to(u.options());
   u = taps.dim() == 2 ? correlate(u, taps, down[0], down[1])
                       : correlate(correlate(u, taps.unsqueeze(0), down[0], 1), taps.unsqueeze(1), 1, down[1]);
@@ -62,9 +67,15 @@ at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& f, at::IntAr
 const Operator kUpfirdn2d(kOp,
                           "(Tensor x, Tensor? f, int[2] up=1, int[2] down=1, int[4] padding=0, bool flip_filter=False, "
                           "float gain=1) -> Tensor",
-                          decomposition);
+                          decomposition, upfirdn2d_with_gradients);
 
 }  // namespace
+
+Upfirdn2dOptions upfirdn2d_options(at::IntArrayRef up, at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter,
+                                   double gain) {
+  check_lengths(up, down, padding);
+  return {{up[0], up[1]}, {down[0], down[1]}, {padding[0], padding[1], padding[2], padding[3]}, flip_filter, gain};
+}
 
 Call<Upfirdn2dProblem> prepare_upfirdn2d(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up,
                                          at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter, double gain) {

@@ -1,10 +1,10 @@
-// Computes  y = clamp(gain * act(x + bias)).
-// Tiling    A task is a run of 32 Ki elements. It goes through a buffer in L1, a block at a time, in three loops that
-//           the compiler vectorises: add the bias, activate, then scale, clamp and round.
-// Traffic   One read and one write for each element.
+// Computes  y = clamp(gain * act(x + bias)), or its first or second derivative times what comes from upstream.
+// Tiling    A task is a run of 32 Ki elements. It goes through buffers in L1, a block at a time, in loops that the
+//           compiler vectorises: widen, add the bias, activate, round.
+// Traffic   One read of each input and one write for each element.
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <functional>
 #include <span>
 
 #include "ops/cpu/integers.h"
@@ -12,11 +12,10 @@
 #include "ops/cpu/memory.h"
 #include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
+#include "ops/detail/activation.h"
 
 namespace gan::ops::cpu {
 namespace {
-
-using detail::Activation;
 
 constexpr int64_t kBlock = 1024;
 constexpr int64_t kTask = 32 * kBlock;
@@ -44,52 +43,35 @@ void add_bias(const detail::BiasActProblem& p, int64_t first, std::span<Real> bl
   }
 }
 
-template <typename Real>
-Real sigmoid(Real v) {
-  const Real small = std::exp(-std::abs(v));
-  return (v < 0 ? small : 1) / (1 + small);
-}
-
-/// Every formula lets NaN through, and takes the exponential only of what is not positive.
-template <typename Real>
-void activate(Activation activation, Real alpha, std::span<Real> block) {
-  constexpr auto kSeluScale = static_cast<Real>(1.0507009873554805);
-  constexpr auto kSeluAlpha = static_cast<Real>(1.6732632423543772);
-  const auto apply = [block](auto function) { std::ranges::transform(block, block.begin(), function); };
-  switch (activation) {
-    case Activation::kLinear:
-      return;
-    case Activation::kRelu:
-      return apply([](Real v) { return v < 0 ? 0 : v; });
-    case Activation::kLRelu:
-      return apply([alpha](Real v) { return v * (v > 0 ? 1 : alpha); });
-    case Activation::kTanh:
-      return apply([](Real v) { return std::tanh(v); });
-    case Activation::kSigmoid:
-      return apply([](Real v) { return sigmoid(v); });
-    case Activation::kElu:
-      return apply([](Real v) { return v > 0 ? v : std::expm1(v); });
-    case Activation::kSelu:
-      return apply([](Real v) { return kSeluScale * (v > 0 ? v : kSeluAlpha * std::expm1(v)); });
-    case Activation::kSoftplus:
-      return apply([](Real v) { return std::max<Real>(v, 0) + std::log1p(std::exp(-std::abs(v))); });
-    case Activation::kSwish:
-      return apply([](Real v) { return v * sigmoid(v); });
-  }
+template <int kOrder, typename Real>
+void activate(const detail::BiasActProblem& p, std::span<Real> block, const Real* upstream) {
+  detail::with_activation(p.activation, [&](auto activation) {
+    const auto element = detail::element_of<Real>(p);
+    for (size_t i = 0; i < block.size(); ++i) {
+      block[i] = element.template at<activation(), kOrder>(block[i], kOrder > 0 ? upstream[i] : 1);
+    }
+  });
 }
 
 template <typename T>
 void run_block(const detail::BiasActProblem& p, int64_t first) {
   using Real = RealFor<T>;
   std::array<Real, kBlock> buffer;
+  std::array<Real, kBlock> upstream;
   const std::span<Real> block(buffer.data(), std::min(kBlock, p.count - first));
-  std::copy_n(static_cast<const T*>(p.x) + first, block.size(), block.begin());
+  const auto from = [first](const void* data) { return static_cast<const T*>(data) + first; };
+  std::copy_n(from(p.x), block.size(), block.begin());
   if (p.bias != nullptr) add_bias<T>(p, first, block);
-  activate(p.activation, static_cast<Real>(p.alpha), block);
-  const auto gain = static_cast<Real>(p.gain);
-  const auto clamp = static_cast<Real>(p.clamp);
-  std::ranges::transform(block, static_cast<T*>(p.y) + first,
-                         [=](Real v) { return static_cast<T>(std::clamp(gain * v, -clamp, clamp)); });
+  if (p.order() == 0) {
+    activate<0>(p, block, upstream.data());
+  } else if (p.order() == 1) {
+    std::copy_n(from(p.dy), block.size(), upstream.begin());
+    activate<1>(p, block, upstream.data());
+  } else {
+    std::transform(from(p.dy), from(p.dy) + block.size(), from(p.dy2), upstream.begin(), std::multiplies<Real>());
+    activate<2>(p, block, upstream.data());
+  }
+  std::ranges::transform(block, static_cast<T*>(p.y) + first, [](Real v) { return static_cast<T>(v); });
 }
 
 }  // namespace

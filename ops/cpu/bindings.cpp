@@ -26,8 +26,10 @@ at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding
 
 TORCH_LIBRARY_IMPL(gan, CPU, m) {
   m.impl("bias_act", kOnCpu<prepare_bias_act, cpu::bias_act>);
+  m.impl("bias_act_gradient", kOnCpu<prepare_bias_act_gradient, cpu::bias_act>);
   m.impl("upfirdn2d", kOnCpu<prepare_upfirdn2d, cpu::upfirdn2d>);
   m.impl("filtered_lrelu", kOnCpu<prepare_filtered_lrelu, cpu::filtered_lrelu>);
+  m.impl("filtered_lrelu_gradient", kOnCpu<prepare_filtered_lrelu_gradient, cpu::filtered_lrelu>);
   m.impl("modulated_filtered_lrelu", &BindModulated<kLaunch<cpu::filtered_lrelu>, decline_mixed>::run);
   m.impl("to_pixels", kOnCpu<prepare_to_pixels, cpu::to_pixels>);
   m.impl("conv2d", &conv2d);

@@ -34,7 +34,7 @@ bool suits_strips(const FilteredLReluProblem& p) {
   const detail::Filter& down = p.down_filter;
   const bool up_fits = (p.up == 2 || p.up == 4) && p.up_filter.separable && p.up_filter.width == kPhaseTaps * p.up;
   const bool down_fits = p.down == 2 && down.width == kDownTaps && down.height == kDownTaps;
-  return p.scalar == detail::Scalar::kFloat && p.slope <= 1 && up_fits && down_fits &&
+  return p.scalar == detail::Scalar::kFloat && !p.gated() && p.slope <= 1 && up_fits && down_fits &&
          (down.separable || has_mirrored_rows(down));
 }
 

@@ -1,57 +1,183 @@
-// Computes  y = clamp(gain * act(x + bias)) over memory in order, in at least float32.
-// Tiling    A thread moves 16 bytes where they are aligned and share one bias or take consecutive ones, else 1 element.
-// Traffic   One read and one write. Memory-bound: judge it against a device copy.
-#include "ops/cuda/common.cuh"
+// Computes  y = clamp(gain * act(x + bias)), or its first or second derivative times what comes from upstream, over
+//           memory in order and in at least float32. For the usual sizes it also sums y for each channel, in parts.
+// Tiling    A block takes 16 KiB of each tensor. A thread loads its four packs of 16 bytes before it uses any. In the
+//           last block, and where a pointer is not aligned, a pack moves one element at a time.
+// Traffic   One read of each input and one write. Memory-bound: judge it against a device copy.
+#include "ops/cuda/divisor.cuh"
 #include "ops/cuda/kernels.h"
+#include "ops/detail/activation.h"
 
 namespace gan::ops::cuda {
 namespace {
 
-using detail::Activation;
 using detail::BiasActProblem;
 
-template <typename F>
-__device__ F activate(F v, Activation activation, F alpha) {
-  constexpr F kSeluScale = 1.0507009873554805;
-  constexpr F kSeluAlpha = 1.6732632423543772;
-  switch (activation) {
-    case Activation::kLinear:
-      break;
-    case Activation::kRelu:
-      return v < 0 ? 0 : v;
-    case Activation::kLRelu:
-      return v > 0 ? v : alpha * v;
-    case Activation::kTanh:
-      return tanh(v);
-    case Activation::kSigmoid:
-      return 1 / (1 + exp(-v));
-    case Activation::kElu:
-      return v > 0 ? v : expm1(v);
-    case Activation::kSelu:
-      return kSeluScale * (v > 0 ? v : kSeluAlpha * expm1(v));
-    case Activation::kSoftplus:
-      return (v > 0 ? v : 0) + log1p(exp(-fabs(v)));
-    case Activation::kSwish:
-      return v / (1 + exp(-v));
+constexpr int kPacks = 4;
+constexpr int kBlockWarps = kBlockThreads / 32;
+
+/// The biases of a pack: none, all the same, an aligned pack of them, or any others.
+enum class Biases { kNone, kSame, kAdjacent, kAny };
+
+template <typename T>
+struct Params {
+  const T *x, *dy, *dy2, *bias;
+  T* y;
+  float* sums;
+  int64_t count, bias_step, bias_count;
+  Divisor by_step, by_count;
+  Biases biases;
+  bool aligned;
+  detail::Activation activation;
+  detail::BiasActElement<Compute<T>> element;
+};
+
+/// A thread's packs.
+template <typename T>
+class Share {
+ public:
+  static constexpr int kCount = kPer16Bytes<T>;
+  static constexpr int kStride = kBlockThreads * kCount;
+  static constexpr int kBlockElements = kPacks * kStride;
+  using Packs = uint4[kPacks];
+  using Values = Compute<T>[kPacks][kCount];
+
+  __device__ explicit Share(const Params<T>& p)
+      : first_(int64_t{blockIdx.x} * kBlockElements + threadIdx.x * kCount),
+        left_(static_cast<int>(p.count - first_ < kBlockElements ? p.count - first_ : kBlockElements)),
+        whole_(p.aligned && (int64_t{blockIdx.x} + 1) * kBlockElements <= p.count) {}
+
+  __device__ int64_t start_of(int pack) const { return first_ + pack * kStride; }
+
+  /// What lies past the end is zero.
+  __device__ void load(const T* from, Packs& packs) const {
+    if (whole_) {
+      for (int k = 0; k < kPacks; ++k) packs[k] = load_words<kCount>(from + start_of(k));
+      return;
+    }
+#pragma unroll
+    for (int k = 0; k < kPacks; ++k) {
+      Pack<T, kCount> pack;
+      for (int j = 0; j < kCount; ++j) pack.values[j] = k * kStride + j < left_ ? from[start_of(k) + j] : T{};
+      packs[k] = bit_cast<uint4>(pack);
+    }
   }
-  return v;
+
+  __device__ void store(const Values& values, T* to) const {
+    if (whole_) {
+      for (int k = 0; k < kPacks; ++k) store_pack(values[k], to + start_of(k));
+      return;
+    }
+#pragma unroll
+    for (int k = 0; k < kPacks; ++k) {
+      for (int j = 0; j < kCount; ++j) {
+        if (k * kStride + j < left_) to[start_of(k) + j] = values[k][j];
+      }
+    }
+  }
+
+ private:
+  int64_t first_;
+  int left_;
+  bool whole_;
+};
+
+/// The biases of the pack that starts at element `start`.
+template <typename T>
+__device__ uint4 biases_at(const Params<T>& p, int64_t start) {
+  if (p.biases == Biases::kNone) return {};
+  if (p.biases == Biases::kAdjacent) return load_words<kPer16Bytes<T>>(p.bias + p.by_count.split(start).remainder);
+  auto [steps, into_step] = p.by_step.split(start);
+  int64_t index = p.by_count.split(steps).remainder;
+  Pack<T, kPer16Bytes<T>> pack;
+  if (p.biases == Biases::kSame) {
+    for (T& value : pack.values) value = p.bias[index];
+    return bit_cast<uint4>(pack);
+  }
+#pragma unroll
+  for (T& value : pack.values) {
+    value = p.bias[index];
+    if (++into_step < p.bias_step) continue;
+    into_step = 0;
+    index = index + 1 < p.bias_count ? index + 1 : 0;
+  }
+  return bit_cast<uint4>(pack);
 }
 
-template <typename T, int kCount>
-__global__ void __launch_bounds__(kBlockThreads) bias_act_kernel(const BiasActProblem p) {
-  using F = Compute<T>;
-  const auto* const bias = static_cast<const T*>(p.bias);
-  for (int64_t i = grid_thread(); i < p.count / kCount; i += grid_threads()) {
-    Pack<T, kCount> pack = static_cast<const Pack<T, kCount>*>(p.x)[i];
-    const int64_t first_bias = i * kCount / p.bias_step % p.bias_count;
-#pragma unroll
-    for (int j = 0; j < kCount; ++j) {
-      F v = pack.values[j];
-      if (bias != nullptr) v += static_cast<F>(bias[first_bias + (p.bias_step == 1 ? j : 0)]);
-      pack.values[j] = clamp_to<F>(activate<F>(v, p.activation, p.alpha) * static_cast<F>(p.gain), p.clamp);
-    }
-    static_cast<Pack<T, kCount>*>(p.y)[i] = pack;
+/// A block lies within one channel, or each thread meets the same channels in all its packs. See `place_sums`.
+template <typename T>
+__device__ void write_sums(const Params<T>& p, const typename Share<T>::Values& values) {
+  constexpr int kCount = Share<T>::kCount;
+  const auto thread = static_cast<int>(threadIdx.x);
+  float sums[kCount] = {};
+  for (const auto& pack : values) {
+    for (int j = 0; j < kCount; ++j) sums[j] += pack[j];
   }
+  if (p.bias_step > 1) {
+    float total = 0;
+    for (const float sum : sums) total += sum;
+    total = warp_sum(total);
+    if (lane_index() == 0) p.sums[grid_thread() / 32] = total;
+    return;
+  }
+  __shared__ Pack<float, kCount> all[kBlockThreads];
+  store_pack(sums, all[thread].values);
+  __syncthreads();
+  const auto channels = static_cast<int>(p.bias_count);
+  for (int c = thread; c < channels; c += kBlockThreads) {
+    float total = 0;
+    for (int i = c; i < Share<T>::kStride; i += channels) total += all[i / kCount].values[i % kCount];
+    p.sums[int64_t{blockIdx.x} * channels + c] = total;
+  }
+}
+
+template <typename T, int kOrder>
+__global__ void __launch_bounds__(kBlockThreads, kOrder == 0 ? 4 : 2)
+    bias_act_kernel(const __grid_constant__ Params<T> p) {
+  using F = Compute<T>;
+  constexpr int kCount = Share<T>::kCount;
+  const Share<T> share(p);
+  typename Share<T>::Packs x, dy, dy2;
+  share.load(p.x, x);
+  if constexpr (kOrder >= 1) share.load(p.dy, dy);
+  if constexpr (kOrder == 2) share.load(p.dy2, dy2);
+
+  typename Share<T>::Packs biases;
+#pragma unroll
+  for (int k = 0; k < kPacks; ++k) biases[k] = biases_at(p, share.start_of(k));
+
+  typename Share<T>::Values values;
+  detail::with_activation(p.activation, [&](auto activation) {
+#pragma unroll
+    for (int i = 0; i < kPacks * kCount; ++i) {
+      const auto from = [i](const auto& packs) {
+        return static_cast<F>(bit_cast<Pack<T, kCount>>(packs[i / kCount]).values[i % kCount]);
+      };
+      const F upstream = kOrder == 0 ? 1 : kOrder == 1 ? from(dy) : from(dy) * from(dy2);
+      values[i / kCount][i % kCount] =
+          p.element.template at<decltype(activation)::value, kOrder>(from(x) + from(biases), upstream);
+    }
+  });
+  share.store(values, p.y);
+  if constexpr (kOrder > 0) {
+    if (p.sums != nullptr) write_sums(p, values);
+  }
+}
+
+template <typename T>
+Biases biases_of(const BiasActProblem& p) {
+  if (p.bias == nullptr) return Biases::kNone;
+  if (p.bias_step % kPer16Bytes<T> == 0) return Biases::kSame;
+  return p.bias_step == 1 && p.bias_count % kPer16Bytes<T> == 0 && aligned16(p.bias) ? Biases::kAdjacent : Biases::kAny;
+}
+
+/// Null where the sums are not wanted, or are better left to a second pass.
+template <typename T>
+float* place_sums(const BiasActProblem& p, int64_t blocks) {
+  if (p.sums == nullptr || std::is_same_v<T, double>) return nullptr;
+  if (p.bias_step % Share<T>::kBlockElements == 0) {
+    return p.sums->allocate(p.count / p.bias_step / p.bias_count, p.bias_step / Share<T>::kBlockElements * kBlockWarps);
+  }
+  return p.bias_step == 1 && Share<T>::kStride % p.bias_count == 0 ? p.sums->allocate(blocks, 1) : nullptr;
 }
 
 }  // namespace
@@ -59,13 +185,25 @@ __global__ void __launch_bounds__(kBlockThreads) bias_act_kernel(const BiasActPr
 cudaError_t bias_act(const BiasActProblem& problem, cudaStream_t stream) {
   return with_scalar(problem.scalar, [&](auto type) {
     using T = decltype(type);
-    constexpr int kCount = kPer16Bytes<T>;
-    const int64_t run = problem.bias_step == 1 ? problem.bias_count : problem.bias_step;
-    if (aligned16(problem.x) && aligned16(problem.y) && run % kCount == 0) {
-      bias_act_kernel<T, kCount><<<grid_for_threads(problem.count / kCount), kBlockThreads, 0, stream>>>(problem);
-    } else {
-      bias_act_kernel<T, 1><<<grid_for_threads(problem.count), kBlockThreads, 0, stream>>>(problem);
-    }
+    const int64_t blocks = ceil_div(problem.count, Share<T>::kBlockElements);
+    const Params<T> params{
+        .x = static_cast<const T*>(problem.x),
+        .dy = static_cast<const T*>(problem.dy),
+        .dy2 = static_cast<const T*>(problem.dy2),
+        .bias = static_cast<const T*>(problem.bias),
+        .y = static_cast<T*>(problem.y),
+        .sums = place_sums<T>(problem, blocks),
+        .count = problem.count,
+        .bias_step = problem.bias_step,
+        .bias_count = problem.bias_count,
+        .by_step = Divisor(problem.bias_step),
+        .by_count = Divisor(problem.bias_count),
+        .biases = biases_of<T>(problem),
+        .aligned = aligned16(problem.x) && aligned16(problem.dy) && aligned16(problem.dy2) && aligned16(problem.y),
+        .activation = problem.activation,
+        .element = detail::element_of<Compute<T>>(problem)};
+    void (*const kernels[])(Params<T>) = {bias_act_kernel<T, 0>, bias_act_kernel<T, 1>, bias_act_kernel<T, 2>};
+    kernels[problem.order()]<<<grid_of(blocks), kBlockThreads, 0, stream>>>(params);
     return cudaGetLastError();
   });
 }

@@ -46,8 +46,10 @@ at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding
 
 TORCH_LIBRARY_IMPL(gan, CUDA, m) {
   m.impl("bias_act", kOnCuda<prepare_bias_act, cuda::bias_act>);
+  m.impl("bias_act_gradient", kOnCuda<prepare_bias_act_gradient, cuda::bias_act>);
   m.impl("upfirdn2d", kOnCuda<prepare_upfirdn2d, cuda::upfirdn2d>);
   m.impl("filtered_lrelu", kOnCuda<prepare_filtered_lrelu, cuda::filtered_lrelu>);
+  m.impl("filtered_lrelu_gradient", kOnCuda<prepare_filtered_lrelu_gradient, cuda::filtered_lrelu>);
   m.impl("modulated_filtered_lrelu", &BindModulated<kLaunch<cuda::filtered_lrelu>, launch_mixed>::run);
   m.impl("to_pixels", kOnCuda<prepare_to_pixels, cuda::to_pixels>);
   m.impl("fourier_features", kOnCuda<prepare_fourier_features, cuda::fourier_features>);

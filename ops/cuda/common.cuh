@@ -45,6 +45,30 @@ struct alignas(sizeof(T) * kCount) Pack {
 template <typename T>
 constexpr int kPer16Bytes = 16 / sizeof(T);
 
+/// A pack as whole registers. The compiler gives each 16-bit element of a Pack a register of its own.
+template <typename T, int kCount>
+using Words = std::conditional_t<sizeof(T) * kCount == 16, uint4, std::conditional_t<kCount == 1, T, uint2>>;
+
+template <typename To, typename From>
+__device__ To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  return *reinterpret_cast<const To*>(&from);
+}
+
+/// From memory that no thread of this kernel writes.
+template <int kCount, typename T>
+__device__ Words<T, kCount> load_words(const T* from) {
+  return __ldg(reinterpret_cast<const Words<T, kCount>*>(from));
+}
+
+/// Rounds to T.
+template <typename F, int kCount, typename T>
+__device__ void store_pack(const F (&values)[kCount], T* to) {
+  Pack<T, kCount> pack;
+  for (int i = 0; i < kCount; ++i) pack.values[i] = values[i];
+  *reinterpret_cast<Pack<T, kCount>*>(to) = pack;
+}
+
 inline bool aligned16(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer) % 16 == 0; }
 
 /// Whether a map is [n, h, w, c] in memory, with no gaps.
@@ -68,6 +92,9 @@ __device__ inline Position position_of(const Map& m, int64_t i) {
   return {i / m.w / m.h / m.c, i / m.w / m.h % m.c, i / m.w % m.h, i % m.w};
 }
 
+/// 0 <= i < end, for an end that is not negative.
+__device__ inline bool within(int i, int end) { return static_cast<unsigned>(i) < static_cast<unsigned>(end); }
+
 /// Unlike min and max, this lets a NaN through.
 template <typename F>
 __device__ F clamp_to(F v, F bound) {
@@ -84,6 +111,12 @@ constexpr unsigned kAllLanes = 0xffffffff;
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % 32); }
 /// The shuffle tells the compiler that the value is the same across the warp.
 __device__ inline int warp_index() { return __shfl_sync(kAllLanes, static_cast<int>(threadIdx.x / 32), 0); }
+
+/// Every lane gets the sum.
+__device__ inline float warp_sum(float value) {
+  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(kAllLanes, value, distance);
+  return value;
+}
 
 /// A grid for `blocks` blocks of work. Kernels loop over what one grid cannot cover.
 inline unsigned grid_of(int64_t blocks) { return static_cast<unsigned>(std::min<int64_t>(blocks, INT32_MAX)); }

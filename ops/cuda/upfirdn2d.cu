@@ -3,6 +3,7 @@
 // Traffic   One read and one write from device memory; the taps' overlap is served by the caches.
 #include "ops/cuda/kernels.h"
 #include "ops/cuda/resample.cuh"
+#include "ops/cuda/upfirdn2d_short.h"
 
 namespace gan::ops::cuda {
 namespace {
@@ -29,6 +30,7 @@ __global__ void __launch_bounds__(kBlockThreads) upfirdn2d_kernel(const __grid_c
 }  // namespace
 
 cudaError_t upfirdn2d(const detail::Upfirdn2dProblem& problem, cudaStream_t stream) {
+  if (const auto status = upfirdn2d_short(problem, stream)) return *status;
   const Map& y = problem.y;
   return with_scalar(problem.scalar, [&](auto type) {
     upfirdn2d_kernel<decltype(type)><<<grid_for_threads(y.n * y.c * y.h * y.w), kBlockThreads, 0, stream>>>(

@@ -77,21 +77,38 @@ int64_t resampled_size(const char* op, int64_t size, int64_t up, int64_t down, i
 
 at::ScalarType compute_type(const at::Tensor& x) { return x.scalar_type() == at::kDouble ? at::kDouble : at::kFloat; }
 
+at::Tensor along(const at::Tensor& vector, int64_t dim, int64_t rank) {
+  std::vector<int64_t> shape(rank, 1);
+  shape[at::maybe_wrap_dim(dim, rank)] = vector.size(0);
+  return vector.reshape(shape);
+}
+
 at::Tensor empty_map_like(const at::Tensor& x, int64_t channels, int64_t height, int64_t width) {
   return at::empty({x.size(0), channels, height, width}, x.options(), x.suggest_memory_format());
 }
 
 Map map_of(const at::Tensor& x) {
-  return {x.data_ptr(), x.size(0), x.size(1), x.size(2), x.size(3), x.stride(0), x.stride(1), x.stride(2), x.stride(3)};
+  return {address_of(x), x.size(0),   x.size(1),   x.size(2),  x.size(3),
+          x.stride(0),   x.stride(1), x.stride(2), x.stride(3)};
 }
 
 const void* Held::dense(const OptionalTensor& tensor) {
-  return given(tensor) ? tensors_.emplace_back(tensor->contiguous()).const_data_ptr() : nullptr;
+  return given(tensor) ? address_of(tensors_.emplace_back(tensor->contiguous())) : nullptr;
+}
+
+const void* Held::laid_out_as(const at::Tensor& like, const OptionalTensor& tensor) {
+  if (!given(tensor)) return nullptr;
+  for (int64_t dim = 0; dim < like.dim(); ++dim) {
+    if (like.size(dim) > 1 && tensor->stride(dim) != like.stride(dim)) {
+      return address_of(tensors_.emplace_back(like.new_empty_strided(like.sizes(), like.strides()).copy_(*tensor)));
+    }
+  }
+  return address_of(*tensor);
 }
 
 Held::Rows Held::rows(const at::Tensor& matrix) {
   const at::Tensor& kept = tensors_.emplace_back(matrix.stride(1) == 1 ? matrix : matrix.contiguous());
-  return {kept.const_data_ptr<float>(), kept.stride(0)};
+  return {static_cast<const float*>(address_of(kept)), kept.stride(0)};
 }
 
 Filter Held::filter(const OptionalTensor& filter, const at::Tensor& x) {

@@ -41,8 +41,14 @@ int64_t resampled_size(const char* op, int64_t size, int64_t up, int64_t down, i
 /// The type that a decomposition computes in: float32, or float64 for float64.
 at::ScalarType compute_type(const at::Tensor& x);
 
+/// A vector, viewed so that it lies along `dim` of a tensor of that rank.
+at::Tensor along(const at::Tensor& vector, int64_t dim, int64_t rank);
+
 /// A new [x.size(0), channels, height, width] tensor: channels-last if x is, and otherwise contiguous.
 at::Tensor empty_map_like(const at::Tensor& x, int64_t channels, int64_t height, int64_t width);
+
+/// Null on the meta device, whose tensors have no memory.
+inline void* address_of(const at::Tensor& x) { return x.is_meta() ? nullptr : const_cast<void*>(x.const_data_ptr()); }
 
 Map map_of(const at::Tensor& x);
 
@@ -51,6 +57,8 @@ class Held {
  public:
   /// A contiguous tensor's elements; null if it is absent.
   const void* dense(const OptionalTensor& tensor);
+  /// The elements of a tensor of `like`'s shape, in the order of `like`, which is dense; null if it is absent.
+  const void* laid_out_as(const at::Tensor& like, const OptionalTensor& tensor);
   const float* floats(const at::Tensor& tensor) { return static_cast<const float*>(dense(tensor)); }
 
   struct Rows {

@@ -4,11 +4,13 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <tuple>
 
 #include "ops/detail/arguments.h"
+#include "ops/detail/bias_gradient.h"
 #include "ops/detail/problems.h"
 
 namespace gan::ops::detail {
@@ -20,9 +22,21 @@ struct Call {
   Held held;
 };
 
+/// The result of a gradient's kernel.
+struct Gradient {
+  at::Tensor map;
+  std::unique_ptr<BiasGradient> bias;  ///< null if it is not wanted
+};
+
 Call<BiasActProblem> prepare_bias_act(const at::Tensor& x, const OptionalTensor& b, int64_t dim, std::string_view act,
                                       std::optional<double> alpha, std::optional<double> gain,
                                       std::optional<double> clamp);
+
+Call<BiasActProblem, Gradient> prepare_bias_act_gradient(const at::Tensor& dy, const OptionalTensor& dy2,
+                                                         const at::Tensor& kept, const OptionalTensor& b, int64_t dim,
+                                                         std::string_view act, std::optional<double> alpha,
+                                                         std::optional<double> gain, std::optional<double> clamp,
+                                                         bool sum);
 
 Call<Upfirdn2dProblem> prepare_upfirdn2d(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up,
                                          at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter, double gain);
@@ -31,6 +45,13 @@ Call<FilteredLReluProblem> prepare_filtered_lrelu(const at::Tensor& x, const Opt
                                                   const OptionalTensor& fd, const OptionalTensor& b, int64_t up,
                                                   int64_t down, at::IntArrayRef padding, double gain, double slope,
                                                   std::optional<double> clamp, bool flip_filter);
+
+Call<FilteredLReluProblem, Gradient> prepare_filtered_lrelu_gradient(const at::Tensor& v, bool transposed, bool sum,
+                                                                     const at::Tensor& x, const OptionalTensor& fu,
+                                                                     const OptionalTensor& fd, const OptionalTensor& b,
+                                                                     int64_t up, int64_t down, at::IntArrayRef padding,
+                                                                     double gain, double slope,
+                                                                     std::optional<double> clamp, bool flip_filter);
 
 Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(
     const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale, const at::Tensor& out_scale,
@@ -54,11 +75,24 @@ Call<ModulationProblem, std::tuple<at::Tensor, at::Tensor>> prepare_modulation(
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 
+/// conv2d's result, not filled in.
+at::Tensor empty_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
+
 /// conv2d through libtorch: a matrix product for a 1x1 kernel on a channels-last map, and otherwise a convolution.
 at::Tensor library_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 
 inline at::Tensor first_result(const at::Tensor& result) { return result; }
 inline at::Tensor first_result(const std::tuple<at::Tensor, at::Tensor>& result) { return std::get<0>(result); }
+inline at::Tensor first_result(const Gradient& result) { return result.map; }
+
+/// What the operator returns once its kernel has run.
+template <typename Result>
+Result finish(const Result& result) {
+  return result;
+}
+inline std::tuple<at::Tensor, at::Tensor> finish(const Gradient& result) {
+  return {result.map, result.bias ? result.bias->total(result.map) : result.map.new_empty({0})};
+}
 
 /// `run` has the operator's signature. It prepares the call and, unless the result is empty, calls
 /// `kLaunch(problem, device)`.
@@ -68,11 +102,11 @@ struct Bind;
 template <typename Problem, typename Result, typename... Arguments, Call<Problem, Result> (*kPrepare)(Arguments...),
           auto kLaunch>
 struct Bind<kPrepare, kLaunch> {
-  static Result run(Arguments... arguments) {
-    Call<Problem, Result> call = kPrepare(arguments...);
+  static auto run(Arguments... arguments) {
+    const Call<Problem, Result> call = kPrepare(arguments...);
     const at::Tensor result = first_result(call.result);
     if (result.numel() > 0) kLaunch(call.problem, result.device());
-    return std::move(call.result);
+    return finish(call.result);
   }
 };
 

@@ -1,24 +1,32 @@
 #pragma once
 
 #include <ATen/core/dispatch/Dispatcher.h>
-#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
 #include <string>
+#include <type_traits>
 
 #include "ops/reference.h"
 
 namespace gan::ops::detail {
 
+/// An autograd kernel: the decomposition if a gradient is needed, and otherwise the operator's own kernel.
+void differentiate_by_decomposition(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack);
+
 /// Defines `gan::NAME` and its decomposition `gan_reference::NAME`, and calls the one that ReferenceScope selects.
-/// The decomposition also serves `gan::NAME` on every device that registers no kernel of its own.
+/// The decomposition also serves `gan::NAME` on every device that registers no kernel of its own, and gives the
+/// gradients unless there is a `with_gradients`.
 template <typename Signature>
 class Operator {
  public:
-  Operator(const std::string& name, const std::string& signature, Signature* decomposition)
+  Operator(const std::string& name, const std::string& signature, Signature* decomposition,
+           std::type_identity_t<Signature>* with_gradients = nullptr)
       : fused_("gan", name, signature), reference_("gan_reference", name, signature) {
     fused_.library.impl(name.c_str(), c10::DispatchKey::CompositeExplicitAutograd, decomposition);
-    fused_.library.impl(name.c_str(), c10::DispatchKey::Autograd, torch::autograd::autogradNotImplementedFallback());
+    fused_.library.impl(name.c_str(), c10::DispatchKey::Autograd,
+                        with_gradients != nullptr
+                            ? torch::CppFunction(with_gradients)
+                            : torch::CppFunction::makeFromBoxedFunction<differentiate_by_decomposition>());
     reference_.library.impl(name.c_str(), c10::DispatchKey::CompositeImplicitAutograd, decomposition);
   }
 

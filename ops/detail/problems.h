@@ -9,7 +9,8 @@ namespace gan::ops::detail {
 
 enum class Scalar { kHalf, kBFloat16, kFloat, kDouble };
 
-enum class Activation { kLinear, kRelu, kLRelu, kTanh, kSigmoid, kElu, kSelu, kSoftplus, kSwish };
+/// kFromResult is for a first derivative of one of the first three: x is then the result, and alpha the slope below 0.
+enum class Activation { kLinear, kRelu, kLRelu, kTanh, kSigmoid, kElu, kSelu, kSoftplus, kSwish, kFromResult };
 
 /// An [n, c, h, w] tensor. Strides count elements; an input's can be anything, 0 included.
 struct Map {
@@ -30,7 +31,18 @@ struct Filter {
 /// A CUDA kernel is given a filter on the host only up to this many taps, which travel with the launch.
 constexpr int kMostHostTaps = 256;
 
-/// x and y are `count` elements in a row. Element i takes bias[i / bias_step % bias_count].
+/// Where a kernel may leave its result's sum for each channel, in parts. If it does not, a second pass sums the result.
+class PartialSums {
+ public:
+  /// [outer, channels, inner] on the result's device. The kernel must write all of it.
+  virtual float* allocate(int64_t outer, int64_t inner) = 0;
+
+ protected:
+  ~PartialSums() = default;
+};
+
+/// With f(v) = clamp(gain * act(v)) and v = x + bias, y is f(v), or dy * f'(v), or dy * dy2 * f''(v).
+/// Each is `count` elements in a row, and element i takes bias[i / bias_step % bias_count].
 struct BiasActProblem {
   Scalar scalar;
   const void* x;
@@ -39,6 +51,10 @@ struct BiasActProblem {
   int64_t count, bias_step, bias_count;
   Activation activation;
   double alpha, gain, clamp;  ///< clamp is infinite for none
+  const void *dy = nullptr, *dy2 = nullptr;
+  PartialSums* sums = nullptr;  ///< null if the sums are not wanted
+
+  int order() const { return dy2 != nullptr ? 2 : dy != nullptr ? 1 : 0; }
 };
 
 /// y is contiguous or channels-last.
@@ -52,8 +68,20 @@ struct Upfirdn2dProblem {
   double gain;
 };
 
+/// The map that filtered_lrelu activated, to be made again: upfirdn2d(x + bias, filter, up, gain = gain * up * up).
+struct Gate {
+  Map x;
+  const void* bias;
+  Filter filter;
+  int up;  ///< 0 for no gate
+  int64_t left, top;
+  bool flip;
+  double gain;
+};
+
 /// y[n, c] = out_scale[n, c] * filtered_lrelu(in_scale[n, c] * x[n, c] + bias[c]) for c < channels.
 /// Further channels of x are ignored, and further channels of y are set to zero. y is contiguous or channels-last.
+/// With a gate, the activation is a multiplication by the slope that clamp(lrelu()) has at the gate's value.
 struct FilteredLReluProblem {
   Scalar scalar;
   Map x, y;
@@ -67,6 +95,10 @@ struct FilteredLReluProblem {
   bool flip;
   double gain, slope, clamp;  ///< clamp is infinite for none
   const void* mix = nullptr;  ///< on CUDA only: [channels, x.c] of `scalar`, to multiply each pixel of x by first
+  Gate gate{};
+  PartialSums* sums = nullptr;  ///< null if the sums are not wanted
+
+  bool gated() const { return gate.up != 0; }
 };
 
 /// A 3x3 cross-correlation with stride 1 and `padding` zeros on every side. x and y are dense and channels-last.

@@ -8,7 +8,7 @@
 #include "ops/matmul.h"
 #include "ops/upfirdn2d.h"
 #include "runtime/gpu.h"
-#include "tests/ops/support.h"
+#include "tests/ops/derivatives.h"
 
 namespace gan::test {
 namespace {
@@ -41,6 +41,29 @@ TEST_F(Cuda, AGraphReplaysEveryKernelOnNewValues) {
   EXPECT_FALSE(replayed.equal(before));
 }
 
+TEST_F(Cuda, AGraphReplaysTheGradients) {
+  const c10::StreamGuard stream(c10::impl::VirtualGuardImpl(c10::kCUDA).getNewStream(device()));
+  Draw draw(8);
+  const at::Tensor values = draw.normal({2, 5, 20, 24}, device(), at::kHalf);
+  const at::Tensor bias = draw.normal({5}, device(), at::kHalf);
+  const at::Tensor f = draw.normal({12}, device()).div(6);
+  const auto chain = [&] {
+    const at::Tensor x = values.detach().requires_grad_();
+    const at::Tensor b = bias.detach().requires_grad_();
+    at::Tensor y = ops::filtered_lrelu(ops::bias_act(x, b, {.act = "swish"}), {f, f, b, 2, 2, {9, 8, 9, 8}});
+    y = ops::upfirdn2d(y, f.slice(0, 0, 4));
+    const std::vector<at::Tensor> first = gradients({y}, {y}, {x, b});
+    return gradients(first, {values, bias}, {x})[0].detach();
+  };
+  const at::Tensor before = chain();
+  at::Tensor replayed;
+  const auto replay = runtime::gpu::capture([&] { replayed = chain(); });
+  values.copy_(draw.normal(values.sizes()));
+  replay();
+  EXPECT_TRUE(replayed.equal(chain()));
+  EXPECT_FALSE(replayed.equal(before));
+}
+
 TEST_F(Cuda, AProductOfANewShapeCanBeCaptured) {
   const c10::StreamGuard stream(c10::impl::VirtualGuardImpl(c10::kCUDA).getNewStream(device()));
   const at::Tensor a = Draw(6).normal({67, 67}, device(), at::kHalf);
@@ -52,7 +75,7 @@ TEST_F(Cuda, AProductOfANewShapeCanBeCaptured) {
 }
 
 TEST_F(Cuda, MoreThanTwoToThe31Elements) {
-  if (runtime::gpu::available_bytes(device()) < int64_t{12} << 30) GTEST_SKIP() << "needs 12 GiB on the GPU";
+  if (runtime::gpu::available_bytes(device()) < int64_t{24} << 30) GTEST_SKIP() << "needs 24 GiB on the GPU";
   Draw draw(7);
   const at::Tensor sample = draw.channels_last({1, 32, 256, 256}, device(), at::kHalf);
   const at::Tensor x = sample.expand({1030, -1, -1, -1}).contiguous(at::MemoryFormat::ChannelsLast);
@@ -60,12 +83,20 @@ TEST_F(Cuda, MoreThanTwoToThe31Elements) {
   const at::Tensor b = draw.normal({32}, device(), at::kHalf);
   const at::Tensor weight = draw.channels_last({32, 32, 3, 3}, device(), at::kHalf);
   const at::Tensor f = at::ones({12}).div(12);
+  const ops::FilteredLReluOptions filters{f, f, b, 2, 2, {11, 10, 11, 10}};
+  const auto backward = [](const at::Tensor& v, const auto& forward) {
+    const at::Tensor leaf = v.detach().requires_grad_();
+    return gradients({forward(leaf)}, {v}, {leaf})[0].detach();
+  };
   const std::vector<std::function<at::Tensor(const at::Tensor&)>> calls{
       [&](const auto& v) { return ops::bias_act(v, b, {.act = "lrelu"}); },
       [&](const auto& v) { return ops::upfirdn2d(v, f.slice(0, 0, 2), {.padding = {1, 0, 1, 0}}); },
       [&](const auto& v) { return ops::filtered_lrelu(v, {.b = b}); },
-      [&](const auto& v) { return ops::filtered_lrelu(v, {f, f, b, 2, 2, {11, 10, 11, 10}}); },
-      [&](const auto& v) { return ops::conv2d(v, weight, 1); }};
+      [&](const auto& v) { return ops::filtered_lrelu(v, filters); },
+      [&](const auto& v) { return ops::conv2d(v, weight, 1); },
+      [&](const auto& v) { return ops::upfirdn2d(v, f.slice(0, 0, 5), {.padding = {2, 2, 2, 2}}); },
+      [&](const auto& v) { return backward(v, [&](const auto& u) { return ops::bias_act(u, b, {.act = "elu"}); }); },
+      [&](const auto& v) { return backward(v, [&](const auto& u) { return ops::filtered_lrelu(u, filters); }); }};
   for (const auto& call : calls) {
     const at::Tensor y = call(x);
     ASSERT_GT(y.numel(), int64_t{1} << 31);

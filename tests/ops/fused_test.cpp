@@ -10,8 +10,6 @@
 namespace gan::test {
 namespace {
 
-constexpr std::array kActivations{"linear", "relu", "lrelu", "tanh", "sigmoid", "elu", "selu", "softplus", "swish"};
-
 class Fused : public OnDevice {
  protected:
   template <typename Call>
@@ -20,13 +18,6 @@ class Fused : public OnDevice {
     const at::Tensor expected = by_decomposition(call);
     EXPECT_EQ(y.options().dtype(), expected.options().dtype());
     EXPECT_LE(relative_error(y, expected), tolerance_of(y.scalar_type()));
-  }
-
-  /// Padding that may crop, but leaves `needed` pixels of a side of `size`.
-  std::array<int64_t, 4> any_padding(int64_t width, int64_t height, int64_t needed) {
-    const int64_t left = draw.between(-9, 14), top = draw.between(-9, 14);
-    return {left, std::max(draw.between(-9, 14), needed - width - left), top,
-            std::max(draw.between(-9, 14), needed - height - top)};
   }
 
   Draw draw{1};
@@ -72,7 +63,7 @@ TEST_P(Fused, Upfirdn2dOverFactorsFiltersAndLayouts) {
                                   .down = {draw.between(1, 4), draw.between(1, 4)},
                                   .flip_filter = draw.coin(),
                                   .gain = 1.7};
-    options.padding = any_padding(x.size(3) * options.up[0], x.size(2) * options.up[1], 13);
+    options.padding = draw.any_padding(x.size(3) * options.up[0], x.size(2) * options.up[1], 13);
     expect_as_decomposed([&] { return ops::upfirdn2d(x, f, options); });
   }
 }
@@ -91,7 +82,7 @@ TEST_P(Fused, FilteredLReluOverFactorsFiltersAndLayouts) {
                                       .down = draw.between(1, 4),
                                       .slope = 0.5 * draw.between(0, 3),
                                       .flip_filter = draw.coin()};
-    options.padding = any_padding(x.size(3) * options.up, x.size(2) * options.up, 25);
+    options.padding = draw.any_padding(x.size(3) * options.up, x.size(2) * options.up, 25);
     if (draw.coin()) options.b = draw.normal({channels}, device(), type);
     if (draw.coin()) options.clamp = 4.0 * options.up * options.up;
     const at::Tensor scales = draw.normal({2, n, channels + 2}, device()).narrow(2, 1, channels);

@@ -17,6 +17,8 @@
 namespace gan::test {
 
 inline constexpr std::array kFloatingTypes{at::kHalf, at::kBFloat16, at::kFloat, at::kDouble};
+inline constexpr std::array kActivations{"linear", "relu", "lrelu",    "tanh", "sigmoid",
+                                         "elu",    "selu", "softplus", "swish"};
 
 class Draw {
  public:
@@ -58,6 +60,13 @@ class Draw {
     const int64_t kind = between(0, 4);
     if (kind == 0) return std::nullopt;
     return kind <= 2 ? normal({between(1, 13)}, home) : normal({between(1, 7), between(1, 7)}, home);
+  }
+
+  /// Padding that may crop, but leaves `needed` pixels of a side of `size`.
+  std::array<int64_t, 4> any_padding(int64_t width, int64_t height, int64_t needed) {
+    const int64_t left = between(-9, 14), top = between(-9, 14);
+    return {left, std::max(between(-9, 14), needed - width - left), top,
+            std::max(between(-9, 14), needed - height - top)};
   }
 
  private:

@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "ops/cuda/common.cuh"
+#include "ops/cuda/bands.cuh"
 #include "ops/cuda/tensor_core/barrier.cuh"
 #include "ops/cuda/tensor_core/mixing_reader.cuh"
 #include "ops/cuda/tensor_core/plane_filter.cuh"
@@ -104,22 +104,6 @@ __global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1)
   }
 }
 
-/// Short bands fill the card, but each pays for its run-in and for starting a block. Gives the best height.
-int choose_band_height(int out_h, int step_rows, int batch, int64_t strips, int resident_blocks) {
-  constexpr int kStartInRows = 24;
-  const auto tallest = static_cast<int>(ceil_div(out_h + kRunIn, step_rows)) * step_rows - kRunIn;
-  int best = tallest;
-  int64_t least = INT64_MAX;
-  for (int height = tallest; height > 0 && batch * ceil_div(out_h, height) <= kLargestGridSide; height -= step_rows) {
-    const int64_t waves = ceil_div(batch * strips * ceil_div(out_h, height), resident_blocks);
-    if (const int64_t cost = waves * (height + kRunIn + kStartInRows); cost < least) {
-      least = cost;
-      best = height;
-    }
-  }
-  return best;
-}
-
 /// A kernel, and what a launch must know of it.
 struct Form {
   void (*kernel)(FilterParams);
@@ -178,7 +162,8 @@ cudaError_t launch(const Form& form, FilterParams p, int batch, cudaStream_t str
   p.strip_w = form.strip_width(p.left);
   const auto groups = static_cast<unsigned>(ceil_div(p.out_channels, kStripChannels));
   const auto strips = static_cast<unsigned>(ceil_div(p.out_w, p.strip_w));
-  p.band_h = choose_band_height(p.out_h, form.step_rows, batch, int64_t{groups} * strips, resident);
+  p.band_h = choose_band_height(p.out_h, form.step_rows, kRunIn, int64_t{batch} * groups * strips, resident,
+                                kLargestGridSide / batch);
   p.bands = static_cast<int>(ceil_div(p.out_h, p.band_h));
   form.kernel<<<dim3(groups, strips, batch * p.bands), form.threads, form.shared_bytes, stream>>>(p);
   return cudaGetLastError();
@@ -197,7 +182,7 @@ std::optional<cudaError_t> filtered_lrelu(const FilteredLReluProblem& problem, c
   constexpr int64_t kLargestPadding = 1 << 24;
   const Map& x = problem.x;
   const Map& y = problem.y;
-  if (problem.scalar != Scalar::kHalf || !suits(x) || !suits(y) ||
+  if (problem.scalar != Scalar::kHalf || problem.gated() || !suits(x) || !suits(y) ||
       std::max(std::abs(problem.left), std::abs(problem.top)) > kLargestPadding) {
     return std::nullopt;
   }

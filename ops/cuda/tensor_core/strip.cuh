@@ -34,9 +34,6 @@ struct FilterParams {
   }
 };
 
-/// 0 <= i < end, for an end that is not negative.
-__device__ inline bool within(int i, int end) { return static_cast<unsigned>(i) < static_cast<unsigned>(end); }
-
 /// A strip's width in tiles at the input, the high rate and the output. A step takes in one row of tiles.
 template <int kUp>
 struct StripShape {

@@ -1,0 +1,25 @@
+// What filtered_lrelu, its modulated form and its gradient share.
+#pragma once
+
+#include <string>
+
+#include "ops/detail/arguments.h"
+#include "ops/filtered_lrelu.h"
+
+namespace gan::ops::detail {
+
+/// A schema whose last arguments are the options.
+std::string filtered_lrelu_signature(const std::string& first_arguments, const std::string& results = "Tensor");
+
+FilteredLReluOptions filtered_lrelu_options(const OptionalTensor& fu, const OptionalTensor& fd, const OptionalTensor& b,
+                                            int64_t up, int64_t down, at::IntArrayRef padding, double gain,
+                                            double slope, std::optional<double> clamp, bool flip_filter);
+
+/// Checks the options, for the first `channels` of x, and gives the result's height and width.
+std::array<int64_t, 2> check_filtered_lrelu(const at::Tensor& x, int64_t channels, const FilteredLReluOptions& o);
+
+/// The problem of making y from x, with no scales.
+FilteredLReluProblem describe_filtered_lrelu(const at::Tensor& x, const at::Tensor& y, int64_t channels,
+                                             const FilteredLReluOptions& o, Held& held);
+
+}  // namespace gan::ops::detail

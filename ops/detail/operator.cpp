@@ -1,0 +1,31 @@
+#include "ops/detail/operator.h"
+
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <c10/core/GradMode.h>
+
+#include <algorithm>
+
+namespace gan::ops::detail {
+namespace {
+
+bool needs_gradient(const c10::IValue& argument) {
+  if (argument.isList()) return std::ranges::any_of(argument.toListRef(), needs_gradient);
+  if (!argument.isTensor() || !argument.toTensor().defined()) return false;
+  const at::Tensor& tensor = argument.toTensor();
+  return (c10::GradMode::is_enabled() && tensor.requires_grad()) || tensor._fw_grad(/*level=*/0).defined();
+}
+
+}  // namespace
+
+void differentiate_by_decomposition(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack) {
+  if (std::ranges::any_of(torch::jit::last(*stack, op.schema().arguments().size()), needs_gradient)) {
+    const std::string& name = op.schema().name();
+    const std::string decomposition = "gan_reference" + name.substr(name.find("::"));
+    c10::Dispatcher::singleton().findSchemaOrThrow(decomposition.c_str(), "").callBoxed(stack);
+  } else {
+    const at::AutoDispatchBelowADInplaceOrView below_autograd;
+    op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
+  }
+}
+
+}  // namespace gan::ops::detail

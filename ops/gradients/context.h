@@ -1,0 +1,44 @@
+// What the autograd functions share.
+#pragma once
+
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <torch/csrc/autograd/custom_function.h>
+
+#include "ops/detail/arguments.h"
+
+namespace gan::ops::detail {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+/// While one lives, a call to an operator goes on to its kernel.
+using BelowAutograd = at::AutoDispatchBelowADInplaceOrView;
+
+template <typename Settings>
+struct KeptSettings : torch::CustomClassHolder {
+  explicit KeptSettings(Settings given) : settings(std::move(given)) {}
+  Settings settings;
+};
+
+/// Keeps the arguments that take no gradient for the backward pass.
+template <typename Settings>
+void keep_settings(AutogradContext* context, const Settings& settings) {
+  context->saved_data["settings"] = c10::IValue::make_capsule(c10::make_intrusive<KeptSettings<Settings>>(settings));
+}
+
+template <typename Settings>
+const Settings& kept_settings(AutogradContext* context) {
+  return static_cast<const KeptSettings<Settings>&>(*context->saved_data["settings"].toCapsule()).settings;
+}
+
+inline OptionalTensor if_defined(const at::Tensor& tensor) {
+  return tensor.defined() ? std::optional(tensor) : std::nullopt;
+}
+
+/// A gradient's operator returns a map and that map's sum along `dim`. This is what flows back into the map from both.
+/// The context must have made the gradients of unused results zero.
+inline at::Tensor through_sum(const variable_list& gradients, int64_t dim, bool summed) {
+  return summed ? gradients[0].add(along(gradients[1], dim, gradients[0].dim())) : gradients[0];
+}
+
+}  // namespace gan::ops::detail
