@@ -12,6 +12,8 @@ namespace {
 
 using pipelines::BenchmarkReport;
 using pipelines::LayerReport;
+using pipelines::OpsReport;
+using pipelines::OpTime;
 using pipelines::StepTime;
 
 Json to_json(const BenchmarkReport& report) {
@@ -82,6 +84,34 @@ std::string format_layers(const LayerReport& report) {
                 " GB/s of a copy and ", fixed(report.gemm_tflop_per_s, 2), " TFLOP/s of a matrix product.\n");
 }
 
+Json to_json(const OpsReport& report) {
+  Json object = {{"device", report.device},
+                 {"device_name", report.device_name},
+                 {"ops", report.ops},
+                 {"shape", report.shape},
+                 {"copy_gb_per_s", report.copy_gb_per_s}};
+  for (const OpTime& time : report.times) {
+    object["operators"].push_back({{"op", time.op},
+                                   {"call", time.call},
+                                   {"type", time.type},
+                                   {"layout", time.layout},
+                                   {"ms", time.ms},
+                                   {"gb_per_s", time.gb_per_s},
+                                   {"share_of_copy", time.gb_per_s / report.copy_gb_per_s}});
+  }
+  return object;
+}
+
+std::string format_ops(const OpsReport& report) {
+  Table table = {{"Operator", "Call", "Type", "Layout", "ms", "GB/s", "% of copy"}};
+  for (const OpTime& time : report.times) {
+    table.push_back({time.op, time.call, time.type, time.layout, fixed(time.ms, 3), fixed(time.gb_per_s, 1),
+                     fixed(100 * time.gb_per_s / report.copy_gb_per_s, 0)});
+  }
+  return concat(format_table(table), "\nThe ", report.ops, " ops on ", report.device_name, ", for maps of up to ",
+                Json(report.shape).dump(), ". A copy moves ", fixed(report.copy_gb_per_s, 0), " GB/s.\n");
+}
+
 }  // namespace
 
 void print_benchmark(const BenchmarkReport& report, const Reporting& reporting) {
@@ -91,6 +121,14 @@ void print_benchmark(const BenchmarkReport& report, const Reporting& reporting) 
   }
   std::cout << format_summary(report);
   if (report.layers) std::cout << '\n' << format_layers(*report.layers);
+}
+
+void print_benchmark(const OpsReport& report, const Reporting& reporting) {
+  if (reporting.json) {
+    print_json(to_json(report));
+  } else {
+    std::cout << format_ops(report);
+  }
 }
 
 }  // namespace gan::cli

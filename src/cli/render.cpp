@@ -56,10 +56,11 @@ void RenderCommand::declare(Flags& flags) {
   declare_runtime_flags(flags, job.runtime);
 
   flags.section("Timing");
-  flags.toggle_or_option("--benchmark", "layers", "Time the work and keep no files; =layers adds a table",
+  flags.toggle_or_option("--benchmark", "layers|ops", "Time the work, each layer or the operators; keeps no files",
                          [this](const auto& text) {
                            benchmark = true;
-                           benchmark_options.layers = !text.empty() && read_choice<bool>(text, {{"layers", true}});
+                           benchmark_ops = !text.empty() && read_choice<bool>(text, {{"layers", false}, {"ops", true}});
+                           benchmark_options.layers = !text.empty() && !benchmark_ops;
                          });
   flags.option("--benchmark-iterations", "N", "Timed batches (default: a few seconds' worth)",
                [this](const auto& text) { benchmark_options.iterations = read_integer(text, 1, INT_MAX); });
@@ -72,7 +73,11 @@ int RenderCommand::run() const {
   reporting.apply();
   if (noise_mode_given) log::info("--noise-mode has no effect: StyleGAN3 adds no noise.");
   if (!benchmark) return render(job, reporting);
-  print_benchmark(pipelines::benchmark_images(job, benchmark_options), reporting);
+  if (benchmark_ops) {
+    print_benchmark(pipelines::benchmark_ops(job.runtime, benchmark_options.iterations), reporting);
+  } else {
+    print_benchmark(pipelines::benchmark_images(job, benchmark_options), reporting);
+  }
   return EXIT_SUCCESS;
 }
 

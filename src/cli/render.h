@@ -23,6 +23,7 @@ Examples:
   pipelines::ImagesJob job;
   bool noise_mode_given = false;
   bool benchmark = false;
+  bool benchmark_ops = false;  ///< the operators, and not the job
   pipelines::BenchmarkOptions benchmark_options;
   Reporting reporting;
 

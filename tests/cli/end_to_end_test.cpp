@@ -110,6 +110,22 @@ TEST_F(Program, InfoDescribesAPresetOrTheBuild) {
   EXPECT_THAT(run({"info"}).out, AllOf(HasSubstr("libtorch"), HasSubstr("No GPU")));
 }
 
+TEST_F(Program, TheOperatorsBenchmarkCountsTheBytesOfEachCall) {
+  const json report = json::parse(run({"--benchmark=ops", "--benchmark-iterations=1", "--json"}).out);
+  EXPECT_EQ(report.at("shape"), json({1, 64, 256, 256}));
+  std::map<std::string, double> maps;
+  for (const json& time : report.at("operators")) {
+    const double gb_per_s = time.at("gb_per_s");
+    maps[time.at("op").get<std::string>() + " " + time.at("call").get<std::string>()] =
+        1e6 * gb_per_s * time.at("ms").get<double>() / (4 << 22);
+    EXPECT_DOUBLE_EQ(time.at("share_of_copy").get<double>(), gb_per_s / report.at("copy_gb_per_s").get<double>());
+  }
+  EXPECT_DOUBLE_EQ(maps["bias_act lrelu, backward"], 3);
+  EXPECT_DOUBLE_EQ(maps["upfirdn2d blur"], 2);
+  EXPECT_DOUBLE_EQ(maps["filtered_lrelu up 4"], 1.25);
+  EXPECT_TRUE(wrote_nothing());
+}
+
 TEST_F(Program, ABenchmarkReportsAndKeepsNoFiles) {
   const json report =
       json::parse(run({"--network", small_model_, "--benchmark=layers", "--benchmark-iterations=2", "--json"}).out);

@@ -87,6 +87,8 @@ TEST(Parsing, BenchmarkTakesAValueOnlyAfterAnEqualsSign) {
   EXPECT_FALSE(plain.benchmark_options.layers);
   EXPECT_EQ(plain.benchmark_options.iterations, 4);
   EXPECT_TRUE(parse({"--benchmark=layers"}).benchmark_options.layers);
+  EXPECT_TRUE(parse({"--benchmark=ops"}).benchmark_ops);
+  EXPECT_FALSE(parse({"--benchmark=ops", "--benchmark=layers"}).benchmark_ops);
 }
 
 TEST(Parsing, Convert) {
@@ -127,7 +129,7 @@ TEST(Parsing, BadUsageSaysWhatIsWrong) {
       {{"--device", "gpu"}, "--device: 'gpu' is not one of auto, cpu, cuda"},
       {{"--device", "cuda:"}, "--device: '' is not a whole number"},
       {{"--noise-mode", "loud"}, "'loud' is not one of const, random, none"},
-      {{"--benchmark=all"}, "--benchmark: 'all' is not one of layers"},
+      {{"--benchmark=all"}, "--benchmark: 'all' is not one of layers, ops"},
       {{"--benchmark", "layers"}, "'layers' is neither a flag nor a flag's value"},
       {{"--json=no"}, "--json: this flag takes no value"},
       {{"--network=", "--json"}, "--network: the value is empty"},
