@@ -58,7 +58,7 @@ class Share {
     for (int k = 0; k < kPacks; ++k) {
       Pack<T, kCount> pack;
       for (int j = 0; j < kCount; ++j) pack.values[j] = k * kStride + j < left_ ? from[start_of(k) + j] : T{};
-      packs[k] = bit_cast<uint4>(pack);
+      packs[k] = same_bits<uint4>(pack);
     }
   }
 
@@ -91,7 +91,7 @@ __device__ uint4 biases_at(const Params<T>& p, int64_t start) {
   Pack<T, kPer16Bytes<T>> pack;
   if (p.biases == Biases::kSame) {
     for (T& value : pack.values) value = p.bias[index];
-    return bit_cast<uint4>(pack);
+    return same_bits<uint4>(pack);
   }
 #pragma unroll
   for (T& value : pack.values) {
@@ -100,7 +100,7 @@ __device__ uint4 biases_at(const Params<T>& p, int64_t start) {
     into_step = 0;
     index = index + 1 < p.bias_count ? index + 1 : 0;
   }
-  return bit_cast<uint4>(pack);
+  return same_bits<uint4>(pack);
 }
 
 /// A block lies within one channel, or each thread meets the same channels in all its packs. See `place_sums`.
@@ -149,8 +149,8 @@ __global__ void __launch_bounds__(kBlockThreads, kOrder == 0 ? 4 : 2)
   detail::with_activation(p.activation, [&](auto activation) {
 #pragma unroll
     for (int i = 0; i < kPacks * kCount; ++i) {
-      const auto from = [i](const auto& packs) {
-        return static_cast<F>(bit_cast<Pack<T, kCount>>(packs[i / kCount]).values[i % kCount]);
+      const auto from = [&](const auto& packs) {
+        return static_cast<F>(same_bits<Pack<T, kCount>>(packs[i / kCount]).values[i % kCount]);
       };
       const F upstream = kOrder == 0 ? 1 : kOrder == 1 ? from(dy) : from(dy) * from(dy2);
       values[i / kCount][i % kCount] =

@@ -50,7 +50,7 @@ template <typename T, int kCount>
 using Words = std::conditional_t<sizeof(T) * kCount == 16, uint4, std::conditional_t<kCount == 1, T, uint2>>;
 
 template <typename To, typename From>
-__device__ To bit_cast(const From& from) {
+__device__ To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   return *reinterpret_cast<const To*>(&from);
 }

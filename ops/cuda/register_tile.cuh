@@ -154,7 +154,7 @@ class RegisterTile {
       for (int k = 0; k < kColumns * kLanes; ++k) {
         if (Shape::meets(c, k / kLanes)) {
           sums[k] +=
-              taps[Shape::tap(c, k / kLanes)] * static_cast<float>(bit_cast<Pack<T, kLanes>>(in[c]).values[k % kLanes]);
+              taps[Shape::tap(c, k / kLanes)] * static_cast<float>(same_bits<Pack<T, kLanes>>(in[c]).values[k % kLanes]);
         }
       }
     }
