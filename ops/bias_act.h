@@ -19,7 +19,7 @@ struct BiasActOptions {
 /// y = clamp(gain * act(x + b), +-clamp), with b laid along `dim`. Computed in at least float32, rounded once.
 /// x: any rank and strides; float16, bfloat16, float32 or float64. b: [x.size(dim)], with x's type and device.
 /// Returns a new tensor, with x's strides if x is dense. On CUDA it runs on the current stream and never synchronises.
-/// Not differentiable. Throws c10::Error, naming the argument, on a broken contract.
+/// Differentiable to any order in x and b. Throws c10::Error, naming the argument, on a broken contract.
 at::Tensor bias_act(const at::Tensor& x, const std::optional<at::Tensor>& b, const BiasActOptions& options = {});
 
 }  // namespace gan::ops

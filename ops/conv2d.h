@@ -10,7 +10,7 @@ namespace gan::ops {
 /// x: [N,C,H,W]. weight: [O,C,K,K], with x's type and device, best channels-last too.
 /// On the CPU, 3x3 is Winograd's F(4x4, 3x3): a value that is not finite spoils every 4x4 tile that it reaches, unless
 /// it is in trailing channels whose weights are all zero, which are skipped.
-/// On CUDA it runs on the current stream. Not differentiable. Throws c10::Error on a broken contract.
+/// On CUDA it runs on the current stream. Throws c10::Error on a broken contract.
 at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 
 }  // namespace gan::ops

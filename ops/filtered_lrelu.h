@@ -26,12 +26,13 @@ struct FilteredLReluOptions {
 ///
 /// x: [N,C,H,W], any strides; float16, bfloat16, float32 or float64. `t` never reaches memory.
 /// Returns a new tensor, which is channels-last if x is. On CUDA it is one launch on the current stream, and it
-/// synchronises only as upfirdn2d does. Not differentiable. Throws c10::Error, naming the argument, on a broken
+/// synchronises only as upfirdn2d does. Differentiable to any order in x and b. Throws c10::Error, naming the argument, on a broken
 /// contract.
 ///
 /// It computes in at least float32, except on the tensor cores, where it computes in float16 with a relative error of
-/// about 1e-3, and an overflow gives NaN. They take dense channels-last float16 with a multiple of 8 channels, filters
-/// on the CPU, up 2 with 12 separable taps or up 4 with 24, and down 2 with 12 taps, separable or nearly so.
+/// about 1e-3, and an overflow gives NaN. They take float16 with up 2 and 12 separable taps or up 4 and 24, and then
+/// down 2 with 12 separable taps, or with a nearly separable 12x12 filter on the CPU. The fastest form also needs dense
+/// channels-last maps with a multiple of 8 channels, and both filters on the CPU.
 at::Tensor filtered_lrelu(const at::Tensor& x, const FilteredLReluOptions& options);
 
 /// filtered_lrelu between two convolutions whose weights a batch shares, and whose channels are padded:

@@ -4,7 +4,8 @@
 // than 1.1 times as long. That call synchronises; inside a CUDA graph's capture, an unknown shape takes the plain form.
 // tuning::shared_tuner() holds the choices.
 //
-// Arguments, results and errors are those of ATen's operators of the same names. Not differentiable.
+// Arguments, results and errors are those of ATen's operators of the same names. A call that needs a gradient is not
+// padded.
 #pragma once
 
 #include <ATen/core/Tensor.h>
