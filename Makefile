@@ -1,13 +1,20 @@
 # docs/building.md lists the variables, such as LIBTORCH, GAN_CUDA_ARCHS and JOBS.
 export BUILD ?= build
 
-.PHONY: all demo test lint format clean configure
+.PHONY: all demo python install test lint format clean configure
 
 all: configure
 	@scripts/build.sh gan-generate
 
 demo: all
 	"$(BUILD)/gan-generate" --seeds 0-3 --truncation 0.7 --outdir out
+
+python: configure
+	@scripts/build.sh gan_ops_python
+
+install: configure
+	@scripts/build.sh gan_ops
+	@scripts/install.sh
 
 test: configure
 	@scripts/build.sh all

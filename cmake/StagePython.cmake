@@ -1,0 +1,10 @@
+# The build step of Python.cmake.
+file(REMOVE_RECURSE ${STAGE})
+file(COPY ${SOURCE}/pyproject.toml ${SOURCE}/gan_ops DESTINATION ${STAGE} PATTERN __pycache__ EXCLUDE)
+
+# Without a search path, the only libtorch that the library can find is the one that Python has loaded.
+file(COPY_FILE ${LIBRARY} ${STAGE}/gan_ops/libgan_ops.so)
+file(RPATH_REMOVE FILE ${STAGE}/gan_ops/libgan_ops.so)
+
+file(WRITE ${STAGE}/gan_ops/build.json "{\"torch\": \"${TORCH}\", \"cuda\": \"${CUDA}\"}\n")
+file(WRITE ${STAGE}/version.txt "${VERSION}\n")
