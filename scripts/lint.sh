@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # lint.sh [FILE...] checks the format and style of those files, or of all code. Every finding is an error.
-# lint.sh --format [FILE...] only rewrites them with clang-format.
+# lint.sh --format [FILE...] only rewrites them with clang-format and ruff.
 source "$(dirname "$0")/common.sh"
 
 # Another major version formats differently and has other checks.
@@ -60,15 +60,23 @@ check_shell() {
   matching '\.sh$|^\.ci/run$' | for_each shellcheck --external-sources --source-path=scripts {}
 }
 
-check_python() {
+# ruff COMMAND... runs ruff on the chosen Python files.
+ruff() {
   local sources
   mapfile -t sources < <(matching '\.py$')
   if ((${#sources[@]} == 0)); then return; fi
   unpack_wheel "$TOOLS" ruff 0.14.0
+  "$TOOLS/bin/ruff" "$@" --no-cache --line-length 120 --target-version py310 "${sources[@]}"
+}
+
+# Against the pinned torch's annotations, whatever LIBTORCH is. Tests need none of their own.
+check_types() {
+  local sources torch
+  mapfile -t sources < <(matching '\.py$' | grep -v '^tests/')
+  if ((${#sources[@]} == 0)); then return; fi
   unpack_wheel "$TOOLS" mypy 1.18.2
-  "$TOOLS/bin/ruff" check --no-cache "${sources[@]}" &&
-    "$TOOLS/bin/ruff" format --no-cache --check --line-length 120 "${sources[@]}" &&
-    PYTHONPATH=$TOOLS python3 -m mypy --strict --ignore-missing-imports --cache-dir "$BUILD/mypy" "${sources[@]}"
+  torch=$(scripts/fetch-libtorch.sh)
+  PYTHONPATH=$TOOLS:${torch%/*} python3 -m mypy --strict --cache-dir "$BUILD/mypy" "${sources[@]}"
 }
 
 only_format=false
@@ -82,6 +90,7 @@ mapfile -t files <<<"$listing"
 
 if $only_format; then
   format -i
+  ruff format --quiet
   exit
 fi
 
@@ -89,7 +98,9 @@ clang_tidy=$(llvm_tool clang-tidy)
 failed=()
 format --dry-run --Werror || failed+=("clang-format (run 'make format')")
 check_shell || failed+=(shellcheck)
-check_python || failed+=("ruff or mypy")
+ruff format --check || failed+=("ruff format (run 'make format')")
+ruff check --extend-select B,E501,I,UP || failed+=(ruff)
+check_types || failed+=(mypy)
 tidy_cpp || failed+=("clang-tidy on C++")
 tidy_cuda || failed+=("clang-tidy on CUDA")
 if ((${#failed[@]} > 0)); then fail "findings of$(printf ' %s;' "${failed[@]}") see above."; fi

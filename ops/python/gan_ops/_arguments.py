@@ -24,7 +24,7 @@ def integer(name: str, value: SupportsIndex) -> int:
 def _integers(value: Any) -> tuple[int, ...]:
     """One integer twice, or the integers of a sequence. Empty for anything else."""
     try:
-        if isinstance(value, (list, tuple)) or getattr(value, "ndim", 0):
+        if isinstance(value, (list, tuple)) or getattr(value, "ndim", 0) > 0:
             return tuple(map(index, value))
         return (index(value),) * 2
     except TypeError:

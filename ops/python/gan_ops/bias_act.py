@@ -6,6 +6,7 @@ from typing import NamedTuple, SupportsFloat, SupportsIndex
 import torch
 
 from ._arguments import integer, real
+from ._compile import is_dynamo_compiling, outside_the_graph
 from ._library import Operator
 
 __all__ = ["activation_funcs", "bias_act"]
@@ -48,6 +49,8 @@ def bias_act(
     `act` is a key of `activation_funcs`, and `alpha` is lrelu's slope. `impl` is "cuda" for the fused kernel of x's
     device, the CPU included, or "ref" for stock operators.
     """
+    if is_dynamo_compiling():
+        return outside_the_graph(bias_act, x, b, dim, act, alpha, gain, clamp, impl)
     return _OPERATOR.pick(impl, x)(
         x,
         b,

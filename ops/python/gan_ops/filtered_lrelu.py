@@ -1,11 +1,11 @@
 """StyleGAN3's leaky ReLU, which is applied at a higher sampling rate so that it adds no aliasing."""
 
-import math
 from typing import SupportsFloat, SupportsIndex
 
 import torch
 
 from ._arguments import Integers, integer, real, sides
+from ._compile import is_dynamo_compiling, outside_the_graph
 from ._host_filters import on_host
 from ._library import Operator
 
@@ -22,7 +22,7 @@ def filtered_lrelu(
     up: SupportsIndex = 1,
     down: SupportsIndex = 1,
     padding: Integers = 0,
-    gain: SupportsFloat = math.sqrt(2),
+    gain: SupportsFloat = 2**0.5,
     slope: SupportsFloat = 0.2,
     clamp: SupportsFloat | None = None,
     flip_filter: bool = False,
@@ -35,6 +35,8 @@ def filtered_lrelu(
 
     `b` has x's dtype. The filters, `padding` and `flip_filter` are as for upfirdn2d, and `impl` as for bias_act.
     """
+    if is_dynamo_compiling():
+        return outside_the_graph(filtered_lrelu, x, fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter, impl)
     operator = _OPERATOR.pick(impl, x)
     # The float16 kernel splits a 2-D filter into separable terms, which takes its values on the host.
     if x.dtype is torch.float16 and type(fd) is torch.Tensor and fd.ndim == 2 and fd.is_cuda and impl == "cuda":

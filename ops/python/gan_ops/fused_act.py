@@ -1,6 +1,5 @@
 """bias_act under the names that StyleGAN2's PyTorch ports use."""
 
-import math
 from typing import SupportsFloat, SupportsIndex
 
 import torch
@@ -15,7 +14,7 @@ def fused_leaky_relu(
     x: torch.Tensor,
     bias: torch.Tensor | None = None,
     negative_slope: SupportsFloat = 0.2,
-    scale: SupportsFloat = math.sqrt(2),
+    scale: SupportsFloat = 2**0.5,
 ) -> torch.Tensor:
     """scale * leaky_relu(x + bias, negative_slope), with `bias` laid along dimension 1 and used in x's dtype."""
     if isinstance(bias, torch.Tensor) and isinstance(x, torch.Tensor) and bias.dtype is not x.dtype:
@@ -33,7 +32,7 @@ class FusedLeakyReLU(torch.nn.Module):
         channels: SupportsIndex,
         bias: bool = True,
         negative_slope: SupportsFloat = 0.2,
-        scale: SupportsFloat = math.sqrt(2),
+        scale: SupportsFloat = 2**0.5,
     ) -> None:
         super().__init__()
         self.channels = integer("channels", channels)
@@ -47,4 +46,6 @@ class FusedLeakyReLU(torch.nn.Module):
         return fused_leaky_relu(x, self.bias, self.negative_slope, self.scale)
 
     def extra_repr(self) -> str:
-        return f"{self.channels}, bias={self.bias is not None}, negative_slope={self.negative_slope}, scale={self.scale}"
+        return (
+            f"{self.channels}, bias={self.bias is not None}, negative_slope={self.negative_slope}, scale={self.scale}"
+        )

@@ -5,6 +5,7 @@ from typing import SupportsFloat
 import torch
 
 from ._arguments import Integers, factors, real, sides
+from ._compile import is_dynamo_compiling, outside_the_graph
 from ._library import Operator
 
 __all__ = ["_get_filter_size", "_parse_padding", "downsample2d", "filter2d", "setup_filter", "upfirdn2d", "upsample2d"]
@@ -77,6 +78,8 @@ def upfirdn2d(
     an integer or [x, y]. `padding` is an integer, [x, y] or [left, right, top, bottom], counts upsampled pixels, and
     crops where negative. `flip_filter` correlates instead. `impl` is as for bias_act.
     """
+    if is_dynamo_compiling():
+        return outside_the_graph(upfirdn2d, x, f, up, down, padding, flip_filter, gain, impl)
     return _OPERATOR.pick(impl, x)(
         x, f, factors("up", up), factors("down", down), sides(padding), bool(flip_filter), real("gain", gain)
     )
