@@ -1,6 +1,7 @@
 // A program that uses the installed library.
 #include <ATen/ops/tensor.h>
 
+#include <exception>
 #include <iostream>
 
 #include "ops/bias_act.h"
@@ -16,7 +17,7 @@ bool expect(const char* what, bool holds) {
 
 }  // namespace
 
-int main() {
+int main() try {
   const at::Tensor x = at::tensor({-4.0, 2.0}).view({1, 2}).requires_grad_();
   const at::Tensor y = gan::ops::bias_act(x, at::tensor({2.0, 1.0}), {.act = "lrelu", .alpha = 0.5, .gain = 2});
   y.sum().backward();
@@ -27,4 +28,7 @@ int main() {
                      expect("FusedLeakyReLU", module(x).flatten().equal(at::tensor({-2.0, 4.0}))) &&
                      expect("the tuner", gan::ops::tuning::Tuner::measure(at::kCPU, [] {}).has_value());
   return right ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
