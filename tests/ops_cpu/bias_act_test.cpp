@@ -19,6 +19,7 @@ constexpr double kGain = 1.25;
 long double activated(Activation activation, long double v) {
   switch (activation) {
     case kLinear:
+    case kFromResult:
       return v;
     case kRelu:
       return std::max(v, 0.0L);
