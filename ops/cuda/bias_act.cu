@@ -15,6 +15,18 @@ using detail::BiasActProblem;
 constexpr int kPacks = 4;
 constexpr int kBlockWarps = kBlockThreads / 32;
 
+/// For results that are rounded to 16 bits, where the exact functions would take longer than the memory does. Near zero
+/// a series takes over, so the relative error stays under 1e-4. expm1 is only for what is not positive.
+struct QuickMath {
+  static constexpr float kNearZero = 0x1p-7F;
+  __device__ static float expm1(float v) { return v > -kNearZero ? v + 0.5F * v * v : detail::decay(v) - 1; }
+  __device__ static float log1p(float v) { return v < kNearZero ? v - 0.5F * v * v : __logf(1 + v); }
+  __device__ static float tanh(float v) {
+    const float small = detail::decay(2 * v);
+    return fabsf(v) < kNearZero ? v : copysignf((1 - small) * detail::reciprocal(1 + small), v);
+  }
+};
+
 /// The biases of a pack: none, all the same, an aligned pack of them, or any others.
 enum class Biases { kNone, kSame, kAdjacent, kAny };
 
@@ -26,7 +38,7 @@ struct Params {
   int64_t count, bias_step, bias_count;
   Divisor by_step, by_count;
   Biases biases;
-  bool aligned;
+  bool aligned, packs_share_channels;
   detail::Activation activation;
   detail::BiasActElement<Compute<T>> element;
 };
@@ -103,7 +115,7 @@ __device__ uint4 biases_at(const Params<T>& p, int64_t start) {
   return same_bits<uint4>(pack);
 }
 
-/// A block lies within one channel, or each thread meets the same channels in all its packs. See `place_sums`.
+/// Only where `packs_share_channels`.
 template <typename T>
 __device__ void write_sums(const Params<T>& p, const typename Share<T>::Values& values) {
   constexpr int kCount = Share<T>::kCount;
@@ -134,6 +146,7 @@ template <typename T, int kOrder>
 __global__ void __launch_bounds__(kBlockThreads, kOrder == 0 ? 4 : 2)
     bias_act_kernel(const __grid_constant__ Params<T> p) {
   using F = Compute<T>;
+  using Math = std::conditional_t<sizeof(T) == 2, QuickMath, detail::ExactMath>;
   constexpr int kCount = Share<T>::kCount;
   const Share<T> share(p);
   typename Share<T>::Packs x, dy, dy2;
@@ -143,7 +156,9 @@ __global__ void __launch_bounds__(kBlockThreads, kOrder == 0 ? 4 : 2)
 
   typename Share<T>::Packs biases;
 #pragma unroll
-  for (int k = 0; k < kPacks; ++k) biases[k] = biases_at(p, share.start_of(k));
+  for (int k = 0; k < kPacks; ++k) {
+    biases[k] = k > 0 && p.packs_share_channels ? biases[0] : biases_at(p, share.start_of(k));
+  }
 
   typename Share<T>::Values values;
   detail::with_activation(p.activation, [&](auto activation) {
@@ -154,7 +169,7 @@ __global__ void __launch_bounds__(kBlockThreads, kOrder == 0 ? 4 : 2)
       };
       const F upstream = kOrder == 0 ? 1 : kOrder == 1 ? from(dy) : from(dy) * from(dy2);
       values[i / kCount][i % kCount] =
-          p.element.template at<decltype(activation)::value, kOrder>(from(x) + from(biases), upstream);
+          p.element.template at<decltype(activation)::value, kOrder, Math>(from(x) + from(biases), upstream);
     }
   });
   share.store(values, p.y);
@@ -170,14 +185,18 @@ Biases biases_of(const BiasActProblem& p) {
   return p.bias_step == 1 && p.bias_count % kPer16Bytes<T> == 0 && aligned16(p.bias) ? Biases::kAdjacent : Biases::kAny;
 }
 
+/// Whether a thread meets the same channels in all its packs: a block lies within one channel, or spans whole pixels.
+template <typename T>
+bool packs_share_channels(const BiasActProblem& p) {
+  return p.bias_step == 1 ? Share<T>::kStride % p.bias_count == 0 : p.bias_step % Share<T>::kBlockElements == 0;
+}
+
 /// Null where the sums are not wanted, or are better left to a second pass.
 template <typename T>
 float* place_sums(const BiasActProblem& p, int64_t blocks) {
-  if (p.sums == nullptr || std::is_same_v<T, double>) return nullptr;
-  if (p.bias_step % Share<T>::kBlockElements == 0) {
-    return p.sums->allocate(p.count / p.bias_step / p.bias_count, p.bias_step / Share<T>::kBlockElements * kBlockWarps);
-  }
-  return p.bias_step == 1 && Share<T>::kStride % p.bias_count == 0 ? p.sums->allocate(blocks, 1) : nullptr;
+  if (p.sums == nullptr || std::is_same_v<T, double> || !packs_share_channels<T>(p)) return nullptr;
+  if (p.bias_step == 1) return p.sums->allocate(blocks, 1);
+  return p.sums->allocate(p.count / p.bias_step / p.bias_count, p.bias_step / Share<T>::kBlockElements * kBlockWarps);
 }
 
 }  // namespace
@@ -200,6 +219,7 @@ cudaError_t bias_act(const BiasActProblem& problem, cudaStream_t stream) {
         .by_count = Divisor(problem.bias_count),
         .biases = biases_of<T>(problem),
         .aligned = aligned16(problem.x) && aligned16(problem.dy) && aligned16(problem.dy2) && aligned16(problem.y),
+        .packs_share_channels = packs_share_channels<T>(problem),
         .activation = problem.activation,
         .element = detail::element_of<Compute<T>>(problem)};
     void (*const kernels[])(Params<T>) = {bias_act_kernel<T, 0>, bias_act_kernel<T, 1>, bias_act_kernel<T, 2>};

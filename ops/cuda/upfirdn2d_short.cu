@@ -1,12 +1,12 @@
 // Computes  upfirdn2d in float32 for the shapes that StyleGAN trains with: a blur, up 2 or down 2 by a filter of 2 to 4
 //           taps a side in either layout, and up 2 or down 2 by the 12 separable taps of its augmentation.
-// Tiling    A thread makes a tile of outputs in its registers: see register_tile.cuh.
+// Tiling    A thread makes a tile of outputs in its registers: see register_tile.cuh and blur_tile.cuh.
 // Traffic   One read and one write from device memory. Memory-bound: judge it against a device copy.
 #include "ops/cuda/upfirdn2d_short.h"
 
 #include <cstdlib>
 
-#include "ops/cuda/register_tile.cuh"
+#include "ops/cuda/blur_tile.cuh"
 
 namespace gan::ops::cuda {
 namespace {
@@ -24,20 +24,35 @@ bool has_aligned_pixels(const Map& m) {
          reinterpret_cast<uintptr_t>(m.data) % sizeof(Pack<T, kLanes>) == 0;
 }
 
+// The shapes are the fastest of those that were timed on an H200.
+
+template <typename T, int kUp, int kDown>
+cudaError_t launch_on_pixels(const Upfirdn2dProblem& p, cudaStream_t stream) {
+  using Shape = TileShape<4, kUp, kDown, kLanes, kUp == kDown ? 8 : 4, 2 / kDown, false, kUp == 2 ? 3 : 2>;
+  return launch_register_tiles<T, Shape>(p, kRounds, stream);
+}
+
+template <typename T, int kUp, int kDown>
+cudaError_t launch_on_rows(const Upfirdn2dProblem& p, cudaStream_t stream) {
+  constexpr int kColumns = 4 / kDown;
+  const bool whole = p.y.w % kColumns == 0 && p.left % kUp == 0;
+  if constexpr (kUp == kDown) {
+    return whole ? launch_blur_tiles<T, 8, true, 3>(p, kRounds, stream)
+                 : launch_blur_tiles<T, 8, false, 3>(p, kRounds, stream);
+  } else {
+    using Whole = TileShape<4, kUp, kDown, 1, 8 / kDown, kColumns, true, 3>;
+    using Ragged = TileShape<4, kUp, kDown, 1, 16 / kDown, 2 / kDown, false, 3>;
+    return whole ? launch_register_tiles<T, Whole>(p, kRounds, stream)
+                 : launch_register_tiles<T, Ragged>(p, kRounds, stream);
+  }
+}
+
 template <typename T, int kUp, int kDown>
 std::optional<cudaError_t> launch(const Upfirdn2dProblem& p, cudaStream_t stream) {
   const detail::Filter& f = p.filter;
   if (std::min(f.height, f.width) >= 2 && std::max(f.height, f.width) <= 4) {
-    if (has_aligned_pixels<T>(p.x) && has_aligned_pixels<T>(p.y)) {
-      using Shape = TileShape<4, kUp, kDown, kLanes, 4, kDown == 2 ? 1 : 2>;
-      return launch_register_tiles<T, Shape>(p, kRounds, stream);
-    }
-    if (!has_contiguous_rows(p)) return std::nullopt;
-    constexpr int kColumns = 4 / kDown;
-    if (p.y.w % kColumns == 0 && p.left % kUp == 0) {
-      return launch_register_tiles<T, TileShape<4, kUp, kDown, 1, 8 / kDown, kColumns, true>>(p, kRounds, stream);
-    }
-    return launch_register_tiles<T, TileShape<4, kUp, kDown, 1, 16 / kDown, 2 / kDown>>(p, kRounds, stream);
+    if (has_aligned_pixels<T>(p.x) && has_aligned_pixels<T>(p.y)) return launch_on_pixels<T, kUp, kDown>(p, stream);
+    if (has_contiguous_rows(p)) return launch_on_rows<T, kUp, kDown>(p, stream);
   }
   if constexpr (kUp != kDown) {
     using Shape = TileShape<12, kUp, kDown, 1, 4, 2 * kUp>;

@@ -35,6 +35,22 @@ GAN_IN_KERNEL F reciprocal(F v) {
   return 1 / v;
 }
 
+/// The functions that lose their precision near zero if they are made of `decay`.
+struct ExactMath {
+  template <typename F>
+  GAN_IN_KERNEL static F expm1(F v) {
+    return std::expm1(v);
+  }
+  template <typename F>
+  GAN_IN_KERNEL static F log1p(F v) {
+    return std::log1p(v);
+  }
+  template <typename F>
+  GAN_IN_KERNEL static F tanh(F v) {
+    return std::tanh(v);
+  }
+};
+
 /// An activation and its first two derivatives at one point. The compiler drops what is not used.
 template <typename F>
 struct Curve {
@@ -42,7 +58,7 @@ struct Curve {
 };
 
 /// Every value lets a NaN through.
-template <Activation kActivation, typename F>
+template <Activation kActivation, typename Math, typename F>
 GAN_IN_KERNEL Curve<F> curve_at(F v, F alpha) {
   if constexpr (kActivation == Activation::kLinear) {
     return {v, 1, 0};
@@ -51,13 +67,14 @@ GAN_IN_KERNEL Curve<F> curve_at(F v, F alpha) {
   } else if constexpr (kActivation == Activation::kLRelu || kActivation == Activation::kFromResult) {
     return {v > 0 ? v : alpha * v, v > 0 ? 1 : alpha, 0};
   } else if constexpr (kActivation == Activation::kTanh) {
-    const F value = std::tanh(v);
+    const F value = Math::tanh(v);
     return {value, 1 - value * value, -2 * value * (1 - value * value)};
   } else if constexpr (kActivation == Activation::kElu || kActivation == Activation::kSelu) {
     constexpr F kUpper = kActivation == Activation::kSelu ? kSeluScale : 1;
     constexpr F kLower = kActivation == Activation::kSelu ? kSeluScale * kSeluAlpha : 1;
-    if (v > 0) return {kUpper * v, kUpper, 0};
-    return {kLower * std::expm1(v), kLower * decay(v), kLower * decay(v)};
+    const F value = kLower * Math::expm1(v > 0 ? 0 : v);
+    const F slope = kLower * decay(v);
+    return {v > 0 ? kUpper * v : value, v > 0 ? kUpper : slope, v > 0 ? 0 : slope};
   } else {
     const F small = decay(v);
     const F larger = reciprocal(1 + small);
@@ -65,7 +82,7 @@ GAN_IN_KERNEL Curve<F> curve_at(F v, F alpha) {
     const F falling = v < 0 ? larger : small * larger;
     const F bell = rising * falling;
     if (kActivation == Activation::kSigmoid) return {rising, bell, bell * (falling - rising)};
-    if (kActivation == Activation::kSoftplus) return {(v > 0 ? v : 0) + std::log1p(small), rising, bell};
+    if (kActivation == Activation::kSoftplus) return {(v > 0 ? v : 0) + Math::log1p(small), rising, bell};
     return {v * rising, rising + v * bell, bell * (2 + v * (falling - rising))};
   }
 }
@@ -75,9 +92,9 @@ template <typename F>
 struct BiasActElement {
   F alpha, gain, clamp;
 
-  template <Activation kActivation, int kOrder>
+  template <Activation kActivation, int kOrder, typename Math = ExactMath>
   GAN_IN_KERNEL F at(F v, F upstream) const {
-    const Curve<F> curve = curve_at<kActivation>(v, alpha);
+    const Curve<F> curve = curve_at<kActivation, Math>(v, alpha);
     const F y = gain * curve.value;
     if (kOrder == 0) return std::fabs(y) > clamp ? std::copysign(clamp, y) : y;
     const bool clamped = kActivation == Activation::kFromResult ? std::fabs(v) >= clamp : std::fabs(y) > clamp;

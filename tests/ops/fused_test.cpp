@@ -1,5 +1,7 @@
 // bias_act, upfirdn2d and filtered_lrelu against their decompositions, and their contracts.
+#include <ATen/ops/cat.h>
 #include <ATen/ops/full.h>
+#include <ATen/ops/logspace.h>
 #include <ATen/ops/ones.h>
 
 #include "ops/bias_act.h"
@@ -41,14 +43,28 @@ TEST_P(Fused, BiasActOverShapesTypesAndLayouts) {
   }
 }
 
+TEST_P(Fused, BiasActKeepsThePrecisionOfSmallValues) {
+  const at::Tensor magnitudes = at::logspace(-3.5, 0.7, 2000, 10, device());
+  for (const at::ScalarType type : {at::kHalf, at::kBFloat16, at::kFloat}) {
+    const at::Tensor x = at::cat({magnitudes, magnitudes.neg()}).to(type);
+    for (const char* act : {"tanh", "sigmoid", "elu", "selu", "softplus", "swish"}) {
+      const at::Tensor exact = by_decomposition([&] { return ops::bias_act(x.to(at::kDouble), {}, {.act = act}); });
+      const at::Tensor ratio = ops::bias_act(x, std::nullopt, {.act = act}).div(exact);
+      EXPECT_LE(ratio.sub(1).abs().max().item<double>(), 0.6 * tolerance_of(type)) << act << " " << type;
+    }
+  }
+}
+
 TEST_P(Fused, BiasActTakesLargeValuesAndKeepsNaN) {
-  const at::Tensor large = at::full({2}, 1e30, device());
-  large[1].neg_();
-  for (const char* act : kActivations) {
-    SCOPED_TRACE(act);
-    expect_as_decomposed([&] { return ops::bias_act(large, std::nullopt, {.act = act}); });
-    const at::Tensor nan = at::full({}, std::nan(""), device());
-    EXPECT_TRUE(ops::bias_act(nan, std::nullopt, {.act = act, .clamp = 1}).isnan().item<bool>());
+  for (const at::ScalarType type : {at::kBFloat16, at::kFloat}) {
+    const at::Tensor large = at::full({2}, 1e30, device()).to(type);
+    large[1].neg_();
+    for (const char* act : kActivations) {
+      SCOPED_TRACE(act);
+      expect_as_decomposed([&] { return ops::bias_act(large, std::nullopt, {.act = act}); });
+      const at::Tensor nan = at::full({}, std::nan(""), large.options());
+      EXPECT_TRUE(ops::bias_act(nan, std::nullopt, {.act = act, .clamp = 1}).isnan().item<bool>());
+    }
   }
 }
 

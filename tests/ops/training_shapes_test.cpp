@@ -44,8 +44,8 @@ TEST_P(TrainingShapes, SmallFilteredLRelu) {
   for (const int64_t up : {2, 4}) {
     for (const at::ScalarType type : {at::kHalf, at::kBFloat16, at::kFloat}) {
       expect_filtered_lrelu({2, 5, 15, 24}, type, up, 0);
+      expect_filtered_lrelu({1, 8, 15, 24}, type, up, 3);
     }
-    expect_filtered_lrelu({1, 8, 15, 24}, at::kHalf, up, 3);
   }
 }
 
@@ -55,7 +55,7 @@ TEST_P(TrainingShapes, FilteredLReluOverSizesAndPaddings) {
     const int64_t up = trial % 2 == 0 ? 2 : 4;
     expect_filtered_lrelu(
         {draw.between(1, 2), draw.between(1, 9), draw.between(1, 120 / up), draw.between(1, 200 / up)}, type, up,
-        type == at::kHalf ? trial / 6 : 0);
+        trial / 6);
   }
 }
 
@@ -102,6 +102,7 @@ TEST_P(TrainingShapes, BlurOfALargeMap) {
          {draw.normal({1, 2, 70, 640}, device(), type), draw.channels_last({1, 64, 24, 20}, device(), type)}) {
       for (const ops::Upfirdn2dOptions& options :
            {ops::Upfirdn2dOptions{.padding = {2, 1, 2, 1}}, ops::Upfirdn2dOptions{.padding = {2, 2, 2, 2}},
+            ops::Upfirdn2dOptions{.padding = {1, 1, 1, 1}},
             ops::Upfirdn2dOptions{.up = {2, 2}, .padding = {2, 1, 2, 1}},
             ops::Upfirdn2dOptions{.down = {2, 2}, .padding = {1, 1, 1, 1}}}) {
         const auto call = [&] { return ops::upfirdn2d(x, f, options); };

@@ -1,4 +1,4 @@
-"""The CPU copies of 2-D filters, which the float16 kernel needs."""
+"""The CPU copies of 2-D filters, which the fast kernels need."""
 
 import weakref
 from unittest import mock
@@ -70,14 +70,14 @@ class RadialLayer(Case):
     def layer(self, x, fd, impl="cuda"):
         return filtered_lrelu(x, self.fu, fd, up=2, down=2, padding=[11, 10, 11, 10], impl=impl)
 
-    def test_only_a_2d_filter_of_the_float16_kernel_moves(self):
+    def test_only_a_2d_filter_of_a_fast_kernel_moves(self):
         def devices(*arguments):
             with mock.patch.object(Operator, "pick") as pick:
                 self.layer(*arguments)
             return [f.device.type for f in pick.return_value.call_args.args[1:3]]
 
         self.assertEqual(devices(self.x, self.fd), ["cuda", "cpu"])
-        for arguments in [(self.x, self.fu), (self.x.float(), self.fd), (self.x, self.fd, "ref")]:
+        for arguments in [(self.x, self.fu), (self.x.double(), self.fd), (self.x, self.fd, "ref")]:
             self.assertEqual(devices(*arguments), ["cuda", "cuda"])
 
     def test_it_matches_the_decomposition(self):

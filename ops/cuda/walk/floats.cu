@@ -5,14 +5,8 @@
 namespace gan::ops::cuda::walk {
 
 std::optional<cudaError_t> filter_floats(const detail::FilteredLReluProblem& problem, cudaStream_t stream) {
-  const bool single = problem.scalar == Scalar::kFloat;
-  const std::optional<Params> p = single || problem.scalar == Scalar::kBFloat16 ? params_of(problem) : std::nullopt;
-  if (!p) return std::nullopt;
-  return with_chain(problem, [&](auto chain) {
-    using Filter = FloatFilter<decltype(chain)>;
-    return single ? launch<float, Filter>(*p, problem.sums, stream)
-                  : launch<__nv_bfloat16, Filter>(*p, problem.sums, stream);
-  });
+  if (problem.scalar == Scalar::kBFloat16) return launch_any<__nv_bfloat16, FloatFilter>(problem, stream);
+  return problem.scalar == Scalar::kFloat ? launch_any<float, FloatFilter>(problem, stream) : std::nullopt;
 }
 
 }  // namespace gan::ops::cuda::walk

@@ -158,16 +158,15 @@ class HalfDownsampler {
   Tile2 sums_[kTiles] = {};
 };
 
-template <typename Chain_, int kUpTerms, int kDownTerms>
+template <typename Chain_, bool kRadialUp, bool kRadialDown>
 class HalfFilter {
  public:
   using Chain = Chain_;
-  using Up = HalfUpsampler<Chain::kUp, Chain::kInRows, kUpTerms>;
+  using Up = HalfUpsampler<Chain::kUp, Chain::kInRows, kRadialUp ? kMostTerms : 1>;
   using GateUp = HalfUpsampler<Chain::kGated ? Chain::kGateUp : 2, 8, 1>;
-  using Down = HalfDownsampler<Chain::kDown, Chain::kOutRows, kDownTerms>;
+  using Down = HalfDownsampler<Chain::kDown, Chain::kOutRows, kRadialDown ? kMostTerms : 1>;
   static constexpr int kLeadRows = 8;
-  static constexpr int kBlocksPerSm =
-      kUpTerms * kDownTerms == 1 && Chain::kHighRows / Chain::kInRows == Chain::kDown ? 2 : 1;
+  static constexpr int kBlocksPerSm = Chain::kGated || kRadialDown ? 1 : 2;  // the others would spill
   struct Scratch {};
 
   __device__ HalfFilter(const Params& p, const Origin& input, const Origin& gate, Scratch&)

@@ -107,12 +107,25 @@ std::optional<cudaError_t> launch(Params p, detail::PartialSums* sums, cudaStrea
   return cudaGetLastError();
 }
 
-/// Calls `launch` with the problem's Chain, if it is one of StyleGAN3's or of their gradients'.
-template <typename Launch>
-std::optional<cudaError_t> with_chain(const detail::FilteredLReluProblem& p, const Launch& launch) {
+/// Launches the problem if its chain is one of StyleGAN3's or of their gradients'. Filter<Chain, up, down> is the
+/// filter for a chain, given which of its two filters are not separable.
+template <typename T, template <typename, bool, bool> typename Filter>
+std::optional<cudaError_t> launch_any(const detail::FilteredLReluProblem& problem, cudaStream_t stream) {
+  const std::optional<Params> p = params_of(problem);
+  if (!p) return std::nullopt;
+  const bool radial_up = p->input.taps.terms != 1;
+  const bool radial_down = p->down.terms != 1;
   std::optional<cudaError_t> status;
   const auto offer = [&](auto chain) {
-    if (p.up == chain.kUp && p.down == chain.kDown && p.gate.up == chain.kGateUp) status = launch(chain);
+    using C = decltype(chain);
+    if (problem.up != C::kUp || problem.down != C::kDown || problem.gate.up != C::kGateUp) return;
+    if (!radial_up && !radial_down) status = launch<T, Filter<C, false, false>>(*p, problem.sums, stream);
+    if constexpr (C::kDown == 2) {
+      if (!radial_up && radial_down) status = launch<T, Filter<C, false, true>>(*p, problem.sums, stream);
+    }
+    if constexpr (C::kGated && C::kUp == 2) {
+      if (radial_up && !radial_down) status = launch<T, Filter<C, true, false>>(*p, problem.sums, stream);
+    }
   };
   offer(Chain<2, 2, 0>{});
   offer(Chain<4, 2, 0>{});

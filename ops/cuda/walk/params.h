@@ -12,11 +12,16 @@ constexpr int kTapsPerPhase = 6;
 constexpr int kMostTaps = 4 * kTapsPerPhase;
 constexpr int kMostTerms = 3;
 
-/// A 2-D filter is cut to the fewest separable terms that keep its relative error on white noise under this, which is
-/// about what float16 arithmetic loses anyway.
+/// The inputs that two neighbouring high-rate samples read between them, or a factor's worth of such rows, whatever
+/// their phase.
+constexpr int kWindow = kTapsPerPhase + 1;
+
+/// In float16 a 2-D filter is cut to the fewest separable terms that keep its relative error on white noise under this,
+/// which is about what float16 arithmetic loses anyway.
 constexpr double kTermTolerance = 1e-3;
 
 /// A filter as a sum of separable terms. A separable filter on the device stays there.
+/// With no terms, it is the 2-D filter in `Params::whole`.
 struct Taps {
   const float* on_device;
   float y[kMostTerms][kMostTaps], x[kMostTerms][kMostTaps];
@@ -37,6 +42,9 @@ struct Params {
   Source input, gate;
   detail::Map y;
   Taps down;
+  /// A 12x12 filter to correlate with, for float32. Going up it holds the gain, and is moved so that input i of a
+  /// window meets high-rate sample m by tap 2 * i + 1 - m.
+  alignas(8) float whole[2 * kWindow][2 * kWindow];
   int64_t channels;
   const float *in_scale, *out_scale;
   int64_t in_scale_stride, out_scale_stride;

@@ -38,8 +38,8 @@ def filtered_lrelu(
     if is_dynamo_compiling():
         return outside_the_graph(filtered_lrelu, x, fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter, impl)
     operator = _OPERATOR.pick(impl, x)
-    # The float16 kernel splits a 2-D filter into separable terms, which takes its values on the host.
-    if x.dtype is torch.float16 and type(fd) is torch.Tensor and fd.ndim == 2 and fd.is_cuda and impl == "cuda":
+    # The fast kernels take a 2-D filter with their launch, so they need its values on the host.
+    if x.dtype is not torch.float64 and type(fd) is torch.Tensor and fd.ndim == 2 and fd.is_cuda and impl == "cuda":
         fd = on_host(fd) if fd.device == x.device else fd
     return operator(
         x,
