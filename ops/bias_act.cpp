@@ -63,8 +63,7 @@ Call<BiasActProblem> prepare_bias_act(const at::Tensor& x, const OptionalTensor&
                                       std::optional<double> clamp) {
   Call<BiasActProblem> call{resolve_bias_act(x, b, dim, act, alpha, gain, clamp), at::empty_like(x), {}};
   BiasActProblem& problem = call.problem;
-  // The kernels walk memory in order, so an x with gaps is gathered into the result and changed in place.
-  problem.x = address_of(x.is_non_overlapping_and_dense() ? x : call.result.copy_(x));
+  problem.x = call.held.laid_out_as(call.result, x);
   problem.bias = call.held.dense(b);
   place_result(problem, call.result, given(b) ? std::optional(dim) : std::nullopt);
   return call;

@@ -26,8 +26,8 @@ struct FilteredLReluOptions {
 ///
 /// x: [N,C,H,W], any strides; float16, bfloat16, float32 or float64. `t` never reaches memory.
 /// Returns a new tensor, which is channels-last if x is. On CUDA it is one launch on the current stream, and it
-/// synchronises only as upfirdn2d does. Differentiable to any order in x and b. Throws c10::Error, naming the argument, on a broken
-/// contract.
+/// synchronises only as upfirdn2d does. Differentiable to any order in x and b. Throws c10::Error, naming the argument,
+/// on a broken contract.
 ///
 /// It computes in at least float32, except on the tensor cores, where it computes in float16 with a relative error of
 /// about 1e-3, and an overflow gives NaN. They take float16 with up 2 and 12 separable taps or up 4 and 24, and then

@@ -47,6 +47,7 @@ at::Tensor pad_or_crop(const at::Tensor& x, at::IntArrayRef padding) {
 }
 
 at::Tensor correlate(const at::Tensor& x, const at::Tensor& taps, int64_t down_x, int64_t down_y) {
+  const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
   const int64_t channels = x.size(1);
   return at::conv2d(x, taps.repeat({channels, 1, 1, 1}), {}, {down_y, down_x}, at::IntArrayRef{0}, 1, channels);
 }

@@ -23,7 +23,8 @@ struct Upfirdn2dOptions {
 /// f: float32 [height, width], or [taps] for its outer product with itself, or none for [[1]]; on x's device or the
 /// CPU. Returns a new tensor of height (H * up_y + top + bottom - f's height) / down_y + 1, and width likewise, which
 /// is channels-last if x is. On CUDA it runs on the current stream and never synchronises, except to copy a CPU filter
-/// of more than 256 taps. Differentiable to any order in x. Throws c10::Error, naming the argument, on a broken contract.
+/// of more than 256 taps. Differentiable to any order in x. Throws c10::Error, naming the argument, on a broken
+/// contract.
 at::Tensor upfirdn2d(const at::Tensor& x, const std::optional<at::Tensor>& f, const Upfirdn2dOptions& options = {});
 
 /// A CPU filter, where it serves kernels on `device` best: still on the CPU if it can travel with a launch, and

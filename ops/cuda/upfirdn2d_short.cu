@@ -40,7 +40,7 @@ cudaError_t launch_on_rows(const Upfirdn2dProblem& p, cudaStream_t stream) {
     return whole ? launch_blur_tiles<T, 8, true, 3>(p, kRounds, stream)
                  : launch_blur_tiles<T, 8, false, 3>(p, kRounds, stream);
   } else {
-    using Whole = TileShape<4, kUp, kDown, 1, 8 / kDown, kColumns, true, 3>;
+    using Whole = TileShape<4, kUp, kDown, 1, 8, kColumns, true, 3>;
     using Ragged = TileShape<4, kUp, kDown, 1, 16 / kDown, 2 / kDown, false, 3>;
     return whole ? launch_register_tiles<T, Whole>(p, kRounds, stream)
                  : launch_register_tiles<T, Ragged>(p, kRounds, stream);

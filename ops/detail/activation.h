@@ -21,7 +21,13 @@ constexpr double kSeluAlpha = 1.6732632423543772;
 template <typename F>
 GAN_IN_KERNEL F decay(F v) {
 #ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<F, float>) return __expf(-std::fabs(v));
+  if constexpr (std::is_same_v<F, float>) {
+    // __expf would spend three more instructions on results under 1e-38.
+    constexpr float kLog2OfE = 1.442695041F;
+    float result = 0;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(-kLog2OfE * std::fabs(v)));
+    return result;
+  }
 #endif
   return std::exp(-std::fabs(v));
 }

@@ -34,12 +34,14 @@ std::optional<double> lower_slope(const BiasActProblem& p) {
 
 bool result_tells_slope(const BiasActProblem& p) { return lower_slope(p) >= 0 && p.gain > 0; }
 
-/// What a result that the clamp has cut is, once it is rounded to its type.
+/// What a result that the clamp has cut is, once it is rounded to its type. If that is not finite this is NaN,
+/// which no result equals: an overflow must pass its gradient on, for a loss scaler to see.
 double rounded_clamp(const BiasActProblem& p) {
   const auto single = static_cast<float>(p.clamp);
-  if (p.scalar == Scalar::kHalf) return c10::Half(single);
-  if (p.scalar == Scalar::kBFloat16) return c10::BFloat16(single);
-  return p.scalar == Scalar::kFloat ? single : p.clamp;
+  double rounded = p.scalar == Scalar::kFloat ? single : p.clamp;
+  if (p.scalar == Scalar::kHalf) rounded = c10::Half(single);
+  if (p.scalar == Scalar::kBFloat16) rounded = c10::BFloat16(single);
+  return std::isfinite(rounded) ? rounded : std::nan("");
 }
 
 BiasActProblem resolve(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept, const OptionalTensor& b,

@@ -31,6 +31,12 @@ const Settings& kept_settings(AutogradContext* context) {
   return static_cast<const KeptSettings<Settings>&>(*context->saved_data["settings"].toCapsule()).settings;
 }
 
+/// A filter to save beside the settings that hold it, so that autograd refuses a backward pass if it has changed.
+/// Undefined for none, and for an inference tensor, which autograd cannot watch.
+inline at::Tensor watched(const OptionalTensor& filter) {
+  return given(filter) && !filter->is_inference() ? *filter : at::Tensor();
+}
+
 inline OptionalTensor if_defined(const at::Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor) : std::nullopt;
 }

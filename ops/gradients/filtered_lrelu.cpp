@@ -96,11 +96,15 @@ Pair gradient(const at::Tensor& v, const at::Tensor& x, const OptionalTensor& b,
                    o.clamp, o.flip_filter);
 }
 
+void keep(AutogradContext* context, const at::Tensor& x, const OptionalTensor& b, const Settings& settings) {
+  keep_settings(context, settings);
+  context->save_for_backward({x, b.value_or(at::Tensor()), watched(settings.options.fu), watched(settings.options.fd)});
+}
+
 struct FilteredLRelu : torch::autograd::Function<FilteredLRelu> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const OptionalTensor& b,
                             const Settings& settings) {
-    keep_settings(context, settings);
-    context->save_for_backward({x, b.value_or(at::Tensor())});
+    keep(context, x, b, settings);
     FilteredLReluOptions options = settings.options;
     options.b = b;
     const BelowAutograd below;
@@ -119,8 +123,7 @@ struct FilteredLRelu : torch::autograd::Function<FilteredLRelu> {
 struct FilteredLReluGradient : torch::autograd::Function<FilteredLReluGradient> {
   static variable_list forward(AutogradContext* context, const at::Tensor& v, const at::Tensor& x,
                                const OptionalTensor& b, const Settings& settings) {
-    keep_settings(context, settings);
-    context->save_for_backward({x, b.value_or(at::Tensor())});
+    keep(context, x, b, settings);
     const BelowAutograd below;
     const auto [map, sums] = gradient(v, x, b, settings);
     return {map, sums};

@@ -14,11 +14,13 @@ struct Settings {
 struct Upfirdn2d : torch::autograd::Function<Upfirdn2d> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const Settings& settings) {
     keep_settings(context, settings);
+    context->save_for_backward({watched(settings.f)});
     const BelowAutograd below;
     return upfirdn2d(x, settings.f, settings.options);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    context->get_saved_variables();  // checks the filter
     const auto& [f, options, x_shape] = kept_settings<Settings>(context);
     return {transposed_upfirdn2d(gradients[0], f, options, x_shape), {}};
   }

@@ -121,6 +121,16 @@ TEST_P(Fused, FilteredLReluWithFiltersTooLargeForATile) {
   }
 }
 
+TEST_P(Fused, AutocastLowersNoPrecision) {
+  const at::Tensor x = draw.normal({1, 2, 9, 11}, device());
+  const at::Tensor f = draw.normal({4});
+  const c10::impl::ForceDispatchKeyGuard autocast(
+      c10::impl::tls_local_dispatch_key_set().included_,
+      c10::impl::tls_local_dispatch_key_set().excluded_ - c10::autocast_dispatch_keyset);
+  ASSERT_NE(x[0][0].mm(x[0][0].t()).scalar_type(), at::kFloat);
+  expect_as_decomposed([&] { return ops::filtered_lrelu(x, {.fu = f, .fd = f, .up = 2}); });
+}
+
 TEST_P(Fused, EmptyTensors) {
   const at::Tensor none = at::ones({0, 3, 8, 8}, device());
   EXPECT_EQ(ops::bias_act(none, at::ones({3}, device())).sizes(), none.sizes());

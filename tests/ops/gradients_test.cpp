@@ -81,6 +81,32 @@ TEST_P(Gradients, OfBiasActAreFiniteAtLargeValues) {
   }
 }
 
+TEST_P(Gradients, PassThroughAResultThatOverflowed) {
+  for (const std::optional<double> clamp : {std::optional<double>(), std::optional(1e6)}) {
+    const at::Tensor x = at::full({1}, 5e4, device()).to(at::kHalf).requires_grad_();
+    const at::Tensor y = ops::bias_act(x, std::nullopt, {.act = "lrelu", .clamp = clamp});
+    EXPECT_TRUE(gradients({y}, {y}, {x})[0].isinf().item<bool>());
+  }
+}
+
+TEST_P(Gradients, AreRefusedOnceAFilterHasChanged) {
+  const at::Tensor x = draw.normal({1, 2, 5, 5}, device()).requires_grad_();
+  const at::Tensor f = draw.normal({2}, device());
+  const std::array results{ops::upfirdn2d(x, f), ops::filtered_lrelu(x, {.fu = f}), ops::filtered_lrelu(x, {.fd = f})};
+  f.mul_(2);
+  for (const at::Tensor& y : results) EXPECT_THAT([&] { y.sum().backward(); }, Refuses("modified by an inplace"));
+}
+
+TEST_P(Gradients, TakeAFilterThatWasMadeForInference) {
+  const at::Tensor f = [&] {
+    const c10::InferenceMode inference;
+    return at::full({2}, 3.0, device());
+  }();
+  const at::Tensor x = at::ones({1, 1, 2, 2}, device()).requires_grad_();
+  ops::upfirdn2d(x, f).sum().backward();
+  EXPECT_TRUE(x.grad().eq(9).all().item<bool>());
+}
+
 TEST_P(Gradients, Upfirdn2dOverFactorsFiltersAndLayouts) {
   for (int trial = 0; trial < 48; ++trial) {
     SCOPED_TRACE(trial);

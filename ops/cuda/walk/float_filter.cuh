@@ -33,11 +33,8 @@ class FloatFilter {
   /// Takes the last kLeadRows rows of the buffers, which come before the first step's.
   template <typename Plane>
   __device__ void lead_in(const Plane& plane) {
-#pragma unroll
-    for (int i = kLeadRows; i > 0; --i) {
-      up_.advance(plane.input, Chain::kInRows - i);
-      if constexpr (Chain::kGated) gate_up_.advance(plane.gate, 8 - i);
-    }
+    up_.lead_in(plane.input);
+    if constexpr (Chain::kGated) gate_up_.lead_in(plane.gate);
   }
 
   template <typename Plane>

@@ -92,6 +92,7 @@ __global__ void __launch_bounds__(kBlockThreads, Filter::kBlocksPerSm) walk_kern
 template <typename T, typename Filter>
 std::optional<cudaError_t> launch(Params p, detail::PartialSums* sums, cudaStream_t stream) {
   constexpr int kSharedBytes = kPlanes * kPlaneBytes<Filter>;
+  static_assert(kSharedBytes + kBlockThreads * sizeof(float) <= 64 * 1024, "sm_75 has no more");
   constexpr int kStepRows = Filter::Chain::kOutRows;
   int resident = 0;
   const cudaError_t status = resident_blocks(walk_kernel<T, Filter>, kBlockThreads, kSharedBytes, resident);

@@ -44,7 +44,7 @@ struct Params {
   Taps down;
   /// A 12x12 filter to correlate with, for float32. Going up it holds the gain, and is moved so that input i of a
   /// window meets high-rate sample m by tap 2 * i + 1 - m.
-  alignas(8) float whole[2 * kWindow][2 * kWindow];
+  float whole[2 * kWindow][2 * kWindow];
   int64_t channels;
   const float *in_scale, *out_scale;
   int64_t in_scale_stride, out_scale_stride;

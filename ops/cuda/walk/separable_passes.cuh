@@ -36,10 +36,10 @@ class SeparableUpsampler {
     }
   }
 
-  __device__ void advance(const Buffer& buffer, int row) {
-    for (int i = 0; i + 1 < kWindow; ++i) rows_[i] = rows_[i + 1];
-    Two& newest = rows_[kWindow - 1] = {};
-    for (int i = 0; i < kWindow; ++i) newest.add(buffer.at[row][column_ + i], x_[i]);
+  /// Takes the rows that come before the first step's: all but one of a window, at the end of the buffer.
+  __device__ void lead_in(const Buffer& buffer) {
+#pragma unroll
+    for (int row = kRows - (kWindow - 1); row < kRows; ++row) advance(buffer, row);
   }
 
   /// The step's high-rate row m. Call it for each in turn.
@@ -51,6 +51,12 @@ class SeparableUpsampler {
   }
 
  private:
+  __device__ void advance(const Buffer& buffer, int row) {
+    for (int i = 0; i + 1 < kWindow; ++i) rows_[i] = rows_[i + 1];
+    Two& newest = rows_[kWindow - 1] = {};
+    for (int i = 0; i < kWindow; ++i) newest.add(buffer.at[row][column_ + i], x_[i]);
+  }
+
   const Scratch& phases_;
   int column_;
   Two x_[kWindow], rows_[kWindow] = {};

@@ -1,5 +1,4 @@
-// The float32 passes for a 12x12 filter, with the interfaces of the separable ones. The taps come from the kernel's
-// parameters.
+// The float32 passes for a 12x12 filter, with the interfaces of the separable ones.
 #pragma once
 
 #include "ops/cuda/walk/separable_passes.cuh"
@@ -10,39 +9,46 @@ template <int kRows>
 class WholeUpsampler {
  public:
   using Buffer = typename SeparableUpsampler<2, kRows>::Buffer;
-  struct Scratch {};
+  /// For each column and row of a window, the taps by which it meets 2x2 high-rate samples.
+  using Scratch = Pack<Two, 2>[kWindow][kWindow];
 
-  __device__ WholeUpsampler(const Params& p, const Source&, const Origin&, Scratch&) : p_(p) {}
-
-  __device__ void advance(const Buffer& buffer, int row) {
-    for (int c = 0; c < kWindow; ++c) {
-      for (int r = 0; r + 1 < kWindow; ++r) window_[r][c] = window_[r + 1][c];
-      window_[kWindow - 1][c] = buffer.at[row][lane_index() + c];
+  /// The warp must synchronise before `taps` is used.
+  __device__ WholeUpsampler(const Params& p, const Source&, const Origin&, Scratch& taps) : taps_(taps) {
+    for (int i = lane_index(); i < 2 * kWindow * kWindow; i += 32) {
+      const int row = i / kWindow;
+      const int c = i % kWindow;
+      taps[c][row / 2].values[1 - row % 2] = {p.whole[row][2 * c + 1], p.whole[row][2 * c]};
     }
   }
 
+  __device__ void lead_in(const Buffer& buffer) { advance(buffer, kRows - 8); }
+
   __device__ Two run(const Buffer& buffer, int m) {
-    if (m % 2 == 0) advance(buffer, m / 2);
-    Two high{};
-#pragma unroll
-    for (int r = 0; r < kWindow; ++r) {
-      for (int c = 0; c < kWindow; ++c) high.add(window_[r][c], taps_at(2 * r + 1 - m % 2, c));
-    }
-    return high;
+    if (m % kDone == 0) advance(buffer, m / 2);
+    return sums_[m % kDone];
   }
 
  private:
-  /// Loaded anew each time, since the compiler would keep all 196 in registers and spill the rest.
-  __device__ Two taps_at(int row, int c) const {
-    Two taps{};
-    asm volatile("ld.param.v2.f32 {%0, %1}, [%2];"
-                 : "=f"(taps.right), "=f"(taps.left)
-                 : "l"(__cvta_generic_to_grid_constant(&p_.whole[row][2 * c])));
-    return taps;
+  /// The high-rate rows that 8 input rows complete, and those that they only begin.
+  static constexpr int kDone = 16, kBegun = 2 * (kWindow - 1);
+
+  __device__ void advance(const Buffer& buffer, int first_row) {
+    for (int m = 0; m < kDone + kBegun; ++m) sums_[m] = m < kBegun ? sums_[m + kDone] : Two{};
+    // Unrolled, this would keep all 196 taps in registers and spill the rest.
+#pragma unroll 1
+    for (int c = 0; c < kWindow; ++c) {
+#pragma unroll
+      for (int i = 0; i < 8; ++i) {
+        const float value = buffer.at[first_row + i][lane_index() + c];
+        for (int k = 0; k < 2 * kWindow; ++k) {
+          sums_[kBegun + 2 * (i - k / 2) + k % 2].add(value, taps_[c][k / 2].values[k % 2]);
+        }
+      }
+    }
   }
 
-  const Params& p_;
-  float window_[kWindow][kWindow] = {};
+  const Scratch& taps_;
+  Two sums_[kDone + kBegun] = {};
 };
 
 template <int kRows>
