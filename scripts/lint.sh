@@ -47,8 +47,9 @@ tidy_cuda() {
   local nvcc toolkit
   nvcc=$(find_nvcc)
   toolkit=$(dirname "$(realpath -m "${nvcc:-nvcc}")")/..
-  # A kernel must take its parameters by value, and declare its shared memory again.
+  # A kernel must take its parameters by value, and declare its shared memory again, which is never initialised.
   local not_for_kernels=-performance-unnecessary-value-param,-readability-redundant-declaration
+  not_for_kernels+=,-bugprone-dynamic-static-initializers
   matching '\.cu$' | compiled |
     for_each "$clang_tidy" --quiet --checks=$not_for_kernels {} -- -std=c++17 -I "$PWD" -w -fno-caret-diagnostics \
       -x cuda --cuda-path="$toolkit" --cuda-device-only --cuda-gpu-arch=sm_90a -nocudalib \

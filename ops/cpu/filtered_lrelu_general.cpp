@@ -103,7 +103,7 @@ void run(const FilteredLReluProblem& p) {
   using Real = RealFor<T>;
   struct Workspace {
     Tile<Real> x, scratch, upsampled, y;
-    typename Gating<T>::Workspace for_gate;
+    Gating<T>::Workspace for_gate;
   };
   const Resampler<Real> up(p.up_filter, p.flip, p.gain * p.up * p.up, {p.up_filter.height, p.up, 1, p.top},
                            {p.up_filter.width, p.up, 1, p.left});

@@ -22,7 +22,7 @@ class RegisterTile {
     const TileTaps<Shape::kTaps> taps = shared_taps;
     InRow in[Shape::kInRows];
 #pragma unroll
-    for (int r = 0; r < kRowsAhead && r < Shape::kInRows; ++r) load_row<kInside>(r, in[r]);
+    for (int r = 0; r < kRowsAhead; ++r) load_row<kInside>(r, in[r]);
 
     Row sums[kRows] = {};
 #pragma unroll
@@ -48,7 +48,8 @@ class RegisterTile {
   using InRow = Words<T, kLanes>[Shape::kInColumns];
   /// The loads that are under way take about this many registers.
   static constexpr int kRegistersAhead = 96 / Shape::kBlocksPerSm;
-  static constexpr int kRowsAhead = kRegistersAhead / (Shape::kInColumns * ceil_div(sizeof(T) * kLanes, 4));
+  static constexpr int kRowsAhead =
+      std::min<int>(Shape::kInRows, kRegistersAhead / (Shape::kInColumns * ceil_div(sizeof(T) * kLanes, 4)));
   using Row = float[kColumns * kLanes];
 
   __device__ static int64_t column_stride(const Map& m) { return kLanes == 1 ? 1 : m.stride_w; }

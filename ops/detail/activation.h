@@ -63,6 +63,29 @@ struct Curve {
   F value, slope, curvature;
 };
 
+/// elu and selu.
+template <Activation kActivation, typename Math, typename F>
+GAN_IN_KERNEL Curve<F> exponential_unit_at(F v) {
+  constexpr F kUpper = kActivation == Activation::kSelu ? kSeluScale : 1;
+  constexpr F kLower = kActivation == Activation::kSelu ? kSeluScale * kSeluAlpha : 1;
+  const F value = kLower * Math::expm1(v > 0 ? 0 : v);
+  const F slope = kLower * decay(v);
+  return {v > 0 ? kUpper * v : value, v > 0 ? kUpper : slope, v > 0 ? 0 : slope};
+}
+
+/// sigmoid, softplus and swish.
+template <Activation kActivation, typename Math, typename F>
+GAN_IN_KERNEL Curve<F> logistic_at(F v) {
+  const F small = decay(v);
+  const F larger = reciprocal(1 + small);
+  const F rising = v < 0 ? small * larger : larger;  // the sigmoid
+  const F falling = v < 0 ? larger : small * larger;
+  const F bell = rising * falling;
+  if (kActivation == Activation::kSigmoid) return {rising, bell, bell * (falling - rising)};
+  if (kActivation == Activation::kSoftplus) return {(v > 0 ? v : 0) + Math::log1p(small), rising, bell};
+  return {v * rising, rising + v * bell, bell * (2 + v * (falling - rising))};
+}
+
 /// Every value lets a NaN through.
 template <Activation kActivation, typename Math, typename F>
 GAN_IN_KERNEL Curve<F> curve_at(F v, F alpha) {
@@ -76,20 +99,9 @@ GAN_IN_KERNEL Curve<F> curve_at(F v, F alpha) {
     const F value = Math::tanh(v);
     return {value, 1 - value * value, -2 * value * (1 - value * value)};
   } else if constexpr (kActivation == Activation::kElu || kActivation == Activation::kSelu) {
-    constexpr F kUpper = kActivation == Activation::kSelu ? kSeluScale : 1;
-    constexpr F kLower = kActivation == Activation::kSelu ? kSeluScale * kSeluAlpha : 1;
-    const F value = kLower * Math::expm1(v > 0 ? 0 : v);
-    const F slope = kLower * decay(v);
-    return {v > 0 ? kUpper * v : value, v > 0 ? kUpper : slope, v > 0 ? 0 : slope};
+    return exponential_unit_at<kActivation, Math>(v);
   } else {
-    const F small = decay(v);
-    const F larger = reciprocal(1 + small);
-    const F rising = v < 0 ? small * larger : larger;  // the sigmoid
-    const F falling = v < 0 ? larger : small * larger;
-    const F bell = rising * falling;
-    if (kActivation == Activation::kSigmoid) return {rising, bell, bell * (falling - rising)};
-    if (kActivation == Activation::kSoftplus) return {(v > 0 ? v : 0) + Math::log1p(small), rising, bell};
-    return {v * rising, rising + v * bell, bell * (2 + v * (falling - rising))};
+    return logistic_at<kActivation, Math>(v);
   }
 }
 

@@ -92,7 +92,7 @@ void expect_derivatives_as_decomposed(const OpCall& call, const at::Tensor& x, c
     ASSERT_EQ(actual[i].value.sizes(), wanted.sizes()) << name;
     EXPECT_EQ(actual[i].value.scalar_type(), x.scalar_type()) << name;
     // A sum may be small by chance, but the errors of its terms are not.
-    double scale = wanted.abs().max().item<double>();
+    auto scale = wanted.abs().max().item<double>();
     if (summed.defined()) scale = std::max(scale, summed.norm().item<double>());
     EXPECT_LE(actual[i].value.cpu().sub(wanted).abs().max().item<double>(), tolerance * scale) << name;
   }

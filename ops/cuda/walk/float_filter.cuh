@@ -6,10 +6,10 @@
 
 namespace gan::ops::cuda::walk {
 
-template <typename Chain_, bool kWholeUp, bool kWholeDown>
+template <typename Factors, bool kWholeUp, bool kWholeDown>
 class FloatFilter {
  public:
-  using Chain = Chain_;
+  using Chain = Factors;
   using Up =
       std::conditional_t<kWholeUp, WholeUpsampler<Chain::kInRows>, SeparableUpsampler<Chain::kUp, Chain::kInRows>>;
   using GateUp = SeparableUpsampler<Chain::kGated ? Chain::kGateUp : 2, 8>;

@@ -158,10 +158,10 @@ class HalfDownsampler {
   Tile2 sums_[kTiles] = {};
 };
 
-template <typename Chain_, bool kRadialUp, bool kRadialDown>
+template <typename Factors, bool kRadialUp, bool kRadialDown>
 class HalfFilter {
  public:
-  using Chain = Chain_;
+  using Chain = Factors;
   using Up = HalfUpsampler<Chain::kUp, Chain::kInRows, kRadialUp ? kMostTerms : 1>;
   using GateUp = HalfUpsampler<Chain::kGated ? Chain::kGateUp : 2, 8, 1>;
   using Down = HalfDownsampler<Chain::kDown, Chain::kOutRows, kRadialDown ? kMostTerms : 1>;
