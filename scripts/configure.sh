@@ -4,7 +4,8 @@ source "$(dirname "$0")/common.sh"
 
 install_packages g++ cmake ninja-build pkg-config \
   libcli11-dev libdeflate-dev libspdlog-dev libssl-dev libstb-dev libzip-dev nlohmann-json3-dev \
-  libgmock-dev libgtest-dev libpng-dev
+  libjpeg-dev libpng-dev libtiff-dev libwebp-dev \
+  libgmock-dev libgtest-dev
 
 nvcc=
 if [[ ${GAN_CUDA:=ON} != OFF ]]; then nvcc=$(find_nvcc); fi

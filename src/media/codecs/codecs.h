@@ -1,0 +1,47 @@
+// Bytes to pictures and back, for read_picture and write_picture.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "media/picture.h"
+
+namespace gan::media {
+
+/// A cause and a cure, which the caller puts after the file's name.
+class CodecError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] void fail_damaged(std::string_view format, std::string_view detail);
+/// `what` completes "this is", as in "a 12-bit JPEG".
+[[noreturn]] void fail_unsupported(std::string_view what);
+[[noreturn]] void fail_encoding(std::string_view format, std::string_view detail);
+
+/// Throws a CodecError if there are no pixels, or more than kMaxPixels.
+void check_pixel_count(int64_t width, int64_t height);
+/// A black picture, once check_pixel_count has passed it.
+Picture blank_picture(int64_t width, int64_t height, int channels, int depth);
+
+/// A picture as its file holds it: not yet upright, and with metadata that nobody has checked.
+struct Decoded {
+  Picture picture;
+  int orientation = 1;  ///< as EXIF numbers them
+  std::string warning;
+};
+
+Decoded decode_bmp(std::string_view file);
+Decoded decode_jpeg(std::string_view file);
+Decoded decode_png(std::string_view file);
+Decoded decode_tiff(std::string_view file);
+Decoded decode_webp(std::string_view file);
+
+// These take samples that the format can hold, and valid metadata, which stands in for the picture's own.
+std::string encode_jpeg(const Picture& picture, const Metadata& metadata);
+std::string encode_png(const Picture& picture, const Metadata& metadata);
+std::string encode_tiff(const Picture& picture, const Metadata& metadata);
+std::string encode_webp(const Picture& picture, const Metadata& metadata);
+
+}  // namespace gan::media

@@ -1,0 +1,28 @@
+// Unsigned integers of one to four bytes, in files.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace gan::media {
+
+enum class ByteOrder { kLittle, kBig };
+
+/// Zero if it does not lie wholly within `bytes`.
+inline uint32_t integer_at(std::string_view bytes, size_t offset, size_t size, ByteOrder order) {
+  if (offset > bytes.size() || size > bytes.size() - offset) return 0;
+  uint32_t value = 0;
+  for (size_t i = 0; i < size; ++i) {
+    value = value << 8 | static_cast<uint8_t>(bytes[offset + (order == ByteOrder::kBig ? i : size - 1 - i)]);
+  }
+  return value;
+}
+
+inline std::string big_endian(uint32_t value, size_t size) {
+  std::string bytes(size, '\0');
+  for (size_t i = size; i-- > 0; value >>= 8) bytes[i] = static_cast<char>(value);
+  return bytes;
+}
+
+}  // namespace gan::media

@@ -1,0 +1,96 @@
+#include <webp/decode.h>
+#include <webp/demux.h>
+#include <webp/encode.h>
+#include <webp/mux.h>
+
+#include <memory>
+
+#include "base/text.h"
+#include "media/codecs/codecs.h"
+#include "media/codecs/metadata.h"
+
+namespace gan::media {
+namespace {
+
+template <typename T>
+using Owner = std::unique_ptr<T, void (*)(T*)>;
+
+WebPData as_data(std::string_view bytes) { return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}; }
+
+std::string_view as_view(const WebPData& data) { return {reinterpret_cast<const char*>(data.bytes), data.size}; }
+
+/// Empty if there is none.
+std::string_view find_chunk(const WebPDemuxer& chunks, const char* name) {
+  WebPChunkIterator found{};
+  const std::string_view bytes = WebPDemuxGetChunk(&chunks, name, 1, &found) != 0 ? as_view(found.chunk) : "";
+  WebPDemuxReleaseChunkIterator(&found);
+  return bytes;
+}
+
+void encode_pixels(const Picture& picture, WebPMemoryWriter& writer) {
+  constexpr int kEffort = 1;  // Of 9. More takes several times as long, for a few percent.
+  WebPConfig config;
+  WebPPicture source;
+  if (WebPConfigInit(&config) == 0 || WebPConfigLosslessPreset(&config, kEffort) == 0 ||
+      WebPPictureInit(&source) == 0) {
+    fail_encoding("WebP", "libwebp is of another version than at the build");
+  }
+  const Owner<WebPPicture> source_owner(&source, WebPPictureFree);
+  config.exact = 1;  // Keeps the colours under transparent pixels.
+  source.use_argb = 1;
+  source.width = picture.width;
+  source.height = picture.height;
+  source.writer = WebPMemoryWrite;
+  source.custom_ptr = &writer;
+  const auto import_rows = picture.has_alpha() ? WebPPictureImportRGBA : WebPPictureImportRGB;
+  if (import_rows(&source, picture.row(0), static_cast<int>(picture.row_bytes())) == 0 ||
+      WebPEncode(&config, &source) == 0) {
+    fail_encoding("WebP", concat("libwebp's error ", source.error_code));
+  }
+}
+
+}  // namespace
+
+Decoded decode_webp(std::string_view file) {
+  const WebPData data = as_data(file);
+  WebPBitstreamFeatures features;
+  if (WebPGetFeatures(data.bytes, data.size, &features) != VP8_STATUS_OK) fail_damaged("WebP", "its header is wrong");
+  if (features.has_animation != 0) fail_unsupported("an animated WebP");
+  check_pixel_count(features.width, features.height);
+  const Owner<WebPDemuxer> chunks(WebPDemux(&data), WebPDemuxDelete);
+  if (!chunks) fail_damaged("WebP", "its chunks are not whole");
+
+  Decoded decoded;
+  Picture& picture = decoded.picture;
+  picture = blank_picture(features.width, features.height, features.has_alpha != 0 ? 4 : 3, 8);
+  const auto decode = picture.has_alpha() ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
+  if (!decode(data.bytes, data.size, picture.row(0), picture.samples.size(), static_cast<int>(picture.row_bytes()))) {
+    fail_damaged("WebP", "its pixels cannot be decoded");
+  }
+  picture.metadata.profile = find_chunk(*chunks, "ICCP");
+  read_exif(find_chunk(*chunks, "EXIF"), decoded);
+  return decoded;
+}
+
+std::string encode_webp(const Picture& picture, const Metadata& metadata) {
+  WebPMemoryWriter writer;
+  WebPMemoryWriterInit(&writer);
+  const Owner<WebPMemoryWriter> writer_owner(&writer, WebPMemoryWriterClear);
+  encode_pixels(picture, writer);
+
+  const WebPData pixels{writer.mem, writer.size};
+  const Owner<WebPMux> chunks(WebPMuxCreate(&pixels, /*copy_data=*/0), WebPMuxDelete);
+  const auto add_chunk = [&](const char* name, std::string_view bytes) {
+    const WebPData data = as_data(bytes);
+    return bytes.empty() || WebPMuxSetChunk(chunks.get(), name, &data, /*copy_data=*/1) == WEBP_MUX_OK;
+  };
+  WebPData file{};
+  const Owner<WebPData> file_owner(&file, WebPDataClear);
+  if (!chunks || !add_chunk("ICCP", metadata.profile) || !add_chunk("EXIF", make_exif(metadata)) ||
+      WebPMuxAssemble(chunks.get(), &file) != WEBP_MUX_OK) {
+    fail_encoding("WebP", "its metadata cannot be added");
+  }
+  return std::string(as_view(file));
+}
+
+}  // namespace gan::media

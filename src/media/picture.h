@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gan::media {
+
+/// The most that is read, in a picture or in a video's frame.
+inline constexpr int64_t kMaxPixels = 250'000'000;
+
+/// Pixels per inch.
+struct Density {
+  double x, y;
+
+  bool operator==(const Density&) const = default;
+};
+
+struct Metadata {
+  std::string profile;  ///< ICC bytes, RGB or gray; empty if none
+  std::optional<Density> density;
+  std::string date;  ///< when taken, as EXIF writes it: "YYYY:MM:DD HH:MM:SS"; empty if unknown
+
+  bool operator==(const Metadata&) const = default;
+};
+
+/// Upright, in dense rows. Alpha comes last, and is straight: the colours are not multiplied by it.
+struct Picture {
+  int width = 0, height = 0;
+  int channels = 0;  ///< 1 gray, 2 gray and alpha, 3 RGB, 4 RGBA
+  int depth = 8;     ///< 8 or 16 bits a sample, in native byte order
+  std::vector<uint8_t> samples;
+  Metadata metadata{};
+
+  bool has_alpha() const { return channels % 2 == 0; }
+  bool is_gray() const { return channels < 3; }
+  size_t pixel_count() const { return static_cast<size_t>(width) * height; }
+  size_t pixel_bytes() const { return static_cast<size_t>(channels) * depth / 8; }
+  size_t row_bytes() const { return width * pixel_bytes(); }
+  uint8_t* row(int64_t y) { return samples.data() + y * row_bytes(); }
+  const uint8_t* row(int64_t y) const { return samples.data() + y * row_bytes(); }
+};
+
+}  // namespace gan::media

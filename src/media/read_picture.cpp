@@ -1,0 +1,98 @@
+#include "media/read_picture.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "media/codecs/codecs.h"
+#include "media/codecs/metadata.h"
+#include "media/codecs/samples.h"
+#include "media/file_kind.h"
+
+namespace gan::media {
+namespace {
+
+using std::string_view_literals::operator""sv;
+
+constexpr std::string_view kCameraRaw = "a camera's raw file";
+
+struct Signature {
+  size_t offset;
+  std::string_view bytes, name;
+};
+
+constexpr Signature kUnreadable[] = {
+    {4, "ftyphei", "a HEIC picture"},
+    {4, "ftyphev", "a HEIC picture"},
+    {4, "ftypavi", "an AVIF picture"},
+    {4, "ftypmif1", "a HEIC or AVIF picture"},
+    {4, "ftypmsf1", "a HEIC or AVIF picture"},
+    {4, "ftypcrx", kCameraRaw},
+    {0, "II*\0\x10\0\0\0CR"sv, kCameraRaw},
+    {0, "FUJIFILMCCD-RAW", kCameraRaw},
+    {0, "GIF8", "a GIF"},
+    {0, "\xFF\x0A", "a JPEG XL picture"},
+    {4, "JXL \r\n", "a JPEG XL picture"},
+    {4, "jP  \r\n", "a JPEG 2000 picture"},
+    {0, "\xFF\x4F\xFF\x51", "a JPEG 2000 picture"},
+    {0, "8BPS", "a Photoshop document"},
+    {0, "gimp xcf", "a GIMP document"},
+    {0, "%PDF", "a PDF"},
+    {0, "\x76\x2F\x31\x01", "an OpenEXR picture"},
+};
+
+bool holds(std::string_view file, size_t offset, std::string_view bytes) {
+  return file.size() >= offset && file.substr(offset).starts_with(bytes);
+}
+
+bool is_tiff(std::string_view file) {
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, file.substr(0, 4)) > 0;
+}
+
+[[noreturn]] void fail_unknown(std::string_view file) {
+  if (file.empty()) throw CodecError("this file is empty. Copy or download it again.");
+  if (file.starts_with("version https://git-lfs")) {
+    throw CodecError("this is a Git LFS pointer, not the picture. Run `git lfs pull`.");
+  }
+  const std::string_view head = file.substr(0, 1024);
+  if (head.find("<svg") < head.find("<html")) fail_unsupported("an SVG drawing");
+  if (holds(head, head.find_first_not_of("\xEF\xBB\xBF \t\r\n"), "<")) {
+    throw CodecError("this is a web page, not a picture. Open it in a browser, and save the picture itself.");
+  }
+  if (holds(file, 4, "ftyp") || holds(file, 8, "AVI ") || file.starts_with("\x1A\x45\xDF\xA3")) {
+    throw CodecError("this is a video, not a picture. Give it a video's extension, such as .mp4.");
+  }
+  throw CodecError("this is not a JPEG, PNG, WebP, TIFF or BMP picture. Save it as one of those first.");
+}
+
+Decoded decode(std::string_view file, const std::filesystem::path& path) {
+  if (file.starts_with("\xFF\xD8\xFF")) return decode_jpeg(file);
+  if (file.starts_with("\x89PNG")) return decode_png(file);
+  if (file.starts_with("RIFF") && holds(file, 8, "WEBP")) return decode_webp(file);
+  if (file.starts_with("BM") && holds(file, 15, "\0\0\0"sv)) return decode_bmp(file);
+  for (const auto& [offset, bytes, name] : kUnreadable) {
+    if (holds(file, offset, bytes)) fail_unsupported(name);
+  }
+  // Most raw files are TIFFs whose first page is a small preview.
+  if (!file.empty() && is_camera_raw_by_name(path)) fail_unsupported(kCameraRaw);
+  if (is_tiff(file)) return decode_tiff(file);
+  fail_unknown(file);
+}
+
+}  // namespace
+
+Picture read_picture(const std::filesystem::path& path) {
+  try {
+    auto [picture, orientation, warning] = decode(map_file(path).view, path);
+    if (!warning.empty()) log::warning(concat(path.string(), ": ", warning));
+    picture.metadata = valid_metadata(std::move(picture.metadata), picture);
+    return upright(std::move(picture), orientation);
+  } catch (const CodecError& error) {
+    throw UserError(concat(path.string(), ": ", error.what()));
+  }
+}
+
+}  // namespace gan::media

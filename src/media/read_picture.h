@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "media/picture.h"
+
+namespace gan::media {
+
+/// Reads a JPEG, PNG, WebP, TIFF or BMP, known by its content, and turns it upright. Palettes and CMYK become RGB, and
+/// a profile is kept only if it describes the samples returned. Any thread may call it.
+/// Throws a UserError that names the file if it is of another format, cut short, damaged or over kMaxPixels.
+Picture read_picture(const std::filesystem::path& path);
+
+}  // namespace gan::media

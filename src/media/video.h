@@ -1,0 +1,73 @@
+// Video, a frame at a time, through the ffmpeg and ffprobe programs on the PATH. Failures are UserErrors that name the
+// file and quote ffmpeg. An object serves one thread at a time.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "media/picture.h"
+
+namespace gan {
+class Process;
+}
+
+namespace gan::media {
+
+/// Gives each frame of the first video stream once, however the frames are timed.
+class VideoReader {
+ public:
+  explicit VideoReader(const std::filesystem::path& path);
+  ~VideoReader();
+
+  /// The source's average, as ffmpeg takes it, such as "30000/1001".
+  const std::string& frame_rate() const { return frame_rate_; }
+  /// An estimate, for progress.
+  std::optional<int64_t> frames() const { return frames_; }
+
+  /// RGB, 8 bits, upright, with square pixels, and of the first frame's size. Nothing at the end. Throws if ffmpeg
+  /// failed or found no frame; damage that it could read past is a warning.
+  std::optional<Picture> next();
+
+ private:
+  void finish(bool inside_frame);
+
+  std::filesystem::path path_;
+  std::string frame_rate_;
+  std::optional<int64_t> frames_;
+  bool gave_frame_ = false;
+  std::unique_ptr<Process> ffmpeg_;  // null once it has ended
+};
+
+/// Writes an MP4 of H.264 in yuv420p. An odd side grows by one pixel, which repeats the edge.
+class VideoWriter {
+ public:
+  struct Settings {
+    int width, height;
+    std::string frame_rate;
+    /// A file whose sound tracks, if it has any, are copied, or encoded as AAC if MP4 cannot hold them.
+    std::filesystem::path audio_source{};  // NOLINT(readability-redundant-member-init): lets callers leave it out
+  };
+
+  VideoWriter(const std::filesystem::path& path, const Settings& settings);
+  /// Unless finish() succeeded, kills ffmpeg and leaves no file.
+  ~VideoWriter();
+
+  /// Takes RGB of 8 bits and of the settings' size, or throws std::invalid_argument.
+  void write(const Picture& frame);
+  /// Only now does the file appear under its name, replacing any other.
+  void finish();
+
+ private:
+  struct PartialFile;
+
+  std::filesystem::path path_;
+  int width_, height_;
+  bool has_frame_ = false;
+  std::unique_ptr<PartialFile> partial_;
+  std::unique_ptr<Process> ffmpeg_;  // null once it has ended; last, so that it dies before its file is removed
+};
+
+}  // namespace gan::media
