@@ -9,6 +9,9 @@ list_skipped_cases() {
        END { for (kind in count) print "Skipped " count[kind] " in " kind }' "$BUILD/Testing/Temporary/LastTest.log"
 }
 
+# Only video needs it, and its tests are skipped without it.
+command -v ffmpeg >/dev/null || (install_packages ffmpeg) || true
+
 summary=$(mktemp)
 trap 'rm -f "$summary"' EXIT
 

@@ -1,0 +1,172 @@
+"""Makes the samples beside this file, and the two tables of what they and the shared pictures hold.
+
+Usage: make_samples.py SHARED_FOLDER. Needs Pillow, NumPy, tifffile, ImageMagick, exiftool and tiffcp.
+"""
+
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from PIL import Image, ImageCms, ImageOps
+
+HERE = Path(__file__).parent
+DATE = "1987:06:05 04:03:02"
+TABLE = []
+
+# 21x18 leaves tiles of 16 partly filled, and rows of bits unaligned.
+Y, X = np.mgrid[:18, :21]
+RGBA16 = np.dstack([X * 3001 + 7, Y * 3701 + 300, (X + Y) * 1601, 65535 - X * 2903]).astype(np.uint16)
+RGBA = (RGBA16 >> 8).astype(np.uint8)
+RGB, GRAY = RGBA[..., :3], RGBA[..., 2]
+
+
+def row(name, pixels):
+    """A name, a shape, and the FNV-1a hash of the samples as little-endian bytes."""
+    pixels = np.atleast_3d(pixels)
+    value = 0x811C9DC5
+    for byte in pixels.tobytes():
+        value = (value ^ byte) * 0x01000193 & 0xFFFFFFFF
+    height, width, channels = pixels.shape
+    return f"{name} {width} {height} {channels} {8 * pixels.itemsize} {value:08x}\n"
+
+
+def pillow_reading(path):
+    with Image.open(path) as stored:
+        picture = ImageOps.exif_transpose(stored)
+    if picture.mode == "I;16":
+        pixels = np.asarray(picture)
+        if "transparency" in picture.info:
+            pixels = np.dstack([pixels, np.where(pixels == picture.info["transparency"], 0, 65535)])
+        return (pixels >> 8).astype(np.uint8)
+    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
+    return np.asarray(picture.convert(mode + "A" * picture.has_transparency_data))
+
+
+def expect(name, pixels=None):
+    TABLE.append(row(name, pillow_reading(HERE / name) if pixels is None else pixels))
+
+
+def run(command):
+    subprocess.run(command.split(), cwd=HERE, check=True)
+
+
+def pillow(name, pixels, mode=None, **options):
+    picture = Image.fromarray(pixels)
+    (picture.convert(mode) if mode else picture).save(HERE / name, **options)
+    expect(name)
+
+
+def tiff(name, stored, expected=None, **options):
+    tifffile.imwrite(HERE / name, stored, metadata=None, software=False, compression="zlib", **options)
+    if expected is not None:
+        expect(name, expected)
+
+
+def magick(name, source, options, expected=None, kind=""):
+    run(f"convert {source} {options} {kind}{name}")
+    expect(name, expected)
+
+
+def make_tagged():
+    """Stored on their side, at 300x600 to the inch, with a profile and a date."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    (HERE / "rgb.icc").write_bytes(profile)
+    for name in ("tagged.jpg", "tagged.png", "tagged.webp", "tagged.tif"):
+        options = {"compression": "tiff_lzw"} if name.endswith("tif") else {"lossless": True}
+        Image.fromarray(RGB).save(HERE / name, icc_profile=profile, dpi=(300, 600), **options)
+        tags = ["-Orientation#=6", f"-EXIF:DateTimeOriginal={DATE}", "-EXIF:ModifyDate=2020:01:01 00:00:00"]
+        if name.endswith("webp"):
+            tags += ["-EXIF:XResolution=300", "-EXIF:YResolution=600", "-EXIF:ResolutionUnit#=2"]
+        subprocess.run(["exiftool", "-q", "-overwrite_original", *tags, HERE / name], check=True)
+        expect(name, None if name.endswith("jpg") else np.rot90(RGB, -1))
+    for orientation in range(2, 9):
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        pillow(f"orientation{orientation}.png", RGB[:3, :5], exif=exif)
+
+
+def make_jpegs_and_webps():
+    pillow("baseline.jpg", RGB, optimize=True)
+    pillow("progressive.jpg", RGB, progressive=True)
+    pillow("cmyk.jpg", RGB, "CMYK", optimize=True, icc_profile=b"\0" * 16 + b"CMYK" + b"\0" * 16 + b"acsp" + b"\0" * 92)
+    magick("ycck.jpg", "rgb.tif", "-colorspace CMYK")
+    pillow("lossy.webp", RGB)
+    pillow("alpha.webp", RGBA)
+    pillow("palette.png", RGB, "P", transparency=0, optimize=True)
+    magick("interlaced16.png", "rgba16.tif", "-interlace PNG -strip", RGBA16)
+
+
+def make_tiffs():
+    alpha = {"extrasamples": ["unassalpha"]}
+    tiff("rgb.tif", RGB, RGB, rowsperstrip=5, predictor=True)
+    tiff("rgba16.tif", RGBA16, RGBA16, byteorder=">", predictor=True, **alpha)
+    tiff("tiles.tif", RGB, RGB, tile=(16, 16), bigtiff=True, predictor=True)
+    planes = {"planarconfig": "separate", "photometric": "rgb", "predictor": True}
+    tiff("planar.tif", np.moveaxis(RGBA, 2, 0), RGBA, rowsperstrip=7, **planes, **alpha)
+    tiff("planar_tiles16.tif", np.moveaxis(RGBA16[..., :3], 2, 0), RGBA16[..., :3], tile=(16, 16), **planes)
+    tiff("gray_alpha.tif", RGBA[..., 2:], RGBA[..., 2:], photometric="minisblack", **alpha)
+    tiff("min_is_white16.tif", 65535 - RGBA16[..., 2], RGBA16[..., 2], photometric="miniswhite")
+    tiff("infrared.tif", RGBA, RGB, photometric="rgb", extrasamples=["unspecified"], predictor=True)
+    # A third of a multiple of three is exact.
+    straight = np.dstack([RGB // 3 * 3, np.full_like(GRAY, 85)])
+    tiff("premultiplied.tif", np.dstack([RGB // 3, straight[..., 3]]), straight, extrasamples=["assocalpha"])
+    tiff("cmyk.tif", RGBA, photometric="separated", predictor=True)
+    expect("cmyk.tif")
+    tiff("pages.tif", np.stack([GRAY, 255 - GRAY]), GRAY, photometric="minisblack")
+    pillow("fax.tif", GRAY, "1", compression="group4")
+    pillow("packbits.tif", GRAY, compression="packbits")
+    magick("palette.tif", "rgb.tif", "-colors 11 -type Palette -depth 4 -compress none")
+    magick("gray4.tif", "packbits.tif", "-depth 4 -compress none")
+    run("tiffcp -c jpeg -r 16 rgb.tif jpeg.tif")
+    expect("jpeg.tif")
+    pillow("ycbcr.tif", RGB, "YCbCr", compression="tiff_lzw")
+
+
+def make_bmps():
+    pillow("rgb.bmp", RGB, dpi=(300, 600))
+    pillow("bilevel.bmp", GRAY, "1")
+    magick("alpha.bmp", "planar.tif", "", RGBA)
+    magick("runs8.bmp", "rgb.tif", "-colors 20 -compress RLE", kind="BMP3:")
+    magick("os2.bmp", "rgb.tif", "-colors 11", kind="BMP2:")
+    Image.fromarray(RGB // 128 * 255).save(HERE / "rgb565.bmp")
+    magick("rgb565.bmp", "rgb565.bmp", "-type TrueColor -define bmp:subtype=RGB565", RGB // 128 * 255)
+    # Neither program writes these two.
+    bottom_up = (HERE / "rgb.bmp").read_bytes()
+    (HERE / "top_down.bmp").write_bytes(bottom_up[:22] + struct.pack("<i", -18) + bottom_up[26:])
+    expect("top_down.bmp")
+    runs = bytes([6, 0x12, 0, 0, 0, 4, 0x21, 0x02, 2, 0x11, 0, 1])
+    header = struct.pack("<2sI4xIIiiHHII8xI4x", b"BM", 66 + len(runs), 66, 40, 6, 2, 1, 4, 2, len(runs), 3)
+    (HERE / "runs4.bmp").write_bytes(header + bytes([9, 8, 7, 0, 0, 0, 255, 0, 0, 200, 0, 0]) + runs)
+    expect("runs4.bmp")
+
+
+def make_refused():
+    frames = [Image.fromarray(RGB), Image.fromarray(255 - RGB)]
+    frames[0].save(HERE / "animated.webp", save_all=True, append_images=frames[1:])
+    frames[0].save(HERE / "animated.png", save_all=True, append_images=frames[1:])
+    expect("animated.png", RGB)
+    tiff("float.tif", GRAY[:2, :2].astype(np.float32))
+
+
+def shared_table(folder):
+    for path in sorted(folder.glob("*/*")):
+        if path.name == "12bit.jpg":
+            continue
+        pixels = pillow_reading(path)
+        # Pillow makes RGBA of 16-bit gray and alpha.
+        if path.name.endswith("4a16.png"):
+            pixels = pixels[..., 2:]
+        # Pillow stretches the 4-bit samples to 8 bits but not the transparent value, so nothing matches it.
+        if path.name == "tbbn0g04.png":
+            pixels = np.dstack([pixels[..., 0], np.where(pixels[..., 0] == 15 * 17, 0, 255)]).astype(np.uint8)
+        yield row(path.relative_to(folder), pixels)
+
+
+if __name__ == "__main__":
+    for make in (make_tiffs, make_tagged, make_jpegs_and_webps, make_bmps, make_refused):
+        make()
+    (HERE / "samples.txt").write_text("".join(sorted(TABLE)))
+    (HERE / "shared.txt").write_text("".join(shared_table(Path(sys.argv[1]) / "real/formats")))
