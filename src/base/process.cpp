@@ -65,7 +65,7 @@ std::string last_lines(std::string_view text) {
 std::optional<std::filesystem::path> find_program(std::string_view name) {
   const std::string folders = environment("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
   for (const std::string_view folder : split(folders, ':')) {
-    const std::filesystem::path program = std::filesystem::path(folder) / name;
+    std::filesystem::path program = std::filesystem::path(folder) / name;
     std::error_code ignored;
     if (std::filesystem::is_regular_file(program, ignored) && ::access(program.c_str(), X_OK) == 0) return program;
   }
@@ -75,8 +75,8 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
 Process::Process(const std::filesystem::path& program, const std::vector<std::string>& arguments, Pipe pipe) {
   const bool is_input = pipe == Pipe::kToInput;
   int ends[2] = {-1, -1};
-  int code = 0;
-  if (::pipe2(ends, O_CLOEXEC) != 0 || (errors_ = ::memfd_create("stderr", MFD_CLOEXEC)) < 0) code = errno;
+  errors_ = ::memfd_create("stderr", MFD_CLOEXEC);
+  int code = errors_ < 0 || ::pipe2(ends, O_CLOEXEC) != 0 ? errno : 0;
   pipe_ = ends[is_input ? 1 : 0];
   const int theirs = ends[is_input ? 0 : 1];
   if (code == 0) code = spawn(id_, program, arguments, theirs, is_input, errors_);

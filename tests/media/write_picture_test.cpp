@@ -67,7 +67,7 @@ TEST(WritePicture, LargePicturesSpanChunksAndStrips) {
 }
 
 TEST(WritePicture, JpegKeepsColourAtFullResolution) {
-  const Picture picture = noise(40, 24, 3, 8);  // Subsampled, this scores 13 dB.
+  const Picture picture = noise(40, 24, 3, 8);  // Subsampling would smear it.
   EXPECT_GT(test::compare(round_trip(picture, Format::kJpeg).samples, picture.samples).psnr, 30);
 }
 

@@ -26,14 +26,18 @@ struct Layout {
                            : std::min<int64_t>(height, file.field<uint32_t>(TIFFTAG_ROWSPERSTRIP, height))) {
     const int colours = photometric == PHOTOMETRIC_SEPARATED ? 4 : photometric == PHOTOMETRIC_RGB || is_ycbcr() ? 3 : 1;
     for (int i = 0; i < colours; ++i) kept.push_back(i);
-    // An extra sample that is not declared alpha is a saved selection, or a scanner's infrared.
+    // An extra sample that is declared as other than alpha is a saved selection, or a scanner's infrared.
     uint16_t count = 0;
     const uint16_t* kinds = nullptr;
     TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
-    for (int i = 0; i < count && !has_alpha; ++i) {
+    for (uint16_t i = 0; i < count && !has_alpha; ++i) {
       premultiplied = kinds[i] == EXTRASAMPLE_ASSOCALPHA;
       has_alpha = premultiplied || kinds[i] == EXTRASAMPLE_UNASSALPHA;
       if (has_alpha) kept.push_back(samples - count + i);
+    }
+    if (count == 0 && colours == 3 && samples == 4) {  // Some programs write RGBA and declare nothing.
+      has_alpha = true;
+      kept.push_back(3);
     }
   }
 

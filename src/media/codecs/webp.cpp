@@ -28,7 +28,7 @@ std::string_view find_chunk(const WebPDemuxer& chunks, const char* name) {
 }
 
 void encode_pixels(const Picture& picture, WebPMemoryWriter& writer) {
-  constexpr int kEffort = 1;  // Of 9. More takes several times as long, for a few percent.
+  constexpr int kEffort = 1;  // Of 9. More is slower, and saves only a few percent.
   WebPConfig config;
   WebPPicture source;
   if (WebPConfigInit(&config) == 0 || WebPConfigLosslessPreset(&config, kEffort) == 0 ||

@@ -110,6 +110,10 @@ def make_tiffs():
     tiff("gray_alpha.tif", RGBA[..., 2:], RGBA[..., 2:], photometric="minisblack", **alpha)
     tiff("min_is_white16.tif", 65535 - RGBA16[..., 2], RGBA16[..., 2], photometric="miniswhite")
     tiff("infrared.tif", RGBA, RGB, photometric="rgb", extrasamples=["unspecified"], predictor=True)
+    # The tag that describes extra samples becomes another.
+    undeclared = (HERE / "infrared.tif").read_bytes().replace(struct.pack("<HH", 338, 3), struct.pack("<HH", 337, 3))
+    (HERE / "undeclared_alpha.tif").write_bytes(undeclared)
+    expect("undeclared_alpha.tif", RGBA)
     # A third of a multiple of three is exact.
     straight = np.dstack([RGB // 3 * 3, np.full_like(GRAY, 85)])
     tiff("premultiplied.tif", np.dstack([RGB // 3, straight[..., 3]]), straight, extrasamples=["assocalpha"])
