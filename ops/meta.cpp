@@ -23,6 +23,7 @@ TORCH_LIBRARY_IMPL(gan, Meta, m) {
   m.impl("to_pixels", kShapes<prepare_to_pixels>);
   m.impl("fourier_features", kShapes<prepare_fourier_features>);
   m.impl("modulation", kShapes<prepare_modulation>);
+  m.impl("group_norm", kShapes<prepare_group_norm>);
   m.impl("conv2d", &empty_conv2d);
 }
 

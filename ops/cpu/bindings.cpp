@@ -22,6 +22,14 @@ at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding
   return library_conv2d(x, weight, padding);
 }
 
+at::Tensor group_norm(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias,
+                      const OptionalTensor& input_bias, int64_t groups, double eps, bool silu) {
+  const bool suits = x.dim() == 4 && x.scalar_type() == at::kFloat && x.size(1) % cpu::kGroupNormChannels == 0 &&
+                     x.is_contiguous(at::MemoryFormat::ChannelsLast);
+  const auto route = suits ? kOnCpu<prepare_group_norm, cpu::group_norm> : library_group_norm;
+  return route(x, weight, bias, input_bias, groups, eps, silu);
+}
+
 }  // namespace
 
 TORCH_LIBRARY_IMPL(gan, CPU, m) {
@@ -33,6 +41,7 @@ TORCH_LIBRARY_IMPL(gan, CPU, m) {
   m.impl("modulated_filtered_lrelu", &BindModulated<kLaunch<cpu::filtered_lrelu>, decline_mixed>::run);
   m.impl("to_pixels", kOnCpu<prepare_to_pixels, cpu::to_pixels>);
   m.impl("conv2d", &conv2d);
+  m.impl("group_norm", &group_norm);
 }
 
 }  // namespace gan::ops::detail

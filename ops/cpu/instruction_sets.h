@@ -25,5 +25,6 @@ const InstructionSet& chosen_instruction_set();
 /// The kernels of kernels.h with the vector code of a given set.
 void filtered_lrelu(const detail::FilteredLReluProblem& problem, const simd::Kernels& kernels);
 void conv3x3(const detail::Conv3x3Problem& problem, const simd::Kernels& kernels);
+void group_norm(const detail::GroupNormProblem& problem, const simd::Kernels& kernels);
 
 }  // namespace gan::ops::cpu

@@ -14,6 +14,11 @@ void to_pixels(const detail::ToPixelsProblem& problem);
 /// is not finite spoils the whole of each 4x4 tile of y that it reaches.
 void conv3x3(const detail::Conv3x3Problem& problem);
 
+inline constexpr int64_t kGroupNormChannels = 16;
+
+/// float32 only, dense and channels-last, with a multiple of kGroupNormChannels channels.
+void group_norm(const detail::GroupNormProblem& problem);
+
 /// "avx512", "avx2" or "portable": the best that the processor has, or a lower one that GAN_OPS_CPU names.
 const char* instruction_set();
 

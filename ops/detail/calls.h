@@ -71,6 +71,13 @@ Call<ModulationProblem, std::tuple<at::Tensor, at::Tensor>> prepare_modulation(
     const at::Tensor& ws, at::TensorList weights, at::TensorList biases, at::TensorList energies,
     at::ArrayRef<double> gains, double limit);
 
+Call<GroupNormProblem> prepare_group_norm(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias,
+                                          const OptionalTensor& input_bias, int64_t groups, double eps, bool silu);
+
+/// group_norm's decomposition, for the cases that a backend has no kernel for.
+at::Tensor library_group_norm(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias,
+                              const OptionalTensor& input_bias, int64_t groups, double eps, bool silu);
+
 /// Checks conv2d's arguments, and says whether they are dense, channels-last, 3x3 and padded by at most 2.
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);

@@ -109,6 +109,17 @@ struct Conv3x3Problem {
   int padding;
 };
 
+/// The arguments of group_norm. The three vectors are [x.c] of `scalar`.
+struct GroupNormProblem {
+  Scalar scalar;
+  Map x, y;
+  const void *weight, *bias;
+  const void* input_bias;  ///< null for none
+  int64_t groups;
+  double eps;
+  bool silu;
+};
+
 /// v[n, o] = clamp(scale[n, o] * sum over c < channels of weight[o, c] * x[n, c] + bias[o], +-clamp), and
 /// bytes = trunc(clip(127.5 * output_scale * v + 128, 0, 255)).
 struct ToPixelsProblem {

@@ -1,8 +1,9 @@
-// conv2d, to_pixels, fourier_features and modulation against their decompositions.
+// conv2d, group_norm, to_pixels, fourier_features and modulation against their decompositions.
 #include <span>
 
 #include "ops/conv2d.h"
 #include "ops/fourier_features.h"
+#include "ops/group_norm.h"
 #include "ops/modulation.h"
 #include "ops/to_pixels.h"
 #include "tests/ops/support.h"
@@ -114,6 +115,22 @@ TEST_P(NetworkOps, ModulationOverBatchesAndDepths) {
     EXPECT_TRUE(call().scales.isnan().equal(by_decomposition(call).scales.isnan()));
   }
 }
+
+TEST_P(NetworkOps, GroupNorm) {
+  for (int trial = 0; trial < 40; ++trial) {
+    const at::ScalarType type = trial % 2 == 0 ? at::kFloat : kFloatingTypes.at(trial / 2 % 4);
+    const int64_t groups = draw.coin() ? 16 : 3, channels = groups * draw.between(1, 4);
+    const std::vector shape{draw.between(1, 3), channels, draw.between(2, 40), draw.between(2, 40)};
+    const at::Tensor x =
+        draw.coin() ? draw.any_layout(shape, device(), type) : draw.channels_last(shape, device(), type);
+    const at::Tensor vectors = draw.normal({channels, 3}, device(), type).t();
+    ops::GroupNormOptions options{.groups = groups, .silu = draw.coin()};
+    if (draw.coin()) options.input_bias = vectors[2];
+    const auto call = [&] { return ops::group_norm(x, vectors[0], vectors[1], options); };
+    EXPECT_LE(relative_error(call(), by_decomposition(call)), tolerance_of(type)) << trial;
+    EXPECT_TRUE(call().is_contiguous(x.suggest_memory_format()));
+  }
+}
 GAN_ON_EACH_DEVICE(NetworkOps);
 
 TEST(NetworkOpsContract, ABrokenOneNamesTheArgument) {
@@ -121,6 +138,7 @@ TEST(NetworkOpsContract, ABrokenOneNamesTheArgument) {
   const at::Tensor x = draw.normal({1, 4, 2, 2});
   EXPECT_THAT([&] { ops::conv2d(x, draw.normal({2, 3, 1, 1}), 0); }, Refuses("weight must have shape [2, 4, 1, 1]"));
   EXPECT_THAT([&] { ops::conv2d(x, draw.normal({2, 4, 3, 3}), 0); }, Refuses("padding 0", "kernel of 3"));
+  EXPECT_THAT([&] { ops::group_norm(x, x, x); }, Refuses("groups must divide x's 4 channels, but is 32"));
   EXPECT_THAT([&] { ops::to_pixels(x, draw.normal({5, 4}), x, x, 1, 1); }, Refuses("weight must be", "[5, 4]"));
   EXPECT_THAT([&] { ops::fourier_features(x, x, x, x, {4, 16, 2, 16, at::kFloat}); }, Refuses("pose must have shape"));
 }

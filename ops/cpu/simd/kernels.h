@@ -56,6 +56,19 @@ struct WinogradBlock {
   int64_t tile, tiles, output, outputs;
 };
 
+// group_norm.
+
+/// Consecutive channels-last pixels, each of whole vectors.
+struct PixelRun {
+  const float* x;
+  int64_t pixels, channels;
+};
+
+/// For each channel, y = (x - origin) * slope + level.
+struct ChannelLines {
+  const float *origin, *slope, *level;
+};
+
 struct Kernels {
   int lanes;  ///< floats in a vector
 
@@ -65,6 +78,10 @@ struct Kernels {
   int panel_outputs;  ///< the columns of the product that stay in registers; the last panel may have fewer
   void (*transform_weights)(const WinogradPlan&, int64_t panel);
   void (*convolve_block)(const WinogradPlan&, const WinogradBlock&, float* scratch);
+
+  /// Gives each channel's sums of x - origin and of its square.
+  void (*sum_pixels)(const PixelRun&, const float* origin, float* sums, float* squares);
+  void (*normalise_pixels)(const PixelRun&, const ChannelLines&, bool silu, float* y);
 };
 
 namespace avx512 {

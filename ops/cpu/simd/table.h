@@ -3,6 +3,7 @@
 
 #include "ops/cpu/simd/kernels.h"
 
+#include "ops/cpu/simd/normalise.h"
 #include "ops/cpu/simd/strip.h"
 #include "ops/cpu/simd/winograd.h"
 
@@ -14,6 +15,8 @@ constinit const Kernels kKernels = {.lanes = kLanes,
                                     .filter_strip = filter_strip,
                                     .panel_outputs = kPanelOutputs,
                                     .transform_weights = transform_weights,
-                                    .convolve_block = convolve_block};
+                                    .convolve_block = convolve_block,
+                                    .sum_pixels = sum_pixels,
+                                    .normalise_pixels = normalise_pixels};
 
 }  // namespace gan::ops::cpu::simd::GAN_SIMD
