@@ -4,11 +4,13 @@
 #include <system_error>
 #include <utility>
 
+#include "base/log.h"
 #include "containers/checkpoint.h"
 #include "containers/content_error.h"
 #include "weights/checks.h"
 #include "weights/model_folder.h"
 #include "weights/sha256.h"
+#include "weights_convert/face_networks.h"
 #include "weights_convert/family.h"
 #include "weights_convert/network.h"
 #include "weights_convert/overrides.h"
@@ -18,6 +20,8 @@ namespace gan::convert {
 namespace {
 
 namespace fs = std::filesystem;
+using weights::AnyModel;
+using weights::FaceModel;
 using weights::kJsonName;
 using weights::kTensorsName;
 using weights::Model;
@@ -58,19 +62,24 @@ Location locate(const fs::path& path) {
   return {path};
 }
 
-Model read_checkpoint(const Bytes& bytes, const std::string& origin, const Settings& settings) {
+AnyModel read_network(containers::Checkpoint& checkpoint, const Settings& settings) {
+  refuse_tensorflow_networks(checkpoint.root());
+  const Network network = find_network(checkpoint.root());
+  if (const auto by_names = which_face_network(network)) return read_face_network(checkpoint, network, *by_names);
+  require_stylegan3(network);
+  return read_stylegan3(checkpoint, network, settings);
+}
+
+AnyModel read_checkpoint(const Bytes& bytes, const std::string& origin, const Settings& settings) {
   return containers::naming_file(origin, [&] {
     containers::Checkpoint checkpoint(bytes);
-    if (std::optional<Model> converted = weights::load_self_described(checkpoint.safetensors(), origin)) {
+    if (std::optional<AnyModel> converted = weights::load_self_described(checkpoint.safetensors(), origin)) {
       return std::move(*converted);
     }
-    refuse_tensorflow_networks(checkpoint.root());
-    const Network network = find_network(checkpoint.root());
-    require_stylegan3(network);
-    Model model = read_stylegan3(checkpoint, network, settings);
-    model.origin = origin;
-    model.source.name = fs::path(origin).filename();
-    model.source.container = containers::container_name(checkpoint.container());
+    AnyModel model = read_network(checkpoint, settings);
+    origin_of(model) = origin;
+    source_of(model).name = fs::path(origin).filename();
+    source_of(model).container = containers::container_name(checkpoint.container());
     return model;
   });
 }
@@ -90,25 +99,51 @@ void protect_other_files(const fs::path& input, const fs::path& outdir) {
 
 }  // namespace
 
-Model open_model(const fs::path& path, const Overrides& overrides) {
+AnyModel open_any_model(const fs::path& path, const Overrides& overrides) {
   const Settings settings = parse_overrides(overrides);
   const auto [file, converted] = locate(path);
-  Model model = converted ? weights::load_model(file.parent_path()) : read_checkpoint(map_file(file), file, settings);
-  apply_settings(settings, model.architecture);
-  containers::naming_file(
-      model.origin, [&] { weights::check_architecture(model.architecture, "Check the values given with --set."); });
-  return model;
+  AnyModel any = converted ? weights::load_model(file.parent_path()) : read_checkpoint(map_file(file), file, settings);
+  if (auto* model = std::get_if<Model>(&any)) {
+    apply_settings(settings, model->architecture);
+    containers::naming_file(
+        model->origin, [&] { weights::check_architecture(model->architecture, "Check the values given with --set."); });
+  } else if (!overrides.empty()) {
+    log::warning("--set has no effect: its keys are for StyleGAN3.");
+  }
+  return any;
 }
 
-Model open_model(const Bytes& bytes, const std::string& origin) { return read_checkpoint(bytes, origin, {}); }
+Model as_generator(AnyModel model) {
+  if (const auto* other = std::get_if<FaceModel>(&model)) {
+    throw UserError(concat(other->origin, ": this is ", family_name(*other), ", which renders no pictures. ",
+                           "Give its folder to `gan-generate restore --weights-dir`, or name a StyleGAN3 checkpoint."));
+  }
+  return std::get<Model>(std::move(model));
+}
 
-Model convert_model(const fs::path& in, const fs::path& outdir, const Overrides& overrides) {
-  Model model = open_model(in, overrides);
+Model open_model(const fs::path& path, const Overrides& overrides) {
+  return as_generator(open_any_model(path, overrides));
+}
+
+Model open_model(const Bytes& bytes, const std::string& origin) {
+  return as_generator(read_checkpoint(bytes, origin, {}));
+}
+
+FaceModel open_face_model(const fs::path& path, weights::FaceNetwork wanted) {
+  AnyModel any = open_any_model(path);
+  auto* model = std::get_if<FaceModel>(&any);
+  if (model && model->architecture == wanted) return std::move(*model);
+  throw UserError(concat(path.string(), ": this is ", std::visit([](auto& found) { return family_name(found); }, any),
+                         ", and not ", names_of(wanted).title, ". Put the real ", names_of(wanted).file, " there."));
+}
+
+AnyModel convert_model(const fs::path& in, const fs::path& outdir, const Overrides& overrides) {
+  AnyModel model = open_any_model(in, overrides);
   const fs::path input = locate(in).file;
   // A path such as "new/.." leads somewhere only once it has been made.
   make_folder(outdir);
   protect_other_files(input, outdir);
-  if (model.source.sha256.empty()) model.source.sha256 = weights::sha256_of_file(input);
+  if (source_of(model).sha256.empty()) source_of(model).sha256 = weights::sha256_of_file(input);
   weights::save_model(model, outdir);
   return model;
 }

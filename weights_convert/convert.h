@@ -17,15 +17,24 @@ using Overrides = std::map<std::string, std::string>;
 void check_overrides(const Overrides& overrides);
 
 /// Opens any checkpoint, a converted folder, or that folder's model.json or model.safetensors. Reads only the
-/// generator's bytes and hashes nothing. The tensors match the architecture and are finite.
+/// network's bytes and hashes nothing. The tensors match the architecture and are finite.
+weights::AnyModel open_any_model(const std::filesystem::path& path, const Overrides& overrides = {});
+
+/// Throws if it is another kind of model.
+weights::Model as_generator(weights::AnyModel model);
+
+/// Opens a model that must be a generator.
 weights::Model open_model(const std::filesystem::path& path, const Overrides& overrides = {});
 
-/// Opens a checkpoint that is already in memory. Messages call it `origin`.
+/// Opens a model that must be the `wanted` network.
+weights::FaceModel open_face_model(const std::filesystem::path& path, weights::FaceNetwork wanted);
+
+/// Opens a generator that is already in memory. Messages call it `origin`.
 weights::Model open_model(const Bytes& bytes, const std::string& origin);
 
 /// Opens `in` and writes model.json and model.safetensors into `outdir`, which is made if need be. Refuses to replace
 /// its input. Returns the model, with the SHA-256 of its source.
-weights::Model convert_model(const std::filesystem::path& in, const std::filesystem::path& outdir,
-                             const Overrides& overrides = {});
+weights::AnyModel convert_model(const std::filesystem::path& in, const std::filesystem::path& outdir,
+                                const Overrides& overrides = {});
 
 }  // namespace gan::convert

@@ -25,7 +25,6 @@ constexpr auto kOtherFamilies = std::to_array<Telltale>({
     {"StyleGAN1", {"progression.0."}},
     {"StyleGAN2", {"synthesis.b4.const"}},
     {"StyleGAN2 (rosinality's format)", {"to_rgb1.bias"}},
-    {"CodeFormer", {"position_emb", "quantize.embedding.weight"}},
 });
 
 ContentError unsupported(std::string_view family) {
@@ -55,15 +54,27 @@ void refuse_tensorflow_networks(const Value& root) {
   throw unsupported(first ? "StyleGAN1" : "StyleGAN2 (TensorFlow format)");
 }
 
+std::optional<weights::FaceNetwork> which_face_network(const Network& network) {
+  using enum weights::FaceNetwork;
+  const auto has = [&](const char* name) { return network.tensors.contains(name); };
+  if (has("position_emb") && has("quantize.embedding.weight")) {
+    return has_tensor(network, "fuse_convs_dict.256.") ? kRestoration : kColorization;
+  }
+  if (has("ssh1.conv3X3.0.weight")) return has_tensor(network, "body.stage1.") ? kMobileDetector : kResNetDetector;
+  if (has("out_mask_conv.conv2d.weight")) return kParser;
+  if (has("body.0.rdb1.conv1.weight")) return kUpsampler;
+  return std::nullopt;
+}
+
 void require_stylegan3(const Network& network) {
   for (const Telltale& telltale : kOtherFamilies) {
     const auto is_there = [&](std::string_view part) { return has_tensor(network, part); };
     if (std::ranges::all_of(telltale.parts_of_names, is_there)) throw unsupported(telltale.family);
   }
   if (!network.tensors.contains("synthesis.input.freqs")) {
-    throw ContentError("this is not a StyleGAN3 generator: it has tensors such as ",
+    throw ContentError("this is not a StyleGAN3 generator, nor one of CodeFormer's networks: it has tensors such as ",
                        containers::excerpt(network.tensors.begin()->first),
-                       ", but no 'synthesis.input.freqs'. Use a StyleGAN3 checkpoint.");
+                       ". Use a StyleGAN3 checkpoint, or a file that CodeFormer's authors publish.");
   }
 }
 

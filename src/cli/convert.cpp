@@ -32,16 +32,21 @@ void ConvertCommand::declare(Flags& flags) {
 int ConvertCommand::run() const {
   convert::check_overrides(overrides);
   reporting.apply();
-  const weights::Model model = convert::convert_model(in, outdir, overrides);
-  const std::string family = weights::family_name(model);
-  const int64_t resolution = model.architecture.resolution();
-  log::info(concat("Wrote a ", resolution, "x", resolution, " ", family, " model to ", outdir.string(), "."));
+  weights::AnyModel model = convert::convert_model(in, outdir, overrides);
+  const std::string family = std::visit([](const auto& kind) { return weights::family_name(kind); }, model);
+  Json resolution;
+  std::string what = family;
+  if (const auto* generator = std::get_if<weights::Model>(&model)) {
+    resolution = generator->architecture.resolution();
+    what = concat("a ", resolution, "x", resolution, " ", family, " model");
+  }
+  log::info(concat("Wrote ", what, " to ", outdir.string(), "."));
   if (reporting.json) {
     print_json({{"input", in.string()},
                 {"output", outdir.string()},
                 {"family", family},
                 {"resolution", resolution},
-                {"sha256", model.source.sha256}});
+                {"sha256", source_of(model).sha256}});
   }
   return EXIT_SUCCESS;
 }

@@ -45,6 +45,13 @@ std::string format_layers(const std::vector<weights::StyleGan3Layer>& layers) {
   return format_table(table, 1);
 }
 
+void add_size_and_source(Table& table, const auto& model) {
+  table.push_back({"Parameters", fixed(static_cast<double>(weights::parameter_count(model)) / 1e6, 2) + " million"});
+  const weights::Source& source = model.source;
+  if (!source.name.empty()) table.push_back({"Source", concat(source.name, " (", source.container, ")")});
+  if (!source.sha256.empty()) table.push_back({"SHA-256", source.sha256});
+}
+
 std::string to_text(const weights::Model& model) {
   const weights::StyleGan3Architecture& architecture = model.architecture;
   const weights::Mapping& mapping = architecture.mapping;
@@ -57,12 +64,27 @@ std::string to_text(const weights::Model& model) {
       {"Latents", concat("z ", mapping.z_dim, ", w ", architecture.num_ws(), "x", mapping.w_dim)},
       {"Mapping layers", concat(mapping.layers.size())},
       {"Output scale", concat(architecture.output_scale)},
-      {"Parameters", fixed(static_cast<double>(weights::parameter_count(model)) / 1e6, 2) + " million"},
   };
-  const weights::Source& source = model.source;
-  if (!source.name.empty()) table.push_back({"Source", concat(source.name, " (", source.container, ")")});
-  if (!source.sha256.empty()) table.push_back({"SHA-256", source.sha256});
+  add_size_and_source(table, model);
   return format_table(table) + '\n' + format_layers(architecture.layers);
+}
+
+Json to_json(const weights::FaceModel& model) {
+  return {{"network", model.origin},
+          {"family", weights::family_name(model)},
+          {"file", names_of(model.architecture).file},
+          {"parameters", weights::parameter_count(model)},
+          {"source", or_null(model.source.name)},
+          {"container", or_null(model.source.container)},
+          {"sha256", or_null(model.source.sha256)}};
+}
+
+std::string to_text(const weights::FaceModel& model) {
+  Table table = {{"Model", model.origin},
+                 {"Family", weights::family_name(model)},
+                 {"In --weights-dir", std::string(names_of(model.architecture).file)}};
+  add_size_and_source(table, model);
+  return format_table(table);
 }
 
 int64_t mebibytes(int64_t bytes) { return bytes >> 20; }
@@ -120,7 +142,7 @@ void InfoCommand::declare(Flags& flags) {
 int InfoCommand::run() const {
   reporting.apply();
   if (network) {
-    describe(pipelines::open_network(*network), reporting);
+    std::visit([this](const auto& model) { describe(model, reporting); }, pipelines::open_any_network(*network));
   } else {
     describe(runtime::take_inventory(), reporting);
   }

@@ -46,11 +46,13 @@ void refuse_other_names(const std::string& network) {
 
 }  // namespace
 
-weights::Model open_network(const std::string& network) {
+weights::AnyModel open_any_network(const std::string& network) {
   if (network.empty()) return open_demo();
   if (network.starts_with(kRandomPrefix)) return presets::random_model(network.substr(kRandomPrefix.size()));
   if (std::error_code ignored; !std::filesystem::exists(network, ignored)) refuse_other_names(network);
-  return convert::open_model(network);
+  return convert::open_any_model(network);
 }
+
+weights::Model open_network(const std::string& network) { return convert::as_generator(open_any_network(network)); }
 
 }  // namespace gan::pipelines

@@ -10,4 +10,7 @@ namespace gan::pipelines {
 /// seeded random weights, or, if it is empty, the built-in demo, which the log then says. Failures are UserErrors.
 weights::Model open_network(const std::string& network);
 
+/// The same, but a file may also hold one of the face networks.
+weights::AnyModel open_any_network(const std::string& network);
+
 }  // namespace gan::pipelines

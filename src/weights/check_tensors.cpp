@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <span>
 
@@ -45,11 +46,11 @@ void add_layer(Shapes& shapes, const StyleGan3Layer& layer, int64_t w_dim) {
   if (layer.down_taps > 1) shapes[module + ".down_filter"] = std::vector(layer.radial ? 2 : 1, layer.down_taps);
 }
 
-void check_shapes(const Shapes& expected, const Arrays& tensors, std::string_view cure) {
+void check_shapes(const Shapes& expected, const Arrays& tensors, std::string_view network, std::string_view cure) {
   for (const auto& [name, tensor] : tensors) {
     const auto shape = expected.find(name);
     if (shape == expected.end()) {
-      throw ContentError("tensor ", excerpt(name), " is no part of this StyleGAN3 generator. ", cure);
+      throw ContentError("tensor ", excerpt(name), " is no part of ", network, ". ", cure);
     }
     if (tensor.shape != shape->second) {
       throw ContentError("tensor '", name, "' has shape ", list_text(tensor.shape), ", but the architecture needs ",
@@ -79,6 +80,9 @@ void check_values(const Arrays& tensors) {
     if (name.ends_with(".magnitude_ema") && *tensor.data <= 0) {
       throw ContentError("tensor '", name, "' is ", *tensor.data, ", but must be positive. ", kCure);
     }
+    if (name.ends_with(".running_var") && std::ranges::min(std::span(tensor.data.get(), tensor.size())) < 0) {
+      throw ContentError("tensor '", name, "' holds a negative variance. ", kCure);
+    }
   }
 }
 
@@ -93,7 +97,12 @@ Shapes tensor_shapes(const StyleGan3Architecture& architecture) {
 }
 
 void check_tensors(const StyleGan3Architecture& architecture, const Arrays& tensors, std::string_view cure) {
-  check_shapes(tensor_shapes(architecture), tensors, cure);
+  check_shapes(tensor_shapes(architecture), tensors, "this StyleGAN3 generator", cure);
+  check_values(tensors);
+}
+
+void check_tensors(FaceNetwork network, const Arrays& tensors, std::string_view cure) {
+  check_shapes(tensor_shapes(network), tensors, names_of(network).title, cure);
   check_values(tensors);
 }
 

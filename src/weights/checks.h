@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "containers/array.h"
+#include "weights/faces/networks.h"
 #include "weights/stylegan3_architecture.h"
 
 namespace gan::weights {
@@ -25,8 +26,10 @@ void check_architecture(const StyleGan3Architecture& architecture, std::string_v
 
 /// Every tensor of this architecture.
 Shapes tensor_shapes(const StyleGan3Architecture& architecture);
+Shapes tensor_shapes(FaceNetwork network);
 
 /// The tensors are those of `tensor_shapes`, no more and no fewer, and their values can make a picture.
 void check_tensors(const StyleGan3Architecture& architecture, const containers::Arrays& tensors, std::string_view cure);
+void check_tensors(FaceNetwork network, const containers::Arrays& tensors, std::string_view cure);
 
 }  // namespace gan::weights

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <string>
+#include <variant>
 
 #include "containers/array.h"
+#include "weights/faces/networks.h"
 #include "weights/stylegan3_architecture.h"
 
 namespace gan::weights {
@@ -16,17 +18,39 @@ struct Source {
 };
 
 /// A network in memory: its architecture, and its tensors under their original names.
-struct Model {
+template <typename Architecture>
+struct ModelOf {
   std::string origin;  ///< what messages call it: a path, or a name such as "random:stylegan3-t-1024"
-  StyleGan3Architecture architecture;
+  Architecture architecture{};
   containers::Arrays tensors;
   Source source{};
 };
 
+using Model = ModelOf<StyleGan3Architecture>;
+using FaceModel = ModelOf<FaceNetwork>;
+using AnyModel = std::variant<Model, FaceModel>;
+
+// The members that every kind of model has.
+
+inline std::string& origin_of(AnyModel& model) {
+  return std::visit([](auto& kind) -> std::string& { return kind.origin; }, model);
+}
+
+inline Source& source_of(AnyModel& model) {
+  return std::visit([](auto& kind) -> Source& { return kind.source; }, model);
+}
+
 /// The elements of all its tensors, filters and running averages included.
-int64_t parameter_count(const Model& model);
+template <typename Architecture>
+int64_t parameter_count(const ModelOf<Architecture>& model) {
+  int64_t count = 0;
+  for (const auto& [name, tensor] : model.tensors) count += tensor.size();
+  return count;
+}
 
 /// "StyleGAN3-T", or "StyleGAN3-R" where the filters are radial.
 std::string family_name(const Model& model);
+/// Such as "RetinaFace ResNet-50".
+std::string family_name(const FaceModel& model);
 
 }  // namespace gan::weights

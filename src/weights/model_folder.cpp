@@ -58,26 +58,30 @@ class StagedFile {
   fs::path target_, path_;
 };
 
-std::optional<Model> own_description(const Safetensors& file, const std::string& origin) {
+std::optional<AnyModel> own_description(const Safetensors& file, const std::string& origin) {
   const auto found = file.metadata.find(kDescriptionKey);
   if (found == file.metadata.end()) return std::nullopt;
   return parse_model_json(found->second, origin);
 }
 
-void add_tensors(Model& model, const Safetensors& file, const std::string& origin) {
-  model.tensors = containers::to_arrays(file.tensors);
-  naming_file(origin, [&] { check_tensors(model.architecture, model.tensors, kConvertAgain); });
+void add_tensors(AnyModel& any, const Safetensors& file, const std::string& origin) {
+  const auto add = [&](auto& model) {
+    model.tensors = containers::to_arrays(file.tensors);
+    naming_file(origin, [&] { check_tensors(model.architecture, model.tensors, kConvertAgain); });
+  };
+  std::visit(add, any);
 }
 
 }  // namespace
 
-void save_model(const Model& model, const fs::path& folder) {
+void save_model(const AnyModel& model, const fs::path& folder) {
   make_folder(folder);
   const StagedFile tensors(folder / kTensorsName);
   const StagedFile json(folder / kJsonName);
   const StagedFile old_json(folder / kJsonName);
   const nlohmann::ordered_json description = model_json(model);
-  containers::write_safetensors(tensors.path(), model.tensors, {{kDescriptionKey, description.dump()}});
+  const containers::Arrays& arrays = std::visit([](const auto& kind) -> auto& { return kind.tensors; }, model);
+  containers::write_safetensors(tensors.path(), arrays, {{kDescriptionKey, description.dump()}});
   write_file(json.path(), description.dump(2) + "\n");
 
   // Two files cannot change at once. While the tensors do, there is no model.json, and they describe themselves.
@@ -91,26 +95,26 @@ void save_model(const Model& model, const fs::path& folder) {
   json.publish();
 }
 
-Model load_model(const fs::path& folder) {
+AnyModel load_model(const fs::path& folder) {
   const std::string json_path = folder / kJsonName;
   const std::string tensors_path = folder / kTensorsName;
-  Model model = parse_model_json(map_file(json_path).view, json_path);
+  AnyModel model = parse_model_json(map_file(json_path).view, json_path);
   const Safetensors file =
       naming_file(tensors_path, [&] { return containers::parse_safetensors(map_file(tensors_path)); });
 
-  const std::optional<Model> written = own_description(file, tensors_path);
-  if (written && written->source.sha256 != model.source.sha256) {
+  std::optional<AnyModel> written = own_description(file, tensors_path);
+  if (written && source_of(*written).sha256 != source_of(model).sha256) {
     throw UserError(concat(json_path, " and ", tensors_path, " come from different checkpoints, ",
-                           containers::excerpt(model.source.name), " and ", containers::excerpt(written->source.name),
-                           ". ", kConvertAgain));
+                           containers::excerpt(source_of(model).name), " and ",
+                           containers::excerpt(source_of(*written).name), ". ", kConvertAgain));
   }
   add_tensors(model, file, tensors_path);
-  model.origin = folder.empty() ? "." : folder.string();
+  origin_of(model) = folder.empty() ? "." : folder.string();
   return model;
 }
 
-std::optional<Model> load_self_described(const Safetensors& file, const std::string& origin) {
-  std::optional<Model> model = own_description(file, origin);
+std::optional<AnyModel> load_self_described(const Safetensors& file, const std::string& origin) {
+  std::optional<AnyModel> model = own_description(file, origin);
   if (model) add_tensors(*model, file, origin);
   return model;
 }

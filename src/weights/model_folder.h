@@ -15,14 +15,14 @@ inline constexpr const char* kTensorsName = "model.safetensors";
 
 /// Makes `folder` if need be, and replaces a model that is there. Wherever this fails or is killed, the folder holds
 /// the old model or the new one, never half of each.
-void save_model(const Model& model, const std::filesystem::path& folder);
+void save_model(const AnyModel& model, const std::filesystem::path& folder);
 
 /// Checks the architecture, and the tensors against it. They stay in the mapped file.
-Model load_model(const std::filesystem::path& folder);
+AnyModel load_model(const std::filesystem::path& folder);
 
 /// `save_model` also puts a copy of model.json in the header of model.safetensors, so that the file is a whole model
 /// even alone. This loads such a file, and gives nothing for any other.
-std::optional<Model> load_self_described(const containers::Safetensors& file, const std::string& origin);
+std::optional<AnyModel> load_self_described(const containers::Safetensors& file, const std::string& origin);
 
 /// Whether `load_self_described` would take this file to be ours.
 bool is_self_described(const std::filesystem::path& path);

@@ -1,5 +1,6 @@
 #include "weights/model_json.h"
 
+#include <algorithm>
 #include <concepts>
 #include <set>
 #include <type_traits>
@@ -17,7 +18,12 @@ using containers::excerpt;
 using nlohmann::json;
 using nlohmann::ordered_json;
 
-constexpr const char* kFamily = "stylegan3";
+constexpr std::string_view kStyleGan3 = "stylegan3";
+
+/// All that there is to say of a face network's architecture.
+struct Variant {
+  std::string name;
+};
 
 // Each record lists its fields once, for both reading and writing.
 
@@ -75,6 +81,8 @@ void fields(Is<StyleGan3Architecture> auto& architecture, auto& field) {
   field("layers", architecture.layers);
   field("output_scale", architecture.output_scale);
 }
+
+void fields(Is<Variant> auto& variant, auto& field) { field("variant", variant.name); }
 
 class Writer {
  public:
@@ -169,7 +177,7 @@ class Reader {
   std::string path_;
 };
 
-void check_version_and_family(const Reader& root) {
+void check_version(const Reader& root) {
   int64_t version = 0;
   root["format_version"].read(version);
   if (version > kFormatVersion) {
@@ -178,12 +186,25 @@ void check_version_and_family(const Reader& root) {
                        ". Update gan-generate, or convert the checkpoint again with this one.");
   }
   if (version != kFormatVersion) throw ContentError("there is no format_version ", version, ". ", kConvertAgain);
+}
 
-  std::string family;
-  root["family"].read(family);
-  if (family != kFamily) {
+Model read_stylegan3(const Reader& root) {
+  Model model;
+  root["architecture"].read(model.architecture);
+  check_architecture(model.architecture, kConvertAgain);
+  return model;
+}
+
+FaceModel read_face_network(const Reader& root, const std::string& family) {
+  if (std::ranges::count(kFaceNetworks, family, &FaceNetworkNames::family) == 0) {
     throw ContentError("the family ", excerpt(family), " is not supported by this version. Update gan-generate.");
   }
+  Variant variant;
+  root["architecture"].read(variant);
+  for (const FaceNetworkNames& names : kFaceNetworks) {
+    if (names.family == family && names.variant == variant.name) return {"", names.network, {}};
+  }
+  throw ContentError(family, " has no variant ", excerpt(variant.name), ". ", kConvertAgain);
 }
 
 /// A file's name is any bytes, but JSON is UTF-8.
@@ -191,26 +212,35 @@ ordered_json with_valid_text(const ordered_json& value) {
   return ordered_json::parse(value.dump(-1, ' ', false, ordered_json::error_handler_t::replace));
 }
 
-}  // namespace
-
-ordered_json model_json(const Model& model) {
+ordered_json document(std::string_view family, const Source& source, const auto& architecture) {
   return {{"format_version", kFormatVersion},
-          {"family", kFamily},
-          {"source", with_valid_text(Writer::write(model.source))},
-          {"architecture", Writer::write(model.architecture)}};
+          {"family", family},
+          {"source", with_valid_text(Writer::write(source))},
+          {"architecture", Writer::write(architecture)}};
 }
 
-Model parse_model_json(std::string_view text, const std::string& origin) {
+}  // namespace
+
+ordered_json model_json(const AnyModel& model) {
+  if (const auto* generator = std::get_if<Model>(&model)) {
+    return document(kStyleGan3, generator->source, generator->architecture);
+  }
+  const auto& face_model = std::get<FaceModel>(model);
+  const FaceNetworkNames& names = names_of(face_model.architecture);
+  return document(names.family, face_model.source, Variant{std::string(names.variant)});
+}
+
+AnyModel parse_model_json(std::string_view text, const std::string& origin) {
   return containers::naming_file(origin, [&] {
-    const json document = containers::parse_json(text);
-    const Reader root(document, "");
-    check_version_and_family(root);
-    Model model;
-    model.origin = origin;
-    root["source"].read(model.source);
-    root["architecture"].read(model.architecture);
+    const json parsed = containers::parse_json(text);
+    const Reader root(parsed, "");
+    check_version(root);
+    std::string family;
+    root["family"].read(family);
+    AnyModel model = family == kStyleGan3 ? AnyModel(read_stylegan3(root)) : read_face_network(root, family);
+    origin_of(model) = origin;
+    root["source"].read(source_of(model));
     root.refuse_other_keys({"format_version", "family", "source", "architecture"});
-    check_architecture(model.architecture, kConvertAgain);
     return model;
   });
 }

@@ -14,10 +14,10 @@ inline constexpr int kFormatVersion = 1;
 inline constexpr std::string_view kConvertAgain = "Convert the checkpoint again with `gan-generate convert`.";
 
 /// `format_version`, `family`, `source` and `architecture`: all of a model but its tensors.
-nlohmann::ordered_json model_json(const Model& model);
+nlohmann::ordered_json model_json(const AnyModel& model);
 
 /// A model with a checked architecture and no tensors yet. Every key must be there, and no other. A failure is a
 /// UserError that starts with `origin`.
-Model parse_model_json(std::string_view text, const std::string& origin);
+AnyModel parse_model_json(std::string_view text, const std::string& origin);
 
 }  // namespace gan::weights

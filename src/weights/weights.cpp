@@ -6,6 +6,11 @@
 #include "base/text.h"
 
 namespace gan::weights {
+namespace {
+
+constexpr const char* kCure = "Convert the checkpoint again with `gan-generate convert`.";
+
+}  // namespace
 
 Weights Weights::scope(const std::string& name) const {
   Weights scoped = *this;
@@ -13,20 +18,23 @@ Weights Weights::scope(const std::string& name) const {
   return scoped;
 }
 
-at::Tensor Weights::get(const std::string& name, at::IntArrayRef shape) const {
-  constexpr const char* kCure = "Convert the checkpoint again with `gan-generate convert`.";
-  const std::string full_name = prefix_ + name;
-  const auto found = model_->tensors.find(full_name);
-  if (found == model_->tensors.end()) {
-    throw UserError(concat(model_->origin, ": tensor '", full_name, "' is missing. ", kCure));
+at::Tensor Weights::get(const std::string& name) const {
+  const auto found = tensors_->find(prefix_ + name);
+  if (found == tensors_->end()) {
+    throw UserError(concat(*origin_, ": tensor '", prefix_, name, "' is missing. ", kCure));
   }
   const containers::Array& array = found->second;
-  if (!shape.equals(array.shape)) {
-    throw UserError(concat(model_->origin, ": tensor '", full_name, "' has shape ", at::IntArrayRef(array.shape),
+  const auto release = [owner = array.data](void*) {};
+  return at::from_blob(const_cast<float*>(array.data.get()), array.shape, release, at::TensorOptions(at::kFloat));
+}
+
+at::Tensor Weights::get(const std::string& name, at::IntArrayRef shape) const {
+  at::Tensor tensor = get(name);
+  if (tensor.sizes() != shape) {
+    throw UserError(concat(*origin_, ": tensor '", prefix_, name, "' has shape ", tensor.sizes(),
                            ", but the architecture needs ", shape, ". ", kCure));
   }
-  const auto release = [owner = array.data](void*) {};
-  return at::from_blob(const_cast<float*>(array.data.get()), shape, release, at::TensorOptions(at::kFloat));
+  return tensor;
 }
 
 }  // namespace gan::weights

@@ -40,7 +40,7 @@ class ModelFolder : public testing::Test {
   ModelFolder() { save_model(tiny_model(1), folder_); }
 
   void expect_only(const Model& expected) const {
-    const Model model = load_model(folder_);
+    const Model model = std::get<Model>(load_model(folder_));
     EXPECT_EQ(model.origin, folder_);
     EXPECT_EQ(model_json(model), model_json(expected));
     test::expect_same_tensors(model.tensors, expected.tensors);
@@ -60,7 +60,7 @@ class ModelFolder : public testing::Test {
 TEST_F(ModelFolder, LoadsWhatWasSaved) { expect_only(tiny_model(1)); }
 
 TEST_F(ModelFolder, ReplacesAModelThatIsInUse) {
-  const Model in_use = load_model(folder_);
+  const Model in_use = std::get<Model>(load_model(folder_));
   save_model(tiny_model(2), folder_);
   expect_only(tiny_model(2));
   test::expect_same_tensors(in_use.tensors, tiny_model(1).tensors);
@@ -84,7 +84,7 @@ TEST_F(ModelFolder, ChangesNothingWhenAFolderIsInTheWay) {
 }
 
 TEST_F(ModelFolder, TheTensorsDescribeThemselves) {
-  const std::optional<Model> model = load_self_described(containers::parse_safetensors(map_file(tensors_)), "alone");
+  const std::optional<AnyModel> model = load_self_described(containers::parse_safetensors(map_file(tensors_)), "alone");
   ASSERT_TRUE(model);
   EXPECT_EQ(model_json(*model), model_json(tiny_model(1)));
   EXPECT_TRUE(is_self_described(tensors_));
@@ -101,7 +101,7 @@ TEST_F(ModelFolder, AnEditToTheJsonWins) {
 
 TEST_F(ModelFolder, TakesTensorsThatAnotherProgramRewrote) {
   containers::write_safetensors(tensors_, tiny_model(3).tensors);
-  test::expect_same_tensors(load_model(folder_).tensors, tiny_model(3).tensors);
+  test::expect_same_tensors(std::get<Model>(load_model(folder_)).tensors, tiny_model(3).tensors);
 }
 
 TEST_F(ModelFolder, RefusesHalvesOfTwoModels) {

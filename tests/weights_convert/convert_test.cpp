@@ -23,7 +23,7 @@ TEST_F(Convert, KeepsEverySampleExactly) {
   for (const char* file : {"sg3_t.pkl", "sg3_r_cond.pkl", "sg3_gray.pkl", "sg3_state.pt", "sg3_r_half.safetensors"}) {
     SCOPED_TRACE(file);
     const Model original = open_model(sample(file));
-    EXPECT_EQ(convert_model(sample(file), out_).source.sha256, weights::sha256_of_file(sample(file)));
+    EXPECT_EQ(as_generator(convert_model(sample(file), out_)).source.sha256, weights::sha256_of_file(sample(file)));
     for (const fs::path& path : {out_, out_ / "", out_ / "model.json", out_ / "model.safetensors"}) {
       const Model converted = open_model(path);
       EXPECT_EQ(converted.source.name, file);
@@ -34,7 +34,7 @@ TEST_F(Convert, KeepsEverySampleExactly) {
 }
 
 TEST_F(Convert, TheTensorsKeepTheirSettingsWithoutTheJson) {
-  const Model original = convert_model(gray_, out_);
+  const Model original = as_generator(convert_model(gray_, out_));
   fs::remove(out_ / "model.json");
   fs::copy(out_ / "model.safetensors", temporary_ / "renamed");
   EXPECT_EQ(model_json(open_model(out_)), model_json(original));
@@ -44,7 +44,7 @@ TEST_F(Convert, TheTensorsKeepTheirSettingsWithoutTheJson) {
 }
 
 TEST_F(Convert, AppliesOverridesAndRemembersTheFirstSource) {
-  const Model first = convert_model(gray_, temporary_ / "first");
+  const Model first = as_generator(convert_model(gray_, temporary_ / "first"));
   convert_model(temporary_ / "first", out_, {{"conv_clamp", "none"}, {"first_cutoff", "1.5"}});
   const Model second = open_model(out_);
   EXPECT_EQ(second.source.sha256, first.source.sha256);

@@ -88,7 +88,6 @@ TEST(Family, RefusesOthersByName) {
   const std::map<std::vector<std::string>, std::string> families = {
       {{"synthesis.b4.const"}, "is StyleGAN2,"},
       {{"input.input", "to_rgb1.bias"}, "StyleGAN2 (rosinality's format)"},
-      {{"position_emb", "quantize.embedding.weight"}, "CodeFormer"},
       {{"g_synthesis.blocks.4x4.const"}, "StyleGAN1"},
       {{"generator.progression.0.conv1.input"}, "StyleGAN1"},
       {{"synthesis.input.freqs", "mapping.embed_proj.weight"}, "StyleGAN-XL"},

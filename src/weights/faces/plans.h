@@ -1,0 +1,108 @@
+// How the face networks are put together: what both their tables of shapes and their modules go by.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "weights/faces/networks.h"
+
+namespace gan::weights {
+
+namespace codeformer {
+
+inline constexpr int64_t kLatent = 256;    ///< the channels of a code
+inline constexpr int64_t kTokens = 256;    ///< 16x16
+inline constexpr int64_t kFeatures = 512;  ///< of a token
+inline constexpr int kTransformerLayers = 9;
+
+enum class Kind { kConv, kResidual, kAttention, kDown, kUp, kNorm };
+
+struct Block {
+  Kind kind;
+  int64_t channels;  ///< of its output
+  int skip = 0;      ///< the side of the maps, where the encoder hands one to the generator after this block
+};
+
+using enum Kind;
+
+inline constexpr auto kEncoder = std::to_array<Block>({
+    {kConv, 64},      {kResidual, 64},       {kResidual, 64},  {kDown, 64},        //
+    {kResidual, 128}, {kResidual, 128, 256}, {kDown, 128},                         //
+    {kResidual, 128}, {kResidual, 128, 128}, {kDown, 128},                         //
+    {kResidual, 256}, {kResidual, 256, 64},  {kDown, 256},                         //
+    {kResidual, 256}, {kResidual, 256, 32},  {kDown, 256},                         //
+    {kResidual, 512}, {kAttention, 512},     {kResidual, 512}, {kAttention, 512},  //
+    {kResidual, 512}, {kAttention, 512},     {kResidual, 512}, {kNorm, 512},      {kConv, kLatent},
+});
+
+inline constexpr auto kGenerator = std::to_array<Block>({
+    {kConv, 512},     {kResidual, 512},      {kAttention, 512}, {kResidual, 512},   //
+    {kResidual, 512}, {kAttention, 512},     {kResidual, 512},  {kAttention, 512},  //
+    {kUp, 512},       {kResidual, 256, 32},  {kResidual, 256},                      //
+    {kUp, 256},       {kResidual, 256, 64},  {kResidual, 256},                      //
+    {kUp, 256},       {kResidual, 128, 128}, {kResidual, 128},                      //
+    {kUp, 128},       {kResidual, 128, 256}, {kResidual, 128},                      //
+    {kUp, 128},       {kResidual, 64},       {kResidual, 64},   {kNorm, 64},       {kConv, 3},
+});
+
+constexpr int64_t code_count(FaceNetwork variant) { return variant == FaceNetwork::kInpainting ? 512 : 1024; }
+
+constexpr bool has_fusion(FaceNetwork variant, int skip) {
+  return skip != 0 && skip <= (variant == FaceNetwork::kRestoration ? 256 : 128);
+}
+
+}  // namespace codeformer
+
+namespace retinaface {
+
+/// The bottleneck blocks in each of ResNet-50's layers.
+inline constexpr std::array kResNetBlocks{3, 4, 6, 3};
+
+struct MobileUnit {
+  int stage, index;
+  int64_t channels, stride;
+};
+
+/// mobile0.25 after its first convolution, which gives 8 channels.
+inline constexpr auto kMobileUnits = std::to_array<MobileUnit>({
+    {1, 1, 16, 1},
+    {1, 2, 32, 2},
+    {1, 3, 32, 1},
+    {1, 4, 64, 2},
+    {1, 5, 64, 1},  //
+    {2, 0, 128, 2},
+    {2, 1, 128, 1},
+    {2, 2, 128, 1},
+    {2, 3, 128, 1},
+    {2, 4, 128, 1},
+    {2, 5, 128, 1},  //
+    {3, 0, 256, 2},
+    {3, 1, 256, 1},
+});
+
+inline constexpr int kLevels = 3;
+inline constexpr int64_t kAnchors = 2;  ///< squares in each cell
+inline constexpr std::array<int64_t, kLevels> kStrides{8, 16, 32};
+inline constexpr std::array<std::array<double, kAnchors>, kLevels> kAnchorSides{{{16, 32}, {64, 128}, {256, 512}}};
+
+}  // namespace retinaface
+
+namespace parsenet {
+
+/// The channels at each size, from 512 down to 32. The decoder goes back through them.
+inline constexpr std::array<int64_t, 5> kChannels{64, 128, 256, 256, 256};
+inline constexpr int kHalvings = 4;
+inline constexpr int kBodyBlocks = 10;
+inline constexpr int64_t kClasses = 19;
+
+}  // namespace parsenet
+
+namespace rrdbnet {
+
+inline constexpr int kGroups = 23;
+inline constexpr int kBlocksInGroup = 3;
+inline constexpr int kConvsInBlock = 5;
+
+}  // namespace rrdbnet
+
+}  // namespace gan::weights
