@@ -1,0 +1,69 @@
+#include "models/faces/rrdbnet.h"
+
+#include <ATen/ops/cat.h>
+#include <ATen/ops/pixel_unshuffle.h>
+
+#include "base/text.h"
+#include "weights/faces/plans.h"
+
+namespace gan::models {
+namespace {
+
+namespace plan = weights::rrdbnet;
+
+constexpr double kResidualGain = 0.2;
+const ConvolutionOptions kActivated{.slope = 0.2};
+
+/// Each convolution sees the input and the results of all before it.
+class DenseBlock : public Layer {
+ public:
+  explicit DenseBlock(const Site& site)
+      : Layer(site), last_(add<Convolution>(site / concat("conv", plan::kConvsInBlock))) {
+    for (int i = 1; i < plan::kConvsInBlock; ++i)
+      growing_.push_back(add<Convolution>(site / concat("conv", i), kActivated));
+  }
+
+  at::Tensor forward(const at::Tensor& x) const override {
+    at::Tensor seen = x;
+    for (const auto& layer : growing_) seen = at::cat({seen, layer->forward(seen)}, 1);
+    return tapped(x.add(last_->forward(seen), kResidualGain));
+  }
+
+ private:
+  Layers growing_;
+  std::shared_ptr<Layer> last_;
+};
+
+class Group : public Layer {
+ public:
+  explicit Group(const Site& site) : Layer(site) {
+    for (int i = 1; i <= plan::kBlocksInGroup; ++i) blocks_.push_back(add<DenseBlock>(site / concat("rdb", i)));
+  }
+
+  at::Tensor forward(const at::Tensor& x) const override {
+    return tapped(x.add(forward_all(blocks_, x), kResidualGain));
+  }
+
+ private:
+  Layers blocks_;
+};
+
+}  // namespace
+
+RrdbNet::RrdbNet(const Site& root)
+    : Layer(root),
+      first_(add<Convolution>(root / "conv_first")),
+      after_doubling_{add<Convolution>(root / "conv_up1", kActivated), add<Convolution>(root / "conv_up2", kActivated)},
+      last_{add<Convolution>(root / "conv_hr", kActivated), add<Convolution>(root / "conv_last")} {
+  for (int i = 0; i < plan::kGroups; ++i) body_.push_back(add<Group>(root / concat("body.", i)));
+  body_.push_back(add<Convolution>(root / "conv_body"));
+}
+
+at::Tensor RrdbNet::forward(const at::Tensor& pictures) const {
+  at::Tensor x = first_->forward(at::pixel_unshuffle(pictures, 2));
+  x = x.add(forward_all(body_, x));
+  for (const auto& layer : after_doubling_) x = layer->forward(doubled(x));
+  return forward_all(last_, x);
+}
+
+}  // namespace gan::models
