@@ -1,9 +1,11 @@
 #include "base/system.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <fstream>
 #include <thread>
@@ -47,6 +49,11 @@ int usable_cores() {
 }
 
 int64_t peak_resident_bytes() { return proc_bytes("/proc/self/status", "VmHWM"); }
+
+void keep_freed_memory() {
+  ::mallopt(M_MMAP_MAX, 0);
+  ::mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
 
 std::string cpu_name() { return proc_field("/proc/cpuinfo", "model name"); }
 

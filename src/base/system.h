@@ -1,4 +1,4 @@
-// What the operating system says about this process and its machine.
+// This process and its machine, as the operating system sees them.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,10 @@ int usable_cores();
 
 /// The most memory that this process has had resident.
 int64_t peak_resident_bytes();
+
+/// Has malloc keep large blocks for reuse, for the rest of the process. It would otherwise hand each back to the
+/// system, which has to map and clear the pages again for the next.
+void keep_freed_memory();
 
 /// The processor's name, as its maker gives it.
 std::string cpu_name();

@@ -53,7 +53,7 @@ std::string format_summary(const BenchmarkReport& report) {
       {"Settings",
        concat(report.precision, ", ", report.ops, " ops, batch ", report.batch, ", threads ", report.threads)},
       {"Network alone", concat(pace(report.ms_per_image), " (median of ", report.iterations, ")")},
-      {"To PNG files", pace(report.ms_per_image_end_to_end)},
+      {"To files", pace(report.ms_per_image_end_to_end)},
       {"Peak memory", fixed(report.peak_memory_mib, 0) + " MiB"},
       {"Loading", fixed(report.load_seconds, 2) + " s"},
   });

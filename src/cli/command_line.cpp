@@ -40,11 +40,13 @@ Command parse_command_line(std::vector<std::string> arguments) {
 
   const std::string name = std::move(*word);
   arguments.erase(word);
+  if (name == "restore") return parse<RestoreCommand>(arguments);
+  if (name == "colorize") return parse<ColorizeCommand>(arguments);
+  if (name == "inpaint") return parse<InpaintCommand>(arguments);
   if (name == "convert") return parse<ConvertCommand>(arguments);
   if (name == "info") return parse<InfoCommand>(arguments);
-  throw UsageError(concat("'", name,
-                          "' is not a command: there are convert and info. Rendering takes only flags, as in ",
-                          "`gan-generate --network MODEL --seeds 0-3`."));
+  throw UsageError(concat("'", name, "' is not a command: there are restore, colorize, inpaint, convert and info. ",
+                          "Rendering takes only flags, as in `gan-generate --network MODEL --seeds 0-3`."));
 }
 
 }  // namespace gan::cli

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/convert.h"
+#include "cli/faces.h"
 #include "cli/info.h"
 #include "cli/render.h"
 
@@ -18,7 +19,8 @@ struct PrintCommand {
 };
 
 /// A command holds its settings. `declare` binds them to flags, and `run` does the work and returns the exit status.
-using Command = std::variant<RenderCommand, ConvertCommand, InfoCommand, PrintCommand>;
+using Command = std::variant<RenderCommand, RestoreCommand, ColorizeCommand, InpaintCommand, ConvertCommand,
+                             InfoCommand, PrintCommand>;
 
 /// `arguments` are without the program's name. Touches no file. Throws a UsageError.
 Command parse_command_line(std::vector<std::string> arguments);

@@ -39,17 +39,17 @@ void Reporting::apply() const {
   log::set_level(verbose ? log::Level::kDebug : quiet ? log::Level::kWarning : log::Level::kInfo);
 }
 
-void declare_runtime_flags(Flags& flags, runtime::Options& options) {
+void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help) {
   flags.section("Running");
   flags.option("--device", "auto|cpu|cuda[:N]", "auto: the GPU if there is one",
                [&](const auto& text) { read_device(text, options); });
-  flags.option("--precision", "auto|fp32|fp16", "auto: the fastest that stays within 3 levels of fp32",
+  flags.option("--precision", "auto|fp32|fp16", precision_help,
                [&](const auto& text) { options.precision = read_precision(text); });
   flags.option("--ops", "fused|reference", "reference: stock libtorch operators, for comparison",
                [&](const auto& text) {
                  options.reference_ops = read_choice<bool>(text, {{"fused", false}, {"reference", true}});
                });
-  flags.option("--batch", "N", "Pictures rendered at once (default: by the GPU's free memory)",
+  flags.option("--batch", "N", "Pictures or faces at once (default: by the GPU's free memory)",
                [&](const auto& text) { options.batch = read_integer(text, 1, kLargestBatch); });
   flags.option("--threads", "N", "CPU threads (default: the cores at hand)",
                [&](const auto& text) { options.threads = read_integer(text, 1, kMostThreads); });

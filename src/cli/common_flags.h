@@ -16,6 +16,6 @@ struct Reporting {
 };
 
 /// --device, --precision, --ops, --batch, --threads and --deterministic.
-void declare_runtime_flags(Flags& flags, runtime::Options& options);
+void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help);
 
 }  // namespace gan::cli

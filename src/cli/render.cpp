@@ -53,7 +53,7 @@ void RenderCommand::declare(Flags& flags) {
     noise_mode_given = read_choice<bool>(text, {{"const", true}, {"random", true}, {"none", true}});
   });
 
-  declare_runtime_flags(flags, job.runtime);
+  declare_runtime_flags(flags, job.runtime, "auto: the fastest that stays within 3 levels of fp32");
 
   flags.section("Timing");
   flags.toggle_or_option("--benchmark", "layers|ops", "Time the work, each layer or the operators; keeps no files",

@@ -11,6 +11,9 @@ struct RenderCommand {
   static constexpr const char* kName = "gan-generate";
   static constexpr const char* kSummary = "Renders pictures from a StyleGAN3 model, on an NVIDIA GPU or on the CPU.";
   static constexpr const char* kEpilogue = R"(Other commands, each with its own --help:
+  gan-generate restore            Restore the faces in photos or a video with CodeFormer
+  gan-generate colorize           Give colour to aligned faces
+  gan-generate inpaint            Fill holes in aligned faces
   gan-generate convert IN OUTDIR  Write a checkpoint as model.json and model.safetensors
   gan-generate info [MODEL]       Describe a model, or this build and its devices
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "base/system.h"
 #include "base/text.h"
 #include "cli/output.h"
 
@@ -28,13 +27,6 @@ Json to_json(const pipelines::PictureResult& picture) {
 
 }  // namespace
 
-void RenderReport::start() {
-  start_ = Clock::now();
-  if (reporting_.quiet) return;
-  const bool json_would_cross_the_bar = reporting_.json && terminal_columns(stdout);
-  progress_.emplace(total_, json_would_cross_the_bar ? std::nullopt : terminal_columns(stderr));
-}
-
 void RenderReport::add(const pipelines::PictureResult& picture) {
   if (picture.error.empty()) {
     ++written_;
@@ -45,15 +37,15 @@ void RenderReport::add(const pipelines::PictureResult& picture) {
     log::error(picture.error);
   }
   if (reporting_.json) print_json(to_json(picture));
-  if (progress_) progress_->update(written_ + failed_, seconds());
+  clock_.update(written_ + failed_);
 }
 
 void RenderReport::finish() {
-  progress_.reset();
+  const double seconds = clock_.stop();
   if (written_ > 0) {
     const std::string what = written_ == 1 ? last_written_.string()
                                            : concat(written_, " pictures to ", last_written_.parent_path().string());
-    log::info(concat("Wrote ", what, " in ", fixed(seconds(), 2), " s."));
+    log::info(concat("Wrote ", what, " in ", fixed(seconds, 2), " s."));
   }
   if (failed_ > 0) {
     std::ranges::sort(first_failed_seeds_);

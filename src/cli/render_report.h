@@ -1,13 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <vector>
 
-#include "cli/common_flags.h"
-#include "cli/progress.h"
+#include "cli/job_clock.h"
 #include "pipelines/images.h"
 
 namespace gan::cli {
@@ -18,19 +15,14 @@ class RenderReport {
   RenderReport(int64_t total, const Reporting& reporting) : total_(total), reporting_(reporting) {}
 
   /// The model is loaded, and the clock starts.
-  void start();
+  void start() { clock_.start(total_, reporting_); }
   void add(const pipelines::PictureResult& picture);
   void finish();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
   int64_t total_;
   Reporting reporting_;
-  Clock::time_point start_ = Clock::now();
-  std::optional<Progress> progress_;
+  JobClock clock_;
   int64_t written_ = 0, failed_ = 0;
   std::filesystem::path last_written_;
   std::vector<uint32_t> first_failed_seeds_;

@@ -46,7 +46,7 @@ Target choose_target(const Options& options) {
       if (options.precision != Precision::kFp32) target.dtype = c10::kHalf;
       at::globalContext().lazyInitDevice(c10::kCUDA);
     } else if (options.device == DeviceKind::kCuda) {
-      throw UserError(concat("--device cuda: ", *obstacle, ". Or render with --device cpu."));
+      throw UserError(concat("--device cuda: ", *obstacle, ". Or use --device cpu."));
     }
   }
 
@@ -59,7 +59,7 @@ Target choose_target(const Options& options) {
         "for the fastest kernels.");
   }
   if (options.deterministic && options.batch > 1 && target.device.is_cpu()) {
-    log::info("--batch has no effect with --deterministic on the CPU, which renders one picture at a time.");
+    log::info("--batch has no effect with --deterministic on the CPU, which takes one picture at a time.");
   }
   if (options.precision == Precision::kFp16 && target.device.is_cpu()) {
     log::info("--precision fp16 has no effect on the CPU, where fp32 is faster.");

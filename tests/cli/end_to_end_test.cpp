@@ -3,9 +3,11 @@
 #include <sstream>
 
 #include "base/files.h"
+#include "containers/safetensors.h"
 #include "tests/cli/program.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
+#include "tests/support/recipe.h"
 
 namespace gan::cli {
 namespace {
@@ -46,6 +48,32 @@ class Program : public testing::Test {
   test::TempDir folder_;
   std::string small_model_ = sample("checkpoints/sg3_t.pkl");
 };
+
+TEST_F(Program, FindsFacesWithAConvertedDetectorAndListsWhatFailed) {
+  containers::write_safetensors(folder_ / "detector", test::expand_recipe(sample("codeformer/photo_detector.json")));
+  run({"convert", "detector", "weights/detection_mobilenet0.25_Final"});
+  EXPECT_EQ(json_lines(run({"info", "weights/detection_mobilenet0.25_Final", "--json"})).at(0)["family"],
+            "RetinaFace mobile0.25");
+  make_folder(folder_ / "box");
+  std::filesystem::copy_file(sample("codeformer/photo.png"), folder_ / "box/photo.png");
+  test::write_bytes(folder_ / "box/empty.jpg", "");
+  std::vector<std::string> arguments{
+      "restore", "-i", "box", "--weights-dir", "weights", "--detection_model", "retinaface_mobile0.25"};
+  EXPECT_THAT(run(arguments, 1).err, AllOf(HasSubstr("codeformer.pth"), Not(HasSubstr("mobilenet"))));
+
+  arguments.insert(arguments.end(), {"--detect-only", "--json"});
+  const Outcome outcome = run(arguments, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("1 picture with 2 faces"), HasSubstr("1 of 2 failed: box/empty.jpg")));
+  const std::vector<json> lines = json_lines(outcome);
+  ASSERT_EQ(lines.size(), 2);
+  EXPECT_THAT(lines[0]["error"], HasSubstr("box/empty.jpg"));
+  EXPECT_EQ(lines[1]["faces"][1]["box"].size(), 4);
+  EXPECT_EQ(lines[1]["faces"][1]["landmarks"].size(), 10);
+  EXPECT_EQ(test::read_png(folder_ / "results/box_0.5/cropped_faces/photo_01.png").width, 512);
+
+  arguments.insert(arguments.end(), {"--detection-threshold", "1"});
+  EXPECT_THAT(run(arguments, 1).err, HasSubstr("box/photo.png: 0 faces"));
+}
 
 TEST_F(Program, RendersTheDemoAndSaysSo) {
   const Outcome outcome = run({"--seed", "6", "--truncation", "0.7"});

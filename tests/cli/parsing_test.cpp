@@ -99,6 +99,42 @@ TEST(Parsing, Convert) {
   EXPECT_THAT(command.overrides, ElementsAre(Pair("conv_clamp", "none"), Pair("output_scale", "1")));
 }
 
+TEST(Parsing, TakesTheCommandLinesOfCodeFormer) {
+  const pipelines::faces::Job job = parse<RestoreCommand>({"restore",
+                                                           "-w",
+                                                           "0.7",
+                                                           "--input_path",
+                                                           "in",
+                                                           "-o",
+                                                           "there",
+                                                           "-s",
+                                                           "4",
+                                                           "--bg_upsampler",
+                                                           "realesrgan",
+                                                           "--face_upsample",
+                                                           "--bg_tile",
+                                                           "0",
+                                                           "--only_center_face",
+                                                           "--draw_box",
+                                                           "--detection_model",
+                                                           "retinaface_mobile0.25",
+                                                           "--suffix",
+                                                           "x",
+                                                           "--save_video_fps",
+                                                           "24.0"})
+                                        .job;
+  const pipelines::faces::Settings& settings = job.settings;
+  EXPECT_THAT((std::array{job.input.string(), job.output.string(), job.suffix, job.frame_rate}),
+              ElementsAre("in", "there", "x", "24"));
+  EXPECT_THAT((std::array<double, 3>{settings.fidelity, 1.0 * settings.upscale, 1.0 * settings.tile}),
+              ElementsAre(0.7, 4, 0));
+  EXPECT_TRUE(settings.upsample_background && settings.upsample_faces && settings.centre_only && settings.draw_boxes &&
+              settings.mobile_detector);
+  EXPECT_TRUE(parse<RestoreCommand>({"restore", "--has_aligned"}).job.settings.aligned);
+  EXPECT_EQ(parse<ColorizeCommand>({"colorize"}).job.input, "inputs/gray_faces");
+  EXPECT_EQ(parse<InpaintCommand>({"inpaint", "--mask", "m.png"}).job.settings.mask, "m.png");
+}
+
 TEST(Parsing, Info) {
   EXPECT_EQ(parse<InfoCommand>({"info"}).network, std::nullopt);
   const auto command = parse<InfoCommand>({"--json", "info", "a.pkl"});
@@ -140,6 +176,14 @@ TEST(Parsing, BadUsageSaysWhatIsWrong) {
       {{"model.pkl"}, "'model.pkl' is not a command"},
       {{"convert", "a.pkl"}, "OUTDIR is required. See `gan-generate convert --help`."},
       {{"convert", "a", "b", "--set", "conv_clamp"}, "--set: 'conv_clamp' is not KEY=VALUE"},
+      {{"restore", "-w", "1.5"}, "--fidelity-weight: '1.5' is not between 0 and 1"},
+      {{"restore", "-s", "0"}, "--upscale: '0' is not a whole number from 1 to 16"},
+      {{"restore", "--detection_model", "YOLOv5l"},
+       "'YOLOv5l' is not one of retinaface_resnet50, retinaface_mobile0.25"},
+      {{"restore", "--bg_upsampler", "realsrgan"}, "'realsrgan' is not one of"},
+      {{"restore", "--shard", "2/2"}, "--shard: '2' is not a whole number from 0 to 1"},
+      {{"restore", "--suffix", "/../a"}, "cannot be part of a file's name"},
+      {{"colorize", "-w", "1"}, "See `gan-generate colorize --help`."},
       {{"info", "a", "b"}, "'b' is neither"},
   };
   for (const auto& bad : cases) {

@@ -1,0 +1,178 @@
+#include "cli/faces.h"
+
+#include <climits>
+#include <cstdlib>
+
+#include "base/log.h"
+#include "cli/benchmark_report.h"
+#include "cli/faces_report.h"
+#include "cli/values.h"
+#include "pipelines/faces/benchmark.h"
+#include "pipelines/faces/inputs.h"
+
+namespace gan::cli {
+namespace {
+
+using pipelines::faces::Gray;
+using pipelines::faces::Job;
+using pipelines::faces::Settings;
+using pipelines::faces::Task;
+
+double read_fraction(std::string_view text) {
+  const double number = read_number(text);
+  if (number < 0 || number > 1) throw UsageError(concat("'", text, "' is not between 0 and 1."));
+  return number;
+}
+
+pipelines::faces::Shard read_shard(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '/');
+  if (parts.size() != 2) throw UsageError(concat("'", text, "' is not I/N, such as 0/4."));
+  const int count = read_integer(parts[1], 1, INT_MAX);
+  return {read_integer(parts[0], 0, count - 1), count};
+}
+
+std::string read_suffix(const std::string& text) {
+  if (text.find('/') != std::string::npos) throw UsageError(concat("'", text, "' cannot be part of a file's name."));
+  return text;
+}
+
+std::string read_frame_rate(std::string_view text) {
+  const double rate = read_number(text);
+  if (rate < 0.01 || rate > 1000) throw UsageError(concat("'", text, "' is not between 0.01 and 1000."));
+  return concat(rate);
+}
+
+media::Format read_format(std::string_view text) {
+  using enum media::Format;
+  return read_choice<media::Format>(text, {{"png", kPng}, {"jpg", kJpeg}, {"webp", kWebp}, {"tiff", kTiff}});
+}
+
+void declare_detection_flags(Flags& flags, Settings& settings) {
+  flags.section("Finding faces");
+  flags.toggle("--has-aligned", "Each input is one aligned face: no detection, no pasting", settings.aligned);
+  flags.option("--detection-model", "NAME", "retinaface_resnet50 (default) or retinaface_mobile0.25",
+               [&](const auto& text) {
+                 settings.mobile_detector =
+                     read_choice<bool>(text, {{"retinaface_resnet50", false}, {"retinaface_mobile0.25", true}});
+               });
+  flags.option("--detection-size", "N", "The shorter side that is searched; more finds smaller faces (default 640)",
+               [&](const auto& text) { settings.detection_size = read_integer(text, 32, 16384); });
+  flags.option("--detection-threshold", "P", "The score that a face must exceed (default 0.8)",
+               [&](const auto& text) { settings.detection_threshold = read_fraction(text); });
+  flags.option("--max-faces", "N", "Only those with the best scores (default all)",
+               [&](const auto& text) { settings.max_faces = read_integer(text, 1, INT_MAX); });
+  flags.toggle("--only-center-face", "Only the face nearest the centre", settings.centre_only);
+  flags.toggle("--detect-only", "Write the crops, and restore nothing", settings.detect_only);
+}
+
+void declare_restoration_flags(Flags& flags, Settings& settings) {
+  flags.section("Restoring");
+  flags.option("--fidelity-weight,-w", "W", "0 is cleanest, 1 most like the input (default 0.5)",
+               [&](const auto& text) { settings.fidelity = read_fraction(text); });
+  flags.option("--upscale,-s", "N", "The result is N times the input's size (default 2)",
+               [&](const auto& text) { settings.upscale = read_integer(text, 1, 16); });
+  flags.option(
+      "--gray", "auto|on|off", "Keep faces in the photo's gray or sepia tone (default auto)", [&](const auto& text) {
+        settings.gray = read_choice<Gray>(text, {{"auto", Gray::kAuto}, {"on", Gray::kOn}, {"off", Gray::kOff}});
+      });
+  flags.option("--bg-upsampler", "None|realesrgan", "What enlarges the background (default None)",
+               [&](const auto& text) {
+                 settings.upsample_background =
+                     read_choice<bool>(text, {{"None", false}, {"none", false}, {"realesrgan", true}});
+               });
+  flags.toggle("--face-upsample", "Enlarge each restored face with Real-ESRGAN", settings.upsample_faces);
+  flags.option("--bg-tile", "N", "The side of Real-ESRGAN's tiles; 0 for none (default 400)",
+               [&](const auto& text) { settings.tile = read_integer(text, 0, INT_MAX); });
+  flags.toggle("--draw-box", "Frame each face in green", settings.draw_boxes);
+}
+
+void note_idle_flags(const Job& job) {
+  const Settings& settings = job.settings;
+  const auto note = [](bool idle, const char* flags, const char* reason) {
+    if (idle) log::info(concat(flags, " has no effect ", reason, "."));
+  };
+  note(settings.aligned && settings.upsample_background, "--bg-upsampler", "with --has-aligned");
+  note(settings.aligned && settings.upsample_faces, "--face-upsample", "with --has-aligned");
+  note(settings.aligned && settings.draw_boxes, "--draw-box", "with --has-aligned");
+  note(settings.detect_only && job.resume, "--resume", "with --detect-only");
+  note(settings.detect_only && settings.compare, "--compare", "with --detect-only");
+  note(!is_video(job) && job.save_frames, "--save-frames", "on pictures");
+  note(!is_video(job) && !job.frame_rate.empty(), "--save-video-fps", "on pictures");
+  note(job.runtime.deterministic && job.runtime.batch > 1, "--batch", "with --deterministic");
+}
+
+}  // namespace
+
+void FacesCommand::declare_files(Flags& flags, const std::string& default_input) {
+  job.input = default_input;
+  flags.section("Files");
+  flags.option("--input-path,-i", "PATH", concat("A picture, a folder or a video (default ", default_input, ")"),
+               [this](const auto& text) { job.input = read_path(text); });
+  flags.option("--output-path,-o", "FOLDER", "Where the results go (default: a folder in results)",
+               [this](const auto& text) { job.output = read_path(text); });
+  flags.option("--weights-dir", "FOLDER", "Holds codeformer.pth and the others (default: in the cache)",
+               [this](const auto& text) { job.weights_dir = read_path(text); });
+  flags.option("--suffix", "TEXT", "Adds _TEXT to the results' names",
+               [this](const auto& text) { job.suffix = read_suffix(text); });
+  flags.option("--format", "png|jpg|webp|tiff", "Of the pictures that are written (default png)",
+               [this](const auto& text) { job.format = read_format(text); });
+  flags.toggle("--compare", "Also write before and after, side by side", job.settings.compare);
+  flags.toggle("--recursive", "Take sub-folders too; the output mirrors them", job.recursive);
+  flags.toggle("--resume", "Skip inputs whose result exists", job.resume);
+  flags.option("--shard", "I/N", "Take every Nth input from I, counted from 0",
+               [this](const auto& text) { job.shard = read_shard(text); });
+  flags.toggle("--save-frames", "Write a video's frames and faces as pictures too", job.save_frames);
+  flags.option("--save-video-fps", "RATE", "Frames a second of the video that is written (default: the source's)",
+               [this](const auto& text) { job.frame_rate = read_frame_rate(text); });
+}
+
+void FacesCommand::declare_running(Flags& flags) {
+  declare_runtime_flags(flags, job.runtime, "auto: fp32");
+  flags.section("Timing");
+  flags.toggle("--benchmark", "Time the network and the job; keeps no files", benchmark);
+  flags.option("--benchmark-iterations", "N", "Timed batches (default: a few seconds' worth)",
+               [this](const auto& text) { benchmark_iterations = read_integer(text, 1, INT_MAX); });
+  reporting.declare(flags);
+}
+
+void RestoreCommand::declare(Flags& flags) {
+  declare_files(flags, "inputs/whole_imgs");
+  declare_restoration_flags(flags, job.settings);
+  declare_detection_flags(flags, job.settings);
+  declare_running(flags);
+}
+
+void ColorizeCommand::declare(Flags& flags) {
+  job.settings.task = Task::kColorize;
+  declare_files(flags, "inputs/gray_faces");
+  declare_running(flags);
+}
+
+void InpaintCommand::declare(Flags& flags) {
+  job.settings.task = Task::kInpaint;
+  declare_files(flags, "inputs/masked_faces");
+  flags.option("--mask", "FILE", "White where the holes are (default: the holes are what is pure white)",
+               [this](const auto& text) { job.settings.mask = read_path(text); });
+  declare_running(flags);
+}
+
+int FacesCommand::run() const {
+  if (benchmark_iterations && !benchmark) throw UsageError("--benchmark-iterations needs --benchmark.");
+  if (job.settings.detect_only && (benchmark || job.settings.aligned)) {
+    throw UsageError(
+        concat("--detect-only cannot go with ", benchmark ? "--benchmark" : "--has-aligned", ". Leave one out."));
+  }
+  reporting.apply();
+  note_idle_flags(job);
+  if (benchmark) {
+    print_benchmark(pipelines::faces::benchmark(job, benchmark_iterations), reporting);
+    return EXIT_SUCCESS;
+  }
+  FacesReport report(job, reporting);
+  const int64_t failures = pipelines::faces::run(job, {.started = [&](auto results) { report.start(results); },
+                                                       .finished = [&](const auto& result) { report.add(result); }});
+  report.finish();
+  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace gan::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cli/common_flags.h"
+#include "pipelines/faces/job.h"
+
+namespace gan::cli {
+
+/// What `restore`, `colorize` and `inpaint` share. Their flags include those of CodeFormer's three scripts.
+struct FacesCommand {
+  pipelines::faces::Job job;
+  bool benchmark = false;
+  std::optional<int> benchmark_iterations;
+  Reporting reporting;
+
+  int run() const;
+
+ protected:
+  void declare_files(Flags& flags, const std::string& default_input);
+  void declare_running(Flags& flags);
+};
+
+struct RestoreCommand : FacesCommand {
+  static constexpr const char* kName = "gan-generate restore";
+  static constexpr const char* kSummary = "Restores the faces in photos or a video with CodeFormer.";
+  static constexpr const char* kEpilogue = R"(Examples:
+  gan-generate restore -i photos --weights-dir weights
+  gan-generate restore -i class.jpg -w 0.7 -s 1 --detection-size 2000 --compare
+  gan-generate restore -i wedding.mp4 -w 1 --bg-upsampler realesrgan
+)";
+
+  void declare(Flags& flags);
+};
+
+struct ColorizeCommand : FacesCommand {
+  static constexpr const char* kName = "gan-generate colorize";
+  static constexpr const char* kSummary = "Gives colour to aligned 512x512 faces with CodeFormer.";
+  static constexpr const char* kEpilogue = R"(Example:
+  gan-generate restore -i photos -o found --detect-only
+  gan-generate colorize -i found/cropped_faces -o coloured
+)";
+
+  void declare(Flags& flags);
+};
+
+struct InpaintCommand : FacesCommand {
+  static constexpr const char* kName = "gan-generate inpaint";
+  static constexpr const char* kSummary = "Fills holes in aligned 512x512 faces with CodeFormer.";
+  static constexpr const char* kEpilogue = R"(Example:
+  gan-generate inpaint -i face.png --mask scratches.png -o mended
+)";
+
+  void declare(Flags& flags);
+};
+
+}  // namespace gan::cli

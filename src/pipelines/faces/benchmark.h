@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pipelines/benchmark.h"
+#include "pipelines/faces/job.h"
+
+namespace gan::pipelines::faces {
+
+/// Times CodeFormer alone for each face, and then the whole job for each input or frame. It keeps no files.
+BenchmarkReport benchmark(const Job& job, std::optional<int> iterations, const NetworkLoader& load = load_networks);
+
+}  // namespace gan::pipelines::faces

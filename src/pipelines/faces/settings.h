@@ -1,0 +1,64 @@
+// What is done to a picture, and what comes of it. No torch header, so that the command line can fill it in.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "imaging/geometry.h"
+#include "media/picture.h"
+
+namespace gan::pipelines::faces {
+
+inline constexpr imaging::Size kFaceSize{512, 512};
+
+enum class Task { kRestore, kColorize, kInpaint };
+enum class Gray { kAuto, kOn, kOff };
+
+struct Settings {
+  Task task = Task::kRestore;
+  std::filesystem::path mask;  ///< for kInpaint: light where the holes are. Without it, the holes are what is white
+  bool compare = false;
+
+  // The rest is for kRestore.
+  double fidelity = 0.5;
+  bool aligned = false;
+  Gray gray = Gray::kAuto;
+
+  // And from here on for whole photos.
+  bool mobile_detector = false;
+  int detection_size = 640;  ///< the shorter side of what the detector sees
+  double detection_threshold = 0.8;
+  std::optional<int> max_faces;
+  bool centre_only = false;
+  bool detect_only = false;
+  int upscale = 2;
+  bool upsample_background = false, upsample_faces = false;
+  int tile = 400;  ///< of the upsampler; 0 for none
+  bool draw_boxes = false;
+
+  bool whole_photos() const { return task == Task::kRestore && !aligned; }
+};
+
+struct Detection {
+  imaging::Point top_left, bottom_right;
+  double score = 0;
+  imaging::FivePoints landmarks{};  ///< the eyes, the nose and the corners of the mouth, left before right as seen
+
+  /// For a move that does not rotate.
+  Detection moved(const imaging::Similarity& move) const {
+    Detection result{move(top_left), move(bottom_right), score, landmarks};
+    for (imaging::Point& point : result.landmarks) point = move(point);
+    return result;
+  }
+};
+
+struct Outcome {
+  std::vector<Detection> faces;  ///< in pixels of the input. These three are for whole photos
+  std::vector<media::Picture> crops, restored_faces;
+  std::optional<media::Picture> result, comparison;
+  std::string error;  ///< if there is one, there is nothing else
+};
+
+}  // namespace gan::pipelines::faces

@@ -1,0 +1,50 @@
+#include "pipelines/faces/video.h"
+
+#include <iomanip>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "media/video.h"
+#include "pipelines/faces/restorer.h"
+#include "pipelines/worker_pool.h"
+
+namespace gan::pipelines::faces {
+
+void restore_video(const Job& job, const Input& input, const Outputs& outputs, const Observer& observer,
+                   const NetworkLoader& load) {
+  const bool only_crops = job.settings.detect_only;
+  const std::filesystem::path output = only_crops ? outputs.result(input.name) : outputs.video(input.name);
+  outputs.protect_inputs(output);
+  media::VideoReader reader(input.file);
+  Restorer restorer(job.settings, load(job));
+  make_folder(output.parent_path());
+  observer.started(reader.frames());
+
+  std::optional<media::VideoWriter> writer;
+  const auto write = [&](int64_t frame, const Outcome& outcome) {
+    if (job.save_frames || only_crops) outputs.write(concat(std::setfill('0'), std::setw(6), frame), outcome);
+    if (const std::optional<media::Picture>& picture = job.settings.compare ? outcome.comparison : outcome.result) {
+      if (!writer) {
+        const std::string& rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate;
+        writer.emplace(output, media::VideoWriter::Settings{picture->width, picture->height, rate, input.file});
+      }
+      writer->write(*picture);
+    }
+    observer.finished({input.file, output, frame, outcome.faces});
+  };
+
+  WorkerPool in_order(/*threads=*/1, /*capacity=*/2);
+  int64_t frames = 0;
+  while (std::optional<media::Picture> picture = reader.next()) {
+    const int64_t frame = frames++;
+    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), [&, frame](Outcome outcome) {
+      if (!outcome.error.empty()) throw UserError(outcome.error);
+      in_order.post([&write, frame, outcome = std::move(outcome)] { write(frame, outcome); });
+    });
+  }
+  restorer.finish();
+  in_order.finish();
+  if (writer) writer->finish();
+}
+
+}  // namespace gan::pipelines::faces
