@@ -1,6 +1,8 @@
 // The two passes of group_norm over a run of channels-last pixels.
 #pragma once
 
+#include <numbers>
+
 #include "ops/cpu/simd/kernels.h"
 #include "ops/cpu/simd/vector.h"
 
@@ -9,11 +11,13 @@ namespace gan::ops::cpu::simd::GAN_SIMD {
 /// e to the power of v, within 2 units in the last place for v from -87 to 87, to which it is limited. NaN stays NaN.
 inline Vector exponential(Vector v) {
   using Integers = int32_t __attribute__((vector_size(sizeof(Vector))));
-  constexpr float kRounder = 0x1.8p23F;  // Adding it leaves a whole number in the low bits.
+  constexpr float kRounder = 0x1.8p23F;      // Adding it leaves a whole number in the low bits.
+  constexpr float kShortLn2 = 355.0F / 512;  // Its whole multiples are exact.
+  constexpr float kExcess = kShortLn2 - std::numbers::ln2;
   v = smaller(broadcast(87), larger(broadcast(-87), v));
-  const Vector shifted = v * 1.44269504F + kRounder;
+  const Vector shifted = v * std::numbers::log2e_v<float> + kRounder;
   const Vector twos = shifted - kRounder;
-  const Vector rest = v - twos * 0.693359375F + twos * 2.12194440e-4F;
+  const Vector rest = v - twos * kShortLn2 + twos * kExcess;
   Vector series = broadcast(1.0F / 5040);
   GAN_UNROLL
   for (const float term : {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
