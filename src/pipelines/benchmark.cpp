@@ -5,17 +5,16 @@
 #include <c10/core/DeviceGuard.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <limits>
 
 #include "base/error.h"
-#include "base/system.h"
 #include "base/temporary_folder.h"
 #include "base/text.h"
 #include "ops/tuning/stopwatch.h"
 #include "ops/tuning/tuner.h"
 #include "pipelines/latents.h"
+#include "pipelines/measuring.h"
 #include "pipelines/network.h"
 #include "pipelines/png_files.h"
 #include "runtime/gpu.h"
@@ -25,18 +24,6 @@ namespace {
 
 /// Each measurement goes on for about this long, so that a card's clock settles where its power limit puts it.
 constexpr double kMillisecondsToMeasure = 1500;
-
-template <typename Work>
-double milliseconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 /// A batch of the job's seeds, made up with the seeds that follow them.
 runtime::Tensors first_batch(const Renderer& renderer, const ImagesJob& job) {
@@ -127,13 +114,9 @@ BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& o
   Renderer& renderer = *loaded;
   const runtime::Target& target = renderer.target();
   report.network = renderer.model().origin;
-  report.device = target.device.str();
-  report.device_name = target.device_name;
-  report.precision = target.precision();
-  report.ops = job.runtime.reference_ops ? "reference" : "fused";
+  describe_run(target, job.runtime, report);
   report.resolution = renderer.model().architecture.resolution();
   report.batch = renderer.plan().batch;
-  report.threads = target.threads;
 
   if (!target.device.is_cpu()) runtime::gpu::reset_peak(target.device);  // of the tuner's trials
   const runtime::Tensors inputs = first_batch(renderer, job);
@@ -141,9 +124,7 @@ BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& o
   report.iterations = static_cast<int>(times.size());
   report.ms_per_image = median(times) / report.batch;
   report.ms_per_image_end_to_end = time_end_to_end(renderer, job, int64_t{report.iterations} * report.batch);
-  const int64_t peak =
-      target.device.is_cpu() ? peak_resident_bytes() : runtime::gpu::peak_reserved_bytes(target.device);
-  report.peak_memory_mib = static_cast<double>(peak) / (1 << 20);
+  report.peak_memory_mib = peak_memory_mib(target.device);
   if (options.layers) report.layers = time_layers(renderer, inputs, report.iterations);
   return report;
 }

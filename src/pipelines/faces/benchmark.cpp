@@ -3,34 +3,26 @@
 #include <ATen/ops/empty.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/error.h"
-#include "base/system.h"
 #include "base/temporary_folder.h"
 #include "pipelines/faces/networks.h"
-#include "runtime/gpu.h"
+#include "pipelines/measuring.h"
 
 namespace gan::pipelines::faces {
 namespace {
 
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 void time_network(const Networks& networks, std::optional<int> iterations, BenchmarkReport& report) {
-  constexpr double kSecondsToFill = 3;
+  constexpr double kMillisecondsToFill = 3000;
   const at::Tensor crops =
       at::empty({networks.batch, kFaceSize.height, kFaceSize.width, 3}, at::kByte).random_().to(networks.target.device);
-  const auto one_batch = [&] { return seconds_of([&] { require_finite(networks.restore(crops), "network"); }); };
+  const auto one_batch = [&] { return milliseconds_of([&] { require_finite(networks.restore(crops), "network"); }); };
   one_batch();
   std::vector times{one_batch()};
-  report.iterations = iterations.value_or(static_cast<int>(std::clamp(kSecondsToFill / times.front(), 3.0, 1000.0)));
+  report.iterations =
+      iterations.value_or(static_cast<int>(std::clamp(kMillisecondsToFill / times.front(), 3.0, 1000.0)));
   while (std::ssize(times) < report.iterations) times.push_back(one_batch());
-  std::ranges::sort(times);
-  report.ms_per_image = 1000 * times[times.size() / 2] / networks.batch;
+  report.ms_per_image = median(times) / networks.batch;
 }
 
 void time_job(Job job, const std::shared_ptr<const Networks>& networks, BenchmarkReport& report) {
@@ -42,32 +34,25 @@ void time_job(Job job, const std::shared_ptr<const Networks>& networks, Benchmar
     ++results;
     if (error.empty()) error = result.error;
   };
-  const double seconds = seconds_of([&] { run(job, {{}, count}, [&](const Job&) { return networks; }); });
+  const double milliseconds = milliseconds_of([&] { run(job, {{}, count}, [&](const Job&) { return networks; }); });
   if (results == 0) error = "--shard leaves no input to time. Leave it out.";
   if (!error.empty()) throw UserError(error);
-  report.ms_per_image_end_to_end = 1000 * seconds / results;
+  report.ms_per_image_end_to_end = milliseconds / results;
 }
 
 }  // namespace
 
-BenchmarkReport benchmark(const Job& job, std::optional<int> iterations, const NetworkLoader& load) {
+BenchmarkReport benchmark(const Job& job, std::optional<int> iterations) {
   BenchmarkReport report;
   std::shared_ptr<const Networks> networks;
-  report.load_seconds = seconds_of([&] { networks = load(job); });
-  const runtime::Target& target = networks->target;
+  report.load_seconds = milliseconds_of([&] { networks = load_networks(job); }) / 1000;
   report.network = "CodeFormer";
   report.resolution = kFaceSize.width;
-  report.device = target.device.str();
-  report.device_name = target.device_name;
-  report.precision = target.precision();
-  report.ops = job.runtime.reference_ops ? "reference" : "fused";
+  describe_run(networks->target, job.runtime, report);
   report.batch = networks->batch;
-  report.threads = target.threads;
   time_network(*networks, iterations, report);
   time_job(job, networks, report);
-  const int64_t bytes =
-      target.device.is_cpu() ? peak_resident_bytes() : runtime::gpu::peak_reserved_bytes(target.device);
-  report.peak_memory_mib = static_cast<double>(bytes) / (1 << 20);
+  report.peak_memory_mib = peak_memory_mib(networks->target.device);
   return report;
 }
 
