@@ -1,6 +1,8 @@
 #pragma once
 
+#include <new>
 #include <stdexcept>
+#include <string_view>
 
 namespace gan {
 
@@ -15,5 +17,11 @@ class UsageError : public UserError {
  public:
   using UserError::UserError;
 };
+
+/// libtorch's allocator for the CPU has no exception of its own, and is known by its message.
+inline bool host_memory_ran_out(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         std::string_view(error.what()).find("DefaultCPUAllocator: ") != std::string_view::npos;
+}
 
 }  // namespace gan

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <cctype>
 #include <iomanip>
 
 namespace gan {
@@ -21,6 +22,11 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     if (end == std::string_view::npos) return parts;
     text.remove_prefix(end + 1);
   }
+}
+
+std::string lowercase(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
 }
 
 std::string fixed(double value, int decimals) { return concat(std::fixed, std::setprecision(decimals), value); }

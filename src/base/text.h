@@ -30,6 +30,9 @@ std::string join(const Range& items, std::string_view separator) {
 /// The parts between separators, without the blanks around them. Empty parts are kept, so there is at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// With the ASCII letters in lower case.
+std::string lowercase(std::string text);
+
 /// `value` with that many decimals.
 std::string fixed(double value, int decimals);
 

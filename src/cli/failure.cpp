@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <new>
 #include <string_view>
 
 #include "base/error.h"
@@ -13,7 +12,7 @@ namespace gan::cli {
 int report_failure(const std::exception& error) {
   constexpr int kBadUsage = 2;
   const std::string_view message = error.what();
-  if (dynamic_cast<const std::bad_alloc*>(&error) || message.find("DefaultCPUAllocator: ") != std::string_view::npos) {
+  if (host_memory_ran_out(error)) {
     log::error("out of memory. Close other programs, or try a smaller --batch.");
     return EXIT_FAILURE;
   }

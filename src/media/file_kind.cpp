@@ -1,7 +1,6 @@
 #include "media/file_kind.h"
 
 #include <algorithm>
-#include <cctype>
 #include <string>
 
 #include "base/text.h"
@@ -19,9 +18,7 @@ constexpr std::string_view kVideos =
     ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .vob .ts .mts .m2ts .wmv .asf .flv .3gp .3g2 .ogv .dv .mxf .y4m";
 
 bool has_extension(const std::filesystem::path& path, std::string_view extensions) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-  return std::ranges::count(split(extensions, ' '), extension) > 0;
+  return std::ranges::count(split(extensions, ' '), lowercase(path.extension())) > 0;
 }
 
 }  // namespace

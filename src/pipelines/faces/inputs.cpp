@@ -1,7 +1,6 @@
 #include "pipelines/faces/inputs.h"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <system_error>
 
@@ -82,22 +81,15 @@ void name_what_is_left_out(std::vector<fs::path> files) {
                    count > kMostNamed ? concat(" and ", count - kMostNamed, " more, which --verbose names") : "", "."));
 }
 
-/// Some file systems do not tell the cases apart.
-std::string folded(const fs::path& name) {
-  std::string text = name;
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 /// Inputs that share a name keep their extensions in it. That may make a name that a third one has, as a.jpg does
 /// beside a.png and a.jpg.png, so it goes on until nothing changes.
 void make_names_unique(std::vector<Input>& inputs) {
   for (bool changed = true; changed;) {
-    std::map<std::string, int> uses;
-    for (const Input& input : inputs) ++uses[folded(input.name)];
+    std::map<std::string, int> uses;  // Some file systems do not tell the cases apart.
+    for (const Input& input : inputs) ++uses[lowercase(input.name)];
     changed = false;
     for (Input& input : inputs) {
-      if (uses[folded(input.name)] == 1 || input.name.filename() == input.file.filename()) continue;
+      if (uses[lowercase(input.name)] == 1 || input.name.filename() == input.file.filename()) continue;
       input.name.replace_filename(input.file.filename());
       changed = true;
     }

@@ -30,10 +30,7 @@ struct Slot {
 
 bool gpu_is_full(const std::exception& error) { return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr; }
 
-bool is_out_of_memory(const std::exception& error) {
-  return gpu_is_full(error) || dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
-         std::string_view(error.what()).find("DefaultCPUAllocator: ") != std::string_view::npos;
-}
+bool is_out_of_memory(const std::exception& error) { return gpu_is_full(error) || host_memory_ran_out(error); }
 
 std::string cause_and_cure(const std::exception& error) {
   if (is_out_of_memory(error)) {
