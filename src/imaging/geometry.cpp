@@ -84,4 +84,14 @@ Region footprint(Size source, const Similarity& move, Size bounds) {
   return {left, top, {end_x - left, end_y - top}};
 }
 
+std::vector<Region> strips_of(const Region& region, int64_t pixels) {
+  const auto [width, height] = region.size;
+  const int64_t rows = std::max<int64_t>(pixels / std::max<int64_t>(width, 1), 1);
+  std::vector<Region> strips;
+  for (int64_t first = 0; first < height; first += rows) {
+    strips.push_back({region.left, region.top + first, {width, std::min(rows, height - first)}});
+  }
+  return strips;
+}
+
 }  // namespace gan::imaging

@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace gan::imaging {
 
@@ -43,5 +44,8 @@ std::optional<Similarity> fit_similarity(const FivePoints& from, const FivePoint
 /// The part of a picture of size `bounds` that a picture of size `source` touches once it is moved, with a margin of
 /// zeros. It may be empty.
 Region footprint(Size source, const Similarity& move, Size bounds);
+
+/// `region` as bands of whole rows, from the top. Each has at most `pixels`, or else one row.
+std::vector<Region> strips_of(const Region& region, int64_t pixels);
 
 }  // namespace gan::imaging

@@ -59,9 +59,9 @@ at::Tensor resize_bytes(const at::Tensor& picture, Size size, std::optional<doub
   const at::Tensor row_weights = table(down.weights, picture.device()).unsqueeze(2);
 
   const at::Tensor result = picture.new_empty({size.height, size.width * channels});
-  const int64_t strip_rows = std::max<int64_t>(kStripSamples / result.size(1), 1);
-  for (int64_t first = 0; first < size.height; first += strip_rows) {
-    const int64_t count = std::min(strip_rows, size.height - first);
+  for (const Region& band : strips_of({0, 0, size}, kStripSamples / channels)) {
+    const int64_t first = band.top;
+    const int64_t count = band.size.height;
     const int64_t top = down.indices[0][first];
     const at::Tensor source = picture.slice(0, top, down.indices[1][first + count - 1] + 1).flatten(1);
     const auto column_term = [&](int side) {

@@ -2,7 +2,6 @@
 
 #include <ATen/ops/tensor.h>
 
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -64,9 +63,9 @@ at::Tensor warp(const at::Tensor& source, const Similarity& move, const Region& 
 
   const auto [width, height] = region.size;
   at::Tensor result = source.new_empty({height, width, source.size(2)});
-  const int64_t strip_rows = std::max<int64_t>(kStripPixels / std::max<int64_t>(width, 1), 1);
-  for (int64_t first = 0; first < height; first += strip_rows) {
-    const int64_t count = std::min(strip_rows, height - first);
+  for (const Region& band : strips_of({0, 0, region.size}, kStripPixels)) {
+    const int64_t first = band.top;
+    const int64_t count = band.size.height;
     const Coordinate::Split x = xs.of_rows(first, count, frame.size(1));
     const Coordinate::Split y = ys.of_rows(first, count, frame.size(0));
     const at::Tensor corner = x.pixel.add(y.pixel, frame.size(1));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "imaging/masks.h"
 #include "imaging/resize.h"
@@ -13,6 +12,9 @@ namespace {
 
 using imaging::Region;
 using imaging::Size;
+
+/// Blending goes by strips, so that a close-up's colours are never all held in floats.
+constexpr int64_t kStripPixels = 1 << 20;
 
 Region inside(Size size, int64_t frame) { return {frame, frame, {size.width - 2 * frame, size.height - 2 * frame}}; }
 
@@ -25,18 +27,6 @@ at::Tensor soft_face_mask(const at::Tensor& classes, Size size) {
   const Region kept = inside(imaging::size_of(hard), kEdge);
   imaging::part_of(hard.zero_(), kept).copy_(imaging::part_of(soft, kept));
   return imaging::resize_linear(hard, size);
-}
-
-/// Bands of rows, so that a close-up's colours are never all held in floats.
-std::vector<Region> strips_of(const Region& region) {
-  constexpr int64_t kPixels = 1 << 20;
-  const auto [width, height] = region.size;
-  const int64_t rows = std::max<int64_t>(kPixels / width, 1);
-  std::vector<Region> strips;
-  for (int64_t first = 0; first < height; first += rows) {
-    strips.push_back({region.left, region.top + first, {width, std::min(rows, height - first)}});
-  }
-  return strips;
 }
 
 /// canvas = (1 - alpha) * canvas + alpha * colour, with `colour` in floats from 0 to 255.
@@ -60,7 +50,7 @@ Pasted paste(const at::Tensor& canvas, const at::Tensor& face, const at::Tensor&
   pasted.area = square.sum(1).sum(at::kDouble).item<double>();
   const int64_t edge = static_cast<int64_t>(std::sqrt(pasted.area)) / 20;
   const at::Tensor soft_square = imaging::blur(imaging::erode(square, 2 * edge), 2 * edge + 1);
-  for (const Region& strip : strips_of(region)) {
+  for (const Region& strip : strips_of(region, kStripPixels)) {
     const auto rows_of = [&](const at::Tensor& mask) {
       return mask.narrow(0, strip.top - region.top, strip.size.height);
     };
@@ -77,7 +67,8 @@ void draw_box(const at::Tensor& canvas, const Pasted& pasted) {
   imaging::part_of(frame, inside(pasted.face, thickness)).zero_();
   const at::Tensor green = frame.new_zeros({1, 1, 3});
   green.select(2, 1).fill_(255);
-  for (const Region& strip : strips_of(imaging::footprint(pasted.face, pasted.to_canvas, imaging::size_of(canvas)))) {
+  const Region region = imaging::footprint(pasted.face, pasted.to_canvas, imaging::size_of(canvas));
+  for (const Region& strip : strips_of(region, kStripPixels)) {
     blend(imaging::part_of(canvas, strip), green, imaging::warp(frame, pasted.to_canvas, strip));
   }
 }
