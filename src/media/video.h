@@ -48,7 +48,7 @@ class VideoWriter {
     int width, height;
     std::string frame_rate;
     /// A file whose sound tracks, if it has any, are copied, or encoded as AAC if MP4 cannot hold them.
-    std::filesystem::path audio_source{};  // NOLINT(readability-redundant-member-init): lets callers leave it out
+    std::filesystem::path audio_source{};
   };
 
   VideoWriter(const std::filesystem::path& path, const Settings& settings);

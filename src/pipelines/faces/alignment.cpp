@@ -16,7 +16,7 @@ constexpr int64_t kSmallestFace = 16;
 }  // namespace
 
 WorkingPicture::WorkingPicture(const at::Tensor& photo)
-    : can_hold_a_face(std::min(photo.size(0), photo.size(1)) >= kSmallestFace), pixels(photo) {
+    : can_hold_a_face(std::min(photo.size(0), photo.size(1)) >= kSmallestFace), original(photo), pixels(photo) {
   const auto [width, height] = imaging::size_of(photo);
   if (!can_hold_a_face || std::min(width, height) >= kFaceSize.width) return;
   enlargement = static_cast<double>(kFaceSize.width) / std::min(width, height);

@@ -14,7 +14,7 @@ struct WorkingPicture {
 
   bool can_hold_a_face;  ///< one that is too thin for that is not enlarged
   double enlargement = 1;
-  at::Tensor pixels;
+  at::Tensor original, pixels;  ///< one tensor, unless it was enlarged
 };
 
 /// The move that takes a face with these landmarks to its place in a crop.

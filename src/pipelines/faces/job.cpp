@@ -72,10 +72,11 @@ void restore_pictures(const Job& job, const std::vector<Input>& inputs, const Ou
 /// The shard's inputs that are still to be done. The observer is told of those that --resume skips.
 std::vector<Input> left_to_do(const Job& job, const std::vector<Input>& all, const Outputs& outputs,
                               const Observer& observer) {
+  const bool video = is_video(job);
   std::vector<Input> inputs;
   for (size_t index = job.shard.index; index < all.size(); index += job.shard.count) {
     const Input& input = all[index];
-    const std::filesystem::path output = is_video(job) ? outputs.video(input.name) : outputs.result(input.name);
+    const std::filesystem::path output = video ? outputs.video(input.name) : outputs.result(input.name);
     std::error_code ignored;
     if (job.resume && !job.settings.detect_only && std::filesystem::is_regular_file(output, ignored) &&
         failure_of(input, [&] { outputs.protect_inputs(output); }).empty()) {

@@ -31,6 +31,12 @@ std::string last_name_of(const fs::path& folder) {
   return (fs::absolute(folder) / "").lexically_normal().parent_path().filename();
 }
 
+/// Under the output folder. That of a job that only detects holds its crops.
+const char* result_subfolder(const Settings& settings) {
+  if (settings.detect_only) return kCrops;
+  return settings.task != Task::kRestore ? "" : settings.aligned ? kFaces : kResults;
+}
+
 std::string face_number(size_t index) { return concat("_", std::setfill('0'), std::setw(2), index); }
 
 }  // namespace
@@ -66,8 +72,7 @@ Outputs::Outputs(const Job& job, const std::vector<Input>& inputs)
   std::error_code ignored;
   const bool from_folder = fs::is_directory(job.input, ignored);
   input_folder_ = identify_file(from_folder ? job.input : fs::absolute(job.input).parent_path());
-  const fs::path results = job.settings.detect_only ? result("") : result("x").parent_path();
-  if (from_folder && fs::equivalent(results, job.input, ignored)) {
+  if (from_folder && fs::equivalent(folder_ / result_subfolder(job.settings), job.input, ignored)) {
     throw UserError(concat(job.input.string(),
                            ": the results would lie among the inputs, where they could replace them ",
                            "or be taken for them. Choose another folder with -o."));
@@ -86,9 +91,8 @@ fs::path Outputs::picture(const char* folder, const fs::path& name, const std::s
 }
 
 fs::path Outputs::result(const fs::path& name) const {
-  const Settings& settings = job_.settings;
-  if (settings.detect_only) return folder_ / kCrops;
-  return picture(settings.task != Task::kRestore ? "" : settings.aligned ? kFaces : kResults, name, suffix_);
+  const char* subfolder = result_subfolder(job_.settings);
+  return job_.settings.detect_only ? folder_ / subfolder : picture(subfolder, name, suffix_);
 }
 
 fs::path Outputs::video(const fs::path& name) const { return folder_ / concat(name.string(), suffix_, ".mp4"); }

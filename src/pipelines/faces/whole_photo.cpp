@@ -41,7 +41,7 @@ class WholePhoto : public Subject {
     outcome_.crops.resize(faces_.size());
     if (settings.detect_only) return;
     outcome_.restored_faces.resize(faces_.size());
-    gray_ = !faces_.empty() && counts_as_gray(source_.rgb_bytes(), settings.gray);
+    gray_ = !faces_.empty() && counts_as_gray(working_.original, settings.gray);
   }
 
   int faces() const override { return settings_.detect_only ? 0 : static_cast<int>(faces_.size()); }
