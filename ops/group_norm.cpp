@@ -4,6 +4,7 @@
 #include <ATen/ops/silu.h>
 
 #include "ops/detail/calls.h"
+#include "ops/detail/layer_routes.h"
 #include "ops/detail/operator.h"
 
 namespace gan::ops {
@@ -28,6 +29,10 @@ const Operator kGroupNorm(
     library_group_norm);
 
 }  // namespace
+
+void check_group_norm(const at::Tensor& x, const NormStep& norm) {
+  check(x, norm.weight, norm.bias, norm.options.input_bias, norm.options.groups, norm.options.eps);
+}
 
 at::Tensor library_group_norm(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias,
                               const OptionalTensor& input_bias, int64_t groups, double eps, bool silu) {

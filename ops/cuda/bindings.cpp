@@ -1,23 +1,12 @@
 // Gives the CUDA kernels to the dispatcher.
-#include <c10/cuda/CUDAGuard.h>
-#include <c10/cuda/CUDAStream.h>
 #include <torch/library.h>
 
 #include "ops/cuda/kernels.h"
+#include "ops/cuda/launch.h"
 #include "ops/detail/calls.h"
 
 namespace gan::ops::detail {
 namespace {
-
-void check_launch(cudaError_t status, at::Device device) {
-  TORCH_CHECK(status == cudaSuccess, "a CUDA kernel did not start on ", device, ": ", cudaGetErrorString(status));
-}
-
-template <auto kKernel>
-constexpr auto kLaunch = [](const auto& problem, at::Device device) {
-  const c10::cuda::CUDAGuard guard(device);
-  check_launch(kKernel(problem, c10::cuda::getCurrentCUDAStream()), device);
-};
 
 bool launch_mixed(const FilteredLReluProblem& problem, at::Device device) {
   const c10::cuda::CUDAGuard guard(device);

@@ -1,5 +1,7 @@
 #include "cli/common_flags.h"
 
+#include <climits>
+
 #include "base/log.h"
 #include "cli/values.h"
 
@@ -37,6 +39,22 @@ void Reporting::declare(Flags& flags) {
 
 void Reporting::apply() const {
   log::set_level(verbose ? log::Level::kDebug : quiet ? log::Level::kWarning : log::Level::kInfo);
+}
+
+void Timing::declare(Flags& flags) {
+  flags.section("Timing");
+  flags.toggle_or_option("--benchmark", "layers|ops", "Time the work, each layer or the operators; keeps no files",
+                         [this](const auto& text) {
+                           wanted = true;
+                           ops = !text.empty() && read_choice<bool>(text, {{"layers", false}, {"ops", true}});
+                           options.layers = !text.empty() && !ops;
+                         });
+  flags.option("--benchmark-iterations", "N", "Timed batches (default: a few seconds' worth)",
+               [this](const auto& text) { options.iterations = read_integer(text, 1, INT_MAX); });
+}
+
+void Timing::check() const {
+  if (options.iterations && !wanted) throw UsageError("--benchmark-iterations needs --benchmark.");
 }
 
 void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/flags.h"
+#include "pipelines/benchmark.h"
 #include "runtime/options.h"
 
 namespace gan::cli {
@@ -13,6 +14,17 @@ struct Reporting {
   void declare(Flags& flags);
   /// Sets the log's level. --verbose wins over --quiet.
   void apply() const;
+};
+
+/// --benchmark and --benchmark-iterations.
+struct Timing {
+  bool wanted = false;
+  bool ops = false;  ///< the operators, and not the job
+  pipelines::BenchmarkOptions options;
+
+  void declare(Flags& flags);
+  /// Throws a UsageError for iterations without a benchmark.
+  void check() const;
 };
 
 /// --device, --precision, --ops, --batch, --threads and --deterministic.

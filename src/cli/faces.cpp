@@ -98,7 +98,6 @@ void note_idle_flags(const Job& job) {
   note(settings.detect_only && settings.compare, "--compare", "with --detect-only");
   note(!is_video(job) && job.save_frames, "--save-frames", "on pictures");
   note(!is_video(job) && !job.frame_rate.empty(), "--save-video-fps", "on pictures");
-  note(job.runtime.deterministic && job.runtime.batch > 1, "--batch", "with --deterministic");
 }
 
 }  // namespace
@@ -127,11 +126,8 @@ void FacesCommand::declare_files(Flags& flags, const std::string& default_input)
 }
 
 void FacesCommand::declare_running(Flags& flags) {
-  declare_runtime_flags(flags, job.runtime, "auto: fp32");
-  flags.section("Timing");
-  flags.toggle("--benchmark", "Time the network and the job; keeps no files", benchmark);
-  flags.option("--benchmark-iterations", "N", "Timed batches (default: a few seconds' worth)",
-               [this](const auto& text) { benchmark_iterations = read_integer(text, 1, INT_MAX); });
+  declare_runtime_flags(flags, job.runtime, "auto: on a GPU fp16, and fp32 where that overflows");
+  timing.declare(flags);
   reporting.declare(flags);
 }
 
@@ -157,15 +153,19 @@ void InpaintCommand::declare(Flags& flags) {
 }
 
 int FacesCommand::run() const {
-  if (benchmark_iterations && !benchmark) throw UsageError("--benchmark-iterations needs --benchmark.");
-  if (job.settings.detect_only && (benchmark || job.settings.aligned)) {
+  timing.check();
+  if (job.settings.detect_only && (timing.wanted || job.settings.aligned)) {
     throw UsageError(
-        concat("--detect-only cannot go with ", benchmark ? "--benchmark" : "--has-aligned", ". Leave one out."));
+        concat("--detect-only cannot go with ", timing.wanted ? "--benchmark" : "--has-aligned", ". Leave one out."));
   }
   reporting.apply();
   note_idle_flags(job);
-  if (benchmark) {
-    print_benchmark(pipelines::faces::benchmark(job, benchmark_iterations), reporting);
+  if (timing.ops) {
+    print_benchmark(pipelines::benchmark_ops(job.runtime, timing.options.iterations), reporting);
+    return EXIT_SUCCESS;
+  }
+  if (timing.wanted) {
+    print_benchmark(pipelines::faces::benchmark(job, timing.options), reporting);
     return EXIT_SUCCESS;
   }
   FacesReport report(job, reporting);

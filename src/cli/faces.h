@@ -8,8 +8,7 @@ namespace gan::cli {
 /// What `restore`, `colorize` and `inpaint` share. Their flags include those of CodeFormer's three scripts.
 struct FacesCommand {
   pipelines::faces::Job job;
-  bool benchmark = false;
-  std::optional<int> benchmark_iterations;
+  Timing timing;
   Reporting reporting;
 
   int run() const;

@@ -54,29 +54,19 @@ void RenderCommand::declare(Flags& flags) {
   });
 
   declare_runtime_flags(flags, job.runtime, "auto: the fastest that stays within 3 levels of fp32");
-
-  flags.section("Timing");
-  flags.toggle_or_option("--benchmark", "layers|ops", "Time the work, each layer or the operators; keeps no files",
-                         [this](const auto& text) {
-                           benchmark = true;
-                           benchmark_ops = !text.empty() && read_choice<bool>(text, {{"layers", false}, {"ops", true}});
-                           benchmark_options.layers = !text.empty() && !benchmark_ops;
-                         });
-  flags.option("--benchmark-iterations", "N", "Timed batches (default: a few seconds' worth)",
-               [this](const auto& text) { benchmark_options.iterations = read_integer(text, 1, INT_MAX); });
-
+  timing.declare(flags);
   reporting.declare(flags);
 }
 
 int RenderCommand::run() const {
-  if (benchmark_options.iterations && !benchmark) throw UsageError("--benchmark-iterations needs --benchmark.");
+  timing.check();
   reporting.apply();
   if (noise_mode_given) log::info("--noise-mode has no effect: StyleGAN3 adds no noise.");
-  if (!benchmark) return render(job, reporting);
-  if (benchmark_ops) {
-    print_benchmark(pipelines::benchmark_ops(job.runtime, benchmark_options.iterations), reporting);
+  if (!timing.wanted) return render(job, reporting);
+  if (timing.ops) {
+    print_benchmark(pipelines::benchmark_ops(job.runtime, timing.options.iterations), reporting);
   } else {
-    print_benchmark(pipelines::benchmark_images(job, benchmark_options), reporting);
+    print_benchmark(pipelines::benchmark_images(job, timing.options), reporting);
   }
   return EXIT_SUCCESS;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/common_flags.h"
-#include "pipelines/benchmark.h"
 #include "pipelines/images.h"
 
 namespace gan::cli {
@@ -25,9 +24,7 @@ Examples:
 
   pipelines::ImagesJob job;
   bool noise_mode_given = false;
-  bool benchmark = false;
-  bool benchmark_ops = false;  ///< the operators, and not the job
-  pipelines::BenchmarkOptions benchmark_options;
+  Timing timing;
   Reporting reporting;
 
   void declare(Flags& flags);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "imaging/fused.h"
 #include "imaging/separable.h"
 
 namespace gan::imaging {
@@ -24,9 +25,9 @@ std::vector<Tap> linear_taps(double position, int64_t inputs) {
 
 /// The two taps of every output along an axis, with weights that sum to 2048.
 struct IntegerTaps {
-  IntegerTaps(int64_t inputs, int64_t outputs, std::optional<double> step, int64_t channels) {
+  IntegerTaps(int64_t inputs, int64_t outputs, double step, int64_t channels) {
     for (int64_t index = 0; index < outputs; ++index) {
-      const auto position = static_cast<float>(source_position(index, step.value_or(ratio(inputs, outputs))));
+      const auto position = static_cast<float>(source_position(index, step));
       for (int side = 0; const Tap& tap : linear_taps(position, inputs)) {
         for (int64_t channel = 0; channel < channels; ++channel) {
           indices[side].push_back(tap.index * channels + channel);
@@ -50,9 +51,12 @@ at::Tensor table(const std::array<std::vector<Number>, 2>& sides, at::Device dev
 
 at::Tensor resize_bytes(const at::Tensor& picture, Size size, std::optional<double> step) {
   constexpr int64_t kStripSamples = 1 << 19;
+  const Point steps(step.value_or(ratio(picture.size(1), size.width)),
+                    step.value_or(ratio(picture.size(0), size.height)));
+  if (auto result = fused::resize_bytes(picture, size, steps)) return *std::move(result);
   const int64_t channels = picture.size(2);
-  const IntegerTaps across(picture.size(1), size.width, step, channels);
-  const IntegerTaps down(picture.size(0), size.height, step, 1);
+  const IntegerTaps across(picture.size(1), size.width, steps.real(), channels);
+  const IntegerTaps down(picture.size(0), size.height, steps.imag(), 1);
   const at::Tensor columns = table(across.indices, picture.device());
   const at::Tensor column_weights = table(across.weights, picture.device());
   const at::Tensor rows = table(down.indices, picture.device());

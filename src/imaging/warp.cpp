@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "imaging/fused.h"
+
 namespace gan::imaging {
 namespace {
 
@@ -52,6 +54,7 @@ at::Tensor framed(const at::Tensor& part, at::ArrayRef<float> border) {
 at::Tensor warp(const at::Tensor& source, const Similarity& move, const Region& region, at::ArrayRef<float> border) {
   constexpr int64_t kStripPixels = 1 << 18;
   const Similarity back = move.inverse();
+  if (auto result = fused::warp(source, back, region, border)) return *std::move(result);
   const Region shown =
       footprint(region.size, Similarity{1, Point(region.left, region.top)}.then(back), size_of(source));
   const at::Tensor frame = framed(part_of(source, shown), border);

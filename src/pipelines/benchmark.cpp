@@ -1,19 +1,13 @@
 #include "pipelines/benchmark.h"
 
-#include <ATen/ops/empty.h>
-#include <ATen/ops/mm.h>
-#include <c10/core/DeviceGuard.h>
-
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "base/error.h"
 #include "base/temporary_folder.h"
 #include "base/text.h"
-#include "ops/tuning/stopwatch.h"
-#include "ops/tuning/tuner.h"
 #include "pipelines/latents.h"
+#include "pipelines/layer_times.h"
 #include "pipelines/measuring.h"
 #include "pipelines/network.h"
 #include "pipelines/png_files.h"
@@ -57,50 +51,6 @@ double time_end_to_end(Renderer& renderer, ImagesJob job, int64_t pictures) {
          static_cast<double>(pictures);
 }
 
-/// What the device reaches on a large copy and a large matrix product.
-LayerReport measure_ceilings(const runtime::Target& target) {
-  const int64_t side = target.device.is_cpu() ? 2048 : 8192;
-  const auto random = [&](int64_t rows) {
-    return at::empty({rows, side}, at::TensorOptions(target.device).dtype(target.dtype)).uniform_(-1, 1);
-  };
-  const auto time = [&](const std::function<void()>& work) {
-    return *ops::tuning::Tuner::measure(target.device, work);
-  };
-  const at::Tensor from = random(target.device.is_cpu() ? 8 * side : 2 * side);
-  at::Tensor to = from.clone();
-  const at::Tensor square = from.narrow(0, 0, side);
-  return {.copy_gb_per_s = 2e-6 * static_cast<double>(from.nbytes()) / time([&] { to.copy_(from); }),
-          .gemm_tflop_per_s = 2e-9 * std::pow(side, 3) / time([&] { square.mm(square.t()); }),
-          .steps = {}};
-}
-
-LayerReport time_layers(const Renderer& renderer, runtime::Tensors inputs, int iterations) {
-  constexpr int kMostIterations = 50;
-  const runtime::Target& target = renderer.target();
-  const c10::DeviceGuard on_device(target.device);
-  LayerReport report = measure_ceilings(target);
-  for (at::Tensor& input : inputs) input = input.to(target.device);
-
-  std::vector<models::Step> steps;
-  renderer.run_steps(inputs, [&](const models::Step& step) { steps.push_back(step); });
-  // Nothing waits between passes, so the host runs ahead and its launches are not counted.
-  ops::tuning::Stopwatch watch(target.device);
-  for (int i = 0; i < std::min(iterations, kMostIterations); ++i) {
-    renderer.run_steps(inputs, [&](const models::Step&) { watch.lap(); });
-  }
-  const std::vector<double> laps = watch.milliseconds();
-
-  for (size_t i = 0; i < steps.size(); ++i) {
-    std::vector<double> times;
-    for (size_t lap = i; lap < laps.size(); lap += steps.size()) times.push_back(laps[lap]);
-    const double gflop = steps[i].flop / 1e9;
-    const double megabytes = steps[i].bytes / 1e6;
-    report.steps.push_back({steps[i].layer, steps[i].name, median(times) / renderer.plan().batch, gflop, megabytes,
-                            std::max(gflop / report.gemm_tflop_per_s, megabytes / report.copy_gb_per_s)});
-  }
-  return report;
-}
-
 }  // namespace
 
 BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& options) {
@@ -119,13 +69,17 @@ BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& o
   report.batch = renderer.plan().batch;
 
   if (!target.device.is_cpu()) runtime::gpu::reset_peak(target.device);  // of the tuner's trials
-  const runtime::Tensors inputs = first_batch(renderer, job);
+  runtime::Tensors inputs = first_batch(renderer, job);
   const std::vector<double> times = time_network(renderer, inputs, options.iterations);
   report.iterations = static_cast<int>(times.size());
   report.ms_per_image = median(times) / report.batch;
   report.ms_per_image_end_to_end = time_end_to_end(renderer, job, int64_t{report.iterations} * report.batch);
   report.peak_memory_mib = peak_memory_mib(target.device);
-  if (options.layers) report.layers = time_layers(renderer, inputs, report.iterations);
+  if (options.layers) {
+    for (at::Tensor& input : inputs) input = input.to(target.device);
+    report.layers = time_layers(target, report.batch, report.iterations,
+                                [&](const models::StepObserver& observer) { renderer.run_steps(inputs, observer); });
+  }
   return report;
 }
 

@@ -11,6 +11,7 @@
 
 #include "ops/bias_act.h"
 #include "ops/filtered_lrelu.h"
+#include "ops/group_norm.h"
 #include "ops/reference.h"
 #include "ops/tuning/stopwatch.h"
 #include "ops/upfirdn2d.h"
@@ -53,10 +54,11 @@ std::vector<Case> cases() {
                                      .clamp = 256});
     };
   };
+  const auto normalising = [](const auto& x, const auto& b) { return ops::group_norm(x, b, b, {.silu = true}); };
   return {{"bias_act", "lrelu", 1, true, activation("lrelu")},    {"bias_act", "swish", 1, true, activation("swish")},
           {"upfirdn2d", "blur", 1, false, resampling(1, 1, 2)},   {"upfirdn2d", "up 2", 2, false, resampling(2, 1, 2)},
           {"upfirdn2d", "down 2", 1, false, resampling(1, 2, 1)}, {"filtered_lrelu", "up 2", 1, true, filtering(2)},
-          {"filtered_lrelu", "up 4", 2, true, filtering(4)}};
+          {"filtered_lrelu", "up 4", 2, true, filtering(4)},      {"group_norm", "silu", 1, false, normalising}};
 }
 
 /// Far larger than any cache. The decompositions need many times the memory.

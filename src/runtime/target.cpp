@@ -28,6 +28,7 @@ void configure_libtorch(const Options& options, int threads) {
   context.setAllowTF32CuDNN(false);
   context.setAllowTF32CuBLAS(false);
   context.setAllowFP16ReductionCuBLAS(false);
+  context.setSDPUseCuDNN(false);  // It compiles its kernels at run time.
   context.setDeterministicCuDNN(options.deterministic);
 }
 

@@ -26,7 +26,7 @@ TEST(Parsing, NoFlagsRendersSeedZeroOfTheDemo) {
   EXPECT_EQ(command.job.seeds[0], 0);
   EXPECT_EQ(command.job.outdir, "out");
   EXPECT_EQ(command.job.settings.truncation, 1);
-  EXPECT_FALSE(command.benchmark);
+  EXPECT_FALSE(command.timing.wanted);
   EXPECT_FALSE(command.noise_mode_given);
 }
 
@@ -83,12 +83,12 @@ TEST(Parsing, RuntimeFlags) {
 
 TEST(Parsing, BenchmarkTakesAValueOnlyAfterAnEqualsSign) {
   const RenderCommand plain = parse({"--benchmark", "--benchmark_iterations", "4"});
-  EXPECT_TRUE(plain.benchmark);
-  EXPECT_FALSE(plain.benchmark_options.layers);
-  EXPECT_EQ(plain.benchmark_options.iterations, 4);
-  EXPECT_TRUE(parse({"--benchmark=layers"}).benchmark_options.layers);
-  EXPECT_TRUE(parse({"--benchmark=ops"}).benchmark_ops);
-  EXPECT_FALSE(parse({"--benchmark=ops", "--benchmark=layers"}).benchmark_ops);
+  EXPECT_TRUE(plain.timing.wanted);
+  EXPECT_FALSE(plain.timing.options.layers);
+  EXPECT_EQ(plain.timing.options.iterations, 4);
+  EXPECT_TRUE(parse({"--benchmark=layers"}).timing.options.layers);
+  EXPECT_TRUE(parse({"--benchmark=ops"}).timing.ops);
+  EXPECT_FALSE(parse({"--benchmark=ops", "--benchmark=layers"}).timing.ops);
 }
 
 TEST(Parsing, Convert) {

@@ -3,5 +3,5 @@ gan_test(faces
   LIBRARIES gan_containers gan_faces nlohmann_json::nlohmann_json)
 
 gan_test(face_networks
-  SOURCES networks_test.cpp real_networks_test.cpp
+  SOURCES float16_test.cpp networks_test.cpp real_networks_test.cpp
   LIBRARIES gan_faces gan_models gan_test_recipes gan_weights_convert nlohmann_json::nlohmann_json)

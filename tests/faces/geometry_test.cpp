@@ -10,6 +10,7 @@
 #include "pipelines/faces/gray.h"
 #include "pipelines/faces/paste.h"
 #include "tests/faces/goldens.h"
+#include "tests/ops/support.h"
 
 namespace gan::pipelines::faces {
 namespace {
@@ -158,6 +159,33 @@ TEST_P(Geometry, AFlatPictureStaysFlatAtAnySizeAndDepth) {
   }
 }
 GAN_ON_EACH_DEVICE(Geometry);
+
+using PictureKernels = test::OnGpu;
+
+TEST_F(PictureKernels, GiveWhatTheCpuDoes) {
+  test::Draw draw(5);
+  const auto any_size = [&] { return imaging::Size{draw.between(1, 150), draw.between(1, 150)}; };
+  const auto any_point = [&] { return Point(draw.between(-999, 999), draw.between(-999, 999)) / 700.0; };
+  for (int trial = 0; trial < 60; ++trial) {
+    SCOPED_TRACE(trial);
+    const imaging::Size from = any_size(), to = any_size();
+    const at::Tensor shades =
+        draw.normal({draw.between(1, 4), from.height, from.width}).sigmoid().mul(255).permute({1, 2, 0});
+    const auto agree = [&](at::ScalarType type, double tolerance, const auto& operation) {
+      const at::Tensor picture = imaging::in_type(shades, type);
+      return within(operation(picture.to(device())), operation(picture), tolerance);
+    };
+    const Similarity move{any_point(), 30.0 * any_point()};
+    const imaging::Region region{draw.between(-40, 10), draw.between(-40, 10), to};
+    const std::vector<float> border(trial % 2 == 0 ? shades.size(2) : 0, 77);
+    const auto warped = [&](const at::Tensor& x) { return imaging::warp(x, move, region, border); };
+    EXPECT_TRUE(agree(at::kByte, 0, warped));
+    EXPECT_TRUE(agree(at::kUInt16, 1, warped));
+    EXPECT_TRUE(agree(at::kFloat, 1e-3, warped));
+    EXPECT_TRUE(agree(at::kByte, 0, [&](const at::Tensor& x) { return imaging::resize_linear(x, to); }));
+    EXPECT_TRUE(agree(at::kFloat, 1e-3, [&](const at::Tensor& x) { return imaging::blur(x, 1 + 2 * trial); }));
+  }
+}
 
 }  // namespace
 }  // namespace gan::pipelines::faces

@@ -14,7 +14,13 @@ using testing::ElementsAre;
 using testing::ElementsAreArray;
 using testing::HasSubstr;
 
-using Photos = StandIns;
+class Photos : public StandIns, public testing::WithParamInterface<c10::DeviceType> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == c10::kCUDA && !has_gpu()) GTEST_SKIP() << "no GPU";
+    device_ = GetParam();
+  }
+};
 
 Picture tinted(Picture picture) {
   for (size_t i = 0; i < picture.samples.size(); i += 3) {
@@ -35,7 +41,7 @@ Picture slope(int width, int height) {
   return picture;
 }
 
-TEST_F(Photos, TheResultIsExactlyTheFactorTimesTheInput) {
+TEST_P(Photos, TheResultIsExactlyTheFactorTimesTheInput) {
   for (const int factor : {1, 2}) {
     job_.settings.upscale = factor;
     const Picture result = result_of(grain(500, 686));
@@ -46,7 +52,7 @@ TEST_F(Photos, TheResultIsExactlyTheFactorTimesTheInput) {
 }
 
 // Half a pixel of the input would be four levels.
-TEST_F(Photos, AFaceGoesBackWhereItCameFrom) {
+TEST_P(Photos, AFaceGoesBackWhereItCameFrom) {
   restoration_ = Restoration::kCopy;
   for (const int side : {200, 520}) {
     for (const bool upsampled : {false, true}) {
@@ -64,7 +70,7 @@ TEST_F(Photos, AFaceGoesBackWhereItCameFrom) {
   }
 }
 
-TEST_F(Photos, PixelsOutsideTheMasksKeepEveryBitAndSoDoesAlpha) {
+TEST_P(Photos, PixelsOutsideTheMasksKeepEveryBitAndSoDoesAlpha) {
   for (const auto& [channels, depth] : {std::pair(1, 8), {2, 16}, {3, 8}, {4, 16}}) {
     SCOPED_TRACE(concat(channels, " channels of ", depth));
     const at::Tensor before = pixels_of(grain(300, 200, channels, depth));
@@ -80,7 +86,7 @@ TEST_F(Photos, PixelsOutsideTheMasksKeepEveryBitAndSoDoesAlpha) {
   EXPECT_THAT(pixel(result_of(grain(300, 200, 3, 16)), 150, 100), ElementsAre(250 * 257, 10 * 257, 120 * 257));
 }
 
-TEST_F(Photos, ACloseUpIsPastedWithoutSeams) {
+TEST_P(Photos, ACloseUpIsPastedWithoutSeams) {
   eye_distance_ = 0.24;
   job_.settings.upscale = 2;
   job_.settings.gray = Gray::kOff;
@@ -88,14 +94,14 @@ TEST_F(Photos, ACloseUpIsPastedWithoutSeams) {
   EXPECT_TRUE(middle.select(2, 0).eq(kPaintColour[0]).all().item<bool>());
 }
 
-TEST_F(Photos, BlownHighlightsInAGrayPortraitStayWhite) {
+TEST_P(Photos, BlownHighlightsInAGrayPortraitStayWhite) {
   restoration_ = Restoration::kShades;
   const Picture result = result_of(grain(512, 512, 1));
   EXPECT_EQ(result.depth, 8);
   EXPECT_THAT(pixel(result, 256, 256), ElementsAre(255));
 }
 
-TEST_F(Photos, TheUserOverridesTheGuessAboutGray) {
+TEST_P(Photos, TheUserOverridesTheGuessAboutGray) {
   const auto face_colour = [&](const Picture& photo, Gray choice) {
     job_.settings.gray = choice;
     return pixel(result_of(photo), 50, 50);
@@ -109,7 +115,7 @@ TEST_F(Photos, TheUserOverridesTheGuessAboutGray) {
   EXPECT_THAT(face_colour(grain(100, 100), Gray::kOn), Each(testing::AllOf(testing::Gt(118), testing::Lt(138))));
 }
 
-TEST_F(Photos, TheDateAndThePrintSizeAreKept) {
+TEST_P(Photos, TheDateAndThePrintSizeAreKept) {
   Picture scan = grain(60, 40);
   scan.metadata.density = {300, 600};
   scan.metadata.date = "1987:06:05 04:03:02";
@@ -121,7 +127,7 @@ TEST_F(Photos, TheDateAndThePrintSizeAreKept) {
   EXPECT_NEAR(kept.density->y, 1800, 0.1);
 }
 
-TEST_F(Photos, RealOnesComeOutUprightWithTheirProfiles) {
+TEST_P(Photos, RealOnesComeOutUprightWithTheirProfiles) {
   GAN_SKIP_WITHOUT_SHARED();
   job_.input = shared_path("real/formats/exif/Portrait_6.jpg");
   EXPECT_THAT(read_pixels(run().at(0).output).sizes(), ElementsAre(1800, 1200, 3));
@@ -131,7 +137,7 @@ TEST_F(Photos, RealOnesComeOutUprightWithTheirProfiles) {
   EXPECT_EQ(media::read_picture(run().at(0).output).metadata.profile, profile);
 }
 
-TEST_F(Photos, OneWithNoFaceIsStillWritten) {
+TEST_P(Photos, OneWithNoFaceIsStillWritten) {
   spots_.clear();
   EXPECT_EQ(result_of(grain(31, 17)).samples, grain(31, 17).samples);
   EXPECT_THAT(written(), ElementsAre("final_results/photo.png"));
@@ -139,12 +145,12 @@ TEST_F(Photos, OneWithNoFaceIsStillWritten) {
   EXPECT_THAT(batches_, testing::IsEmpty());
 }
 
-TEST_F(Photos, OneTooThinForAFaceIsNotSearched) {
+TEST_P(Photos, OneTooThinForAFaceIsNotSearched) {
   EXPECT_EQ(result_of(grain(2000, 15)).samples, grain(2000, 15).samples);
   EXPECT_THAT(searched_, testing::IsEmpty());
 }
 
-TEST_F(Photos, FacesAreReportedInPixelsOfTheInput) {
+TEST_P(Photos, FacesAreReportedInPixelsOfTheInput) {
   spots_ = {{0.25, 0.25}, {0.55, 0.5}, {0.75, 0.8}};
   job_.input = give("a.png", grain(300, 200));
   job_.settings.detect_only = true;
@@ -165,7 +171,7 @@ TEST_F(Photos, FacesAreReportedInPixelsOfTheInput) {
   EXPECT_THAT(eyes(), ElementsAre());
 }
 
-TEST_F(Photos, ALargeDetectionSizeGoesThroughInTiles) {
+TEST_P(Photos, ALargeDetectionSizeGoesThroughInTiles) {
   spots_.clear();
   job_.input = give("a.png", grain(400, 300, 1));
   run();
@@ -176,7 +182,7 @@ TEST_F(Photos, ALargeDetectionSizeGoesThroughInTiles) {
   for (const imaging::Size& size : searched_) EXPECT_LE(size.area(), 2048 * 2048);
 }
 
-TEST_F(Photos, ACollageGoesThroughInBatches) {
+TEST_P(Photos, ACollageGoesThroughInBatches) {
   spots_.clear();
   for (int i = 0; i < 20; ++i) spots_.emplace_back(0.1 + i % 5 * 0.2, 0.125 + (i - i % 5) * 0.05);
   eye_distance_ = 0.03;
@@ -188,7 +194,7 @@ TEST_F(Photos, ACollageGoesThroughInBatches) {
   }
 }
 
-TEST_F(Photos, ABatchSpansPhotosButFewWaitForIt) {
+TEST_P(Photos, ABatchSpansPhotosButFewWaitForIt) {
   batch_ = 3;
   for (const char* name : {"a.png", "b.png", "c.png", "d.png", "z.png"}) give(name, grain(40, 40));
   for (int i = 0; i < 6; ++i) give(concat("e", i, ".png"), flat(40, 40, 3, 0));
@@ -196,7 +202,7 @@ TEST_F(Photos, ABatchSpansPhotosButFewWaitForIt) {
   EXPECT_THAT(batches_, ElementsAre(3, 1, 1));
 }
 
-TEST_F(Photos, AFaceThatTheNetworkFailsOnFailsItsPhotoAlone) {
+TEST_P(Photos, AFaceThatTheNetworkFailsOnFailsItsPhotoAlone) {
   batch_ = 3;
   fail_on_white_ = true;
   give("a.png", grain(40, 40));
@@ -206,7 +212,7 @@ TEST_F(Photos, AFaceThatTheNetworkFailsOnFailsItsPhotoAlone) {
   EXPECT_THAT(written(), testing::AllOf(testing::SizeIs(6), Each(testing::Not(HasSubstr("/b")))));
 }
 
-TEST_F(Photos, ABatchThatDoesNotFitIsHalved) {
+TEST_P(Photos, ABatchThatDoesNotFitIsHalved) {
   batch_ = 4;
   largest_batch_ = 2;
   spots_ = {{0.2, 0.2}, {0.8, 0.2}, {0.2, 0.8}, {0.8, 0.8}};
@@ -218,7 +224,7 @@ TEST_F(Photos, ABatchThatDoesNotFitIsHalved) {
   EXPECT_THAT(run(2).at(1).error, HasSubstr("photo.png: out of memory"));
 }
 
-TEST_F(Photos, TheBackgroundIsUpsampledInTilesOfAnySize) {
+TEST_P(Photos, TheBackgroundIsUpsampledInTilesOfAnySize) {
   spots_.clear();
   job_.settings.upscale = 2;
   job_.settings.upsample_background = true;
@@ -231,7 +237,7 @@ TEST_F(Photos, TheBackgroundIsUpsampledInTilesOfAnySize) {
   }
 }
 
-TEST_F(Photos, TheComparisonIsBeforeAndAfter) {
+TEST_P(Photos, TheComparisonIsBeforeAndAfter) {
   job_.settings.compare = job_.settings.draw_boxes = true;
   const at::Tensor after = pixels_of(result_of(grain(600, 520, 2)));
   const at::Tensor both = read_pixels(job_.output / "comparisons/photo.png");
@@ -240,7 +246,7 @@ TEST_F(Photos, TheComparisonIsBeforeAndAfter) {
   EXPECT_TRUE(after.select(2, 1).eq(255).logical_and(after.select(2, 0).eq(0)).any().item<bool>());
 }
 
-TEST_F(Photos, WhatWouldBeTooLargeIsRefusedBeforeItIsMade) {
+TEST_P(Photos, WhatWouldBeTooLargeIsRefusedBeforeItIsMade) {
   job_.input = give("thread.png", grain(16000, 16));
   EXPECT_THAT(run(1).at(0).error, HasSubstr("thread.png: at 16000x16 it is too narrow"));
   job_.input = give("large.png", flat(1000, 1000, 1, 9));
@@ -250,7 +256,7 @@ TEST_F(Photos, WhatWouldBeTooLargeIsRefusedBeforeItIsMade) {
   EXPECT_THAT(run(1).at(0).error, HasSubstr("16000x16000, which is over 250 megapixels"));
 }
 
-TEST_F(Photos, AnAlignedFaceOfAnySizeIsRestoredButOnlyOf512Colorized) {
+TEST_P(Photos, AnAlignedFaceOfAnySizeIsRestoredButOnlyOf512Colorized) {
   job_.settings.aligned = true;
   EXPECT_THAT(pixel(result_of(grain(100, 70)), 511, 511), ElementsAreArray(kPaintColour));
   EXPECT_THAT(written(), ElementsAre("restored_faces/photo.png"));
@@ -260,7 +266,7 @@ TEST_F(Photos, AnAlignedFaceOfAnySizeIsRestoredButOnlyOf512Colorized) {
   EXPECT_THAT(searched_, testing::IsEmpty());
 }
 
-TEST_F(Photos, InpaintingFillsWhatIsWhiteOrWhatAMaskSays) {
+TEST_P(Photos, InpaintingFillsWhatIsWhiteOrWhatAMaskSays) {
   job_.settings.task = Task::kInpaint;
   Picture face = grain(512, 512, 3, 16);
   std::fill_n(face.samples.begin(), 6, 255);
@@ -278,7 +284,7 @@ TEST_F(Photos, InpaintingFillsWhatIsWhiteOrWhatAMaskSays) {
   EXPECT_EQ(changed(), 888);
 }
 
-TEST_F(Photos, InpaintingWithNothingToFillIsAnError) {
+TEST_P(Photos, InpaintingWithNothingToFillIsAnError) {
   job_.settings.task = Task::kInpaint;
   job_.input = give("face.png", flat(512, 512, 3, 254));
   EXPECT_THAT(run(1).at(0).error, HasSubstr("face.png: no pixel is pure white"));
@@ -289,6 +295,7 @@ TEST_F(Photos, InpaintingWithNothingToFillIsAnError) {
   give("mask.png", flat(512, 512, 1, 255));
   EXPECT_THAT([&] { run(); }, FailsWith("mask.png: all of it is light"));
 }
+GAN_ON_EACH_DEVICE(Photos);
 
 }  // namespace
 }  // namespace gan::test

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "pipelines/faces/alignment.h"
+#include "pipelines/faces/benchmark.h"
 #include "pipelines/faces/detection.h"
 #include "tests/faces/goldens.h"
 #include "tests/support/recipe.h"
@@ -31,6 +32,7 @@ class RealNetworks : public test::OnDevice {
     job_.output = folder_ / "out";
     job_.settings.mobile_detector = true;
     job_.runtime.device = on_cpu() ? runtime::DeviceKind::kCpu : runtime::DeviceKind::kCuda;
+    job_.runtime.precision = runtime::Precision::kFp32;
   }
 
   void provide(const std::string& recipe, const std::string& stem) const {
@@ -125,6 +127,21 @@ TEST_P(RealNetworks, TilesFindTheFacesOfTheWholePicture) {
     EXPECT_TRUE(std::ranges::any_of(
         tiled, [&](const Detection& other) -> bool { return within(landmarks_of(other), landmarks_of(face), 1); }));
   }
+}
+
+TEST_P(RealNetworks, TheBenchmarkReportsEveryBlockAndKeepsNoFiles) {
+  if (on_cpu()) GTEST_SKIP() << "it takes five passes of the network";
+  provide("restoration", "codeformer");
+  job_.settings.aligned = true;
+  job_.input = golden_path("face.png");
+  job_.runtime.batch = 1;
+  const BenchmarkReport report = benchmark(job_, {.iterations = 1, .layers = true});
+  EXPECT_FALSE(std::filesystem::exists(job_.output));
+  ASSERT_TRUE(report.layers);
+  EXPECT_EQ(report.layers->steps.size(), 24 + 1 + 24 + 4);
+  double gflop = 0;
+  for (const StepTime& step : report.layers->steps) gflop += step.gflop;
+  EXPECT_NEAR(gflop, 740, 10);
 }
 
 TEST_P(RealNetworks, RefusesAnotherNetworkUnderTheName) {

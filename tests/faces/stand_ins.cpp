@@ -83,7 +83,7 @@ fs::path StandIns::give(const std::string& name, const media::Picture& picture) 
 }
 
 pipelines::faces::NetworkLoader StandIns::loader() {
-  auto networks = std::make_shared<pipelines::faces::Networks>(no_networks(at::kCPU));
+  auto networks = std::make_shared<pipelines::faces::Networks>(no_networks(device_));
   networks->batch = batch_;
   networks->detect = [this](const at::Tensor& pictures) {
     searched_.push_back({pictures.size(2), pictures.size(1)});
@@ -93,7 +93,7 @@ pipelines::faces::NetworkLoader StandIns::loader() {
     batches_.push_back(crops.size(0));
     if (crops.size(0) > largest_batch_) throw std::bad_alloc();
     const at::Tensor white =
-        crops.slice(1, 256, 257).slice(2, 256, 257).eq(255).logical_and(at::tensor(int{fail_on_white_}));
+        crops.slice(1, 256, 257).slice(2, 256, 257).eq(255).logical_and(crops.new_full({}, fail_on_white_));
     return restored(crops, restoration_).masked_fill(white, NAN);
   };
   networks->parse = [](const at::Tensor& faces) { return faces.new_ones({faces.size(0), 512, 512}, at::kFloat); };

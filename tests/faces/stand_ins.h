@@ -1,6 +1,7 @@
 // Jobs that run on quick stand-ins for the networks, to test all that goes on around them.
 #pragma once
 
+#include <c10/core/DeviceType.h>
 #include <gtest/gtest.h>
 
 #include <functional>
@@ -57,6 +58,7 @@ class StandIns : public testing::Test {
   std::vector<imaging::Point> spots_{{0.5, 0.5}};
   double eye_distance_ = 0.1;  ///< as a share of the shorter side
   Restoration restoration_ = Restoration::kPaint;
+  c10::DeviceType device_ = c10::kCPU;
   int batch_ = 1;
   int largest_batch_ = 100;     ///< a larger one runs out of memory
   bool fail_on_white_ = false;  ///< a crop that is white in its middle gives NaN

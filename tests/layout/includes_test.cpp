@@ -17,7 +17,7 @@ const std::map<std::string, std::vector<std::string>> kStandsOn = {
     {"src/pipelines", {"src/runtime", "src/imaging", "src/media", "src/models", "weights_convert"}},
     {"src/runtime", {"ops", "src/base"}},
     {"src/models", {"ops", "src/weights"}},
-    {"src/imaging", {}},
+    {"src/imaging", {"ops"}},
     {"src/media", {"src/base"}},
     {"weights_convert", {"src/weights"}},
     {"src/weights", {"src/containers"}},

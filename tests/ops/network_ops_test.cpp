@@ -131,6 +131,14 @@ TEST_P(NetworkOps, GroupNorm) {
     EXPECT_TRUE(call().is_contiguous(x.suggest_memory_format()));
   }
 }
+
+TEST_P(NetworkOps, GroupNormKeepsTheVarianceOfAMapFarFromZero) {
+  const at::Tensor x = draw.channels_last({2, 32, 90, 70}, device(), at::kFloat).add(1000);
+  const auto in = [&](at::ScalarType type) {
+    return ops::group_norm(x.to(type), x.new_ones({32}, type), x.new_zeros({32}, type), {.groups = 8});
+  };
+  EXPECT_LE(relative_error(in(at::kFloat), in(at::kDouble)), 1e-4);
+}
 GAN_ON_EACH_DEVICE(NetworkOps);
 
 TEST(NetworkOpsContract, ABrokenOneNamesTheArgument) {

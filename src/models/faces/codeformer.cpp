@@ -40,43 +40,44 @@ class TransformerLayer : public Layer {
  public:
   TransformerLayer(const Site& site, const at::Tensor& positions)
       : Layer(site),
-        norm1_(add<LayerNorm>(site / "norm1")),
+        norm1_(add<LayerNorm>(site.in_float32() / "norm1")),
+        norm2_(add<LayerNorm>(site.in_float32() / "norm2")),
         out_(add<Linear>(site / "self_attn.out_proj")),
-        feed_forward_{add<LayerNorm>(site / "norm2"), add<Linear>(site / "linear1")},
+        widen_(add<Linear>(site / "linear1")),
         narrow_(add<Linear>(site / "linear2")),
         weight_(keep(site, "self_attn.in_proj_weight")) {
     // Positions go into the queries and the keys alone, and linearly, so they are a bias for each token.
-    at::Tensor offsets = at::linear(positions, weight_);
+    const Site precise = site.in_float32();
+    const at::Tensor offsets = at::linear(positions, precise.get("self_attn.in_proj_weight"));
     offsets.narrow(1, 2 * plan::kFeatures, plan::kFeatures).zero_();
-    offsets_ = register_buffer("offsets", offsets.add_(site.weights.get("self_attn.in_proj_bias").to(site.options)));
+    offsets_ = register_buffer("offsets", offsets.add_(precise.get("self_attn.in_proj_bias")).to(site.options));
   }
 
   at::Tensor forward(const at::Tensor& x) const override {  // [N,tokens,features]
     constexpr int64_t kHeads = 8;
-    const at::Tensor projected = at::linear(norm1_->forward(x), weight_).add_(offsets_);
+    const at::ScalarType type = weight_.scalar_type();
+    const at::Tensor projected = at::linear(norm1_->forward(x).to(type), weight_).add_(offsets_);
     const at::Tensor heads = projected.view({x.size(0), x.size(1), 3, kHeads, -1}).permute({2, 0, 3, 1, 4});
     const at::Tensor mixed = at::scaled_dot_product_attention(heads[0], heads[1], heads[2]);
     const at::Tensor attended = x.add(out_->forward(mixed.transpose(1, 2).flatten(2)));
-    return tapped(attended.add(narrow_->forward(at::gelu(forward_all(feed_forward_, attended)))));
+    return tapped(attended.add(narrow_->forward(at::gelu(widen_->forward(norm2_->forward(attended).to(type))))));
   }
 
  private:
-  std::shared_ptr<Layer> norm1_, out_;
-  Layers feed_forward_;
-  std::shared_ptr<Layer> narrow_;
+  std::shared_ptr<Layer> norm1_, norm2_, out_, widen_, narrow_;
   at::Tensor weight_, offsets_;
 };
 
 /// From the encoder's latent to each token's logits.
 class Transformer : public Layer {
  public:
-  explicit Transformer(const Site& root) : Layer(root), layers_{add<Linear>(root / "feat_emb")} {
-    const at::Tensor positions = root.weights.get("position_emb").to(root.options);
+  explicit Transformer(const Site& root) : Layer(root), layers_{add<Linear>(root.in_float32() / "feat_emb")} {
+    const at::Tensor positions = root.in_float32().get("position_emb");
     for (int index = 0; index < plan::kTransformerLayers; ++index) {
       layers_.push_back(add<TransformerLayer>(root / concat("ft_layers.", index), positions));
     }
-    layers_.push_back(add<LayerNorm>(root / "idx_pred_layer.0"));
-    layers_.push_back(add<Linear>(root / "idx_pred_layer.1"));
+    layers_.push_back(add<LayerNorm>(root.in_float32() / "idx_pred_layer.0"));
+    layers_.push_back(add<Linear>(root.in_float32() / "idx_pred_layer.1"));
   }
 
   at::Tensor forward(const at::Tensor& latent) const override {
@@ -96,6 +97,23 @@ at::Tensor with_statistics_of(const at::Tensor& style, const at::Tensor& x) {
   return x.sub(mean(x)).div(deviation(x)).mul(deviation(style)).add(mean(style));
 }
 
+/// Every weight of a part is used once for each pixel of its result. Doubling leaves 4 of 9 taps distinct.
+Step step_of(const Part& part, const char* name, const at::Tensor& input, const at::Tensor& result) {
+  double weights = 0;
+  for (const auto& buffer : part.named_buffers()) {
+    if (buffer.key().ends_with("weight") && buffer->dim() > 1) weights += static_cast<double>(buffer->numel());
+  }
+  const double uses =
+      static_cast<double>(result.size(2) * result.size(3)) * (result.size(2) > input.size(2) ? 4.0 / 9 : 1);
+  return {part.path(), name, 2 * weights * uses, static_cast<double>(input[0].nbytes() + result[0].nbytes())};
+}
+
+ops::Features through(const codeformer::Block& block, const ops::Features& x, const StepObserver& observer) {
+  ops::Features y = block.forward(x);
+  if (observer) observer(step_of(block, "block", x.map, y.map));
+  return y;
+}
+
 }  // namespace
 
 CodeFormer::CodeFormer(const weights::FaceModel& model, const at::TensorOptions& maps)
@@ -103,52 +121,49 @@ CodeFormer::CodeFormer(const weights::FaceModel& model, const at::TensorOptions&
 
 CodeFormer::CodeFormer(const Site& root, weights::FaceNetwork variant)
     : Part(root), maps_(root.options), match_statistics_(variant != weights::FaceNetwork::kInpainting) {
-  const auto chain = [&](const std::string& name, const auto& blocks) {
-    Layers layers;
-    for (const plan::Block& block : blocks) {
-      const Site site = root / concat(name, ".blocks.", layers.size());
-      layers.push_back(register_module(concat(name, layers.size()), codeformer::make_block(site, block.kind)));
-    }
-    return layers;
+  const auto chain = [&](const std::string& name, const auto& planned) {
+    codeformer::Blocks blocks = codeformer::make_blocks(root / name, planned);
+    for (size_t index = 0; index < blocks.size(); ++index) register_module(concat(name, index), blocks[index]);
+    return blocks;
   };
   encoder_ = chain("encoder", plan::kEncoder);
   generator_ = chain("generator", plan::kGenerator);
-
-  const Site precise{root.weights, maps_.dtype(at::kFloat)};
-  transformer_ = register_module("transformer", std::make_shared<Transformer>(precise));
-  codebook_ = keep(precise, "quantize.embedding.weight");
+  transformer_ = register_module("transformer", std::make_shared<Transformer>(root));
+  codebook_ = keep(root.in_float32(), "quantize.embedding.weight");
   for (const plan::Block& block : plan::kGenerator) {
     if (!plan::has_fusion(variant, block.skip)) continue;
     fusions_[block.skip] = add<codeformer::Fusion>(root / concat("fuse_convs_dict.", block.skip));
   }
 }
 
-CodeFormer::Encoding CodeFormer::encode(const at::Tensor& faces) const {
+CodeFormer::Encoding CodeFormer::encode(const at::Tensor& faces, const StepObserver& observer) const {
   Encoding encoding;
-  at::Tensor x = faces.to(maps_);
+  ops::Features x{faces.to(maps_)};
   for (size_t index = 0; index < encoder_.size(); ++index) {
-    x = encoder_[index]->forward(x);
+    x = through(*encoder_[index], x, observer);
     if (const int skip = plan::kEncoder[index].skip; fusions_.contains(skip)) encoding.skips[skip] = x;
   }
-  encoding.latent = x.to(at::kFloat);
+  encoding.latent = x.map.to(at::kFloat);
   encoding.logits = transformer_->forward(encoding.latent);
+  if (observer) observer(step_of(*transformer_, "transformer", encoding.latent, encoding.latent));
   return encoding;
 }
 
-at::Tensor CodeFormer::generate(const Encoding& encoding, double fidelity) const {
+at::Tensor CodeFormer::generate(const Encoding& encoding, double fidelity, const StepObserver& observer) const {
   // A code is chosen even among logits that are not finite. The zeros carry that on to the result.
   const auto [best, codes] = encoding.logits.max(2);
   const at::Tensor tokens = at::embedding(codebook_, codes).add_(best.mul(0).unsqueeze(2));
-  at::Tensor x = tokens.transpose(1, 2).reshape(encoding.latent.sizes());
-  if (match_statistics_) x = with_statistics_of(encoding.latent, x);
-  x = Taps::show("generator_input", x.to(maps_));
+  at::Tensor chosen = tokens.transpose(1, 2).reshape(encoding.latent.sizes());
+  if (match_statistics_) chosen = with_statistics_of(encoding.latent, chosen);
+  ops::Features x{Taps::show("generator_input", chosen.to(maps_))};
   for (size_t index = 0; index < generator_.size(); ++index) {
-    x = generator_[index]->forward(x);
+    x = through(*generator_[index], x, observer);
     if (const int skip = plan::kGenerator[index].skip; fidelity > 0 && fusions_.contains(skip)) {
       x = fusions_.at(skip)->forward(encoding.skips.at(skip), x, fidelity);
+      if (observer) observer(step_of(*fusions_.at(skip), "fusion", x.map, x.map));
     }
   }
-  return x;
+  return x.map;
 }
 
 }  // namespace gan::models

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "models/faces/codeformer_blocks.h"
+#include "models/step.h"
 
 namespace gan::models {
 
@@ -11,27 +12,30 @@ class CodeFormer : public Part {
  public:
   /// What the generator needs of a batch of faces. It serves any number of fidelity weights.
   struct Encoding {
-    at::Tensor latent;                ///< float32 [N,256,16,16]
-    at::Tensor logits;                ///< float32 [N,256,codes]
-    std::map<int, at::Tensor> skips;  ///< by their side
+    at::Tensor latent;                   ///< float32 [N,256,16,16]
+    at::Tensor logits;                   ///< float32 [N,256,codes]
+    std::map<int, ops::Features> skips;  ///< by their side
   };
 
-  /// `maps` is the device and type of the feature maps. The transformer, which decides the codes, is float32.
+  /// `maps` is the device and type of the feature maps. The transformer, which decides the codes, multiplies in that
+  /// type too, but keeps its tokens and its logits in float32.
   CodeFormer(const weights::FaceModel& model, const at::TensorOptions& maps);
 
   /// faces: [N,3,512,512], from -1 to 1.
-  Encoding encode(const at::Tensor& faces) const;
+  Encoding encode(const at::Tensor& faces, const StepObserver& observer = {}) const;
   /// Gives the same shape, unbounded. A fidelity of 0 uses the codes alone.
-  at::Tensor generate(const Encoding& encoding, double fidelity) const;
+  at::Tensor generate(const Encoding& encoding, double fidelity, const StepObserver& observer = {}) const;
 
-  at::Tensor forward(const at::Tensor& faces, double fidelity) const { return generate(encode(faces), fidelity); }
+  at::Tensor forward(const at::Tensor& faces, double fidelity, const StepObserver& observer = {}) const {
+    return generate(encode(faces, observer), fidelity, observer);
+  }
 
  private:
   CodeFormer(const Site& root, weights::FaceNetwork variant);
 
   at::TensorOptions maps_;
   bool match_statistics_;
-  Layers encoder_, generator_;
+  codeformer::Blocks encoder_, generator_;
   std::shared_ptr<Layer> transformer_;
   at::Tensor codebook_;
   std::map<int, std::shared_ptr<codeformer::Fusion>> fusions_;

@@ -3,10 +3,12 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 
-#include "ops/group_norm.h"
+#include "base/text.h"
 
 namespace gan::models::codeformer {
 namespace {
+
+using ops::Features;
 
 class Norm : public Layer {
  public:
@@ -14,113 +16,141 @@ class Norm : public Layer {
 
   at::Tensor forward(const at::Tensor& x) const override { return tapped(ops::group_norm(x, weight_, bias_)); }
 
-  at::Tensor with_silu(const at::Tensor& x, const std::optional<at::Tensor>& input_bias = std::nullopt) const {
-    return ops::group_norm(x, weight_, bias_, {.silu = true, .input_bias = input_bias});
-  }
+  /// For the convolution that follows to apply.
+  ops::NormStep step(const ops::GroupNormOptions& options = {}) const { return {weight_, bias_, options}; }
 
  private:
   at::Tensor weight_, bias_;
 };
 
-class Residual : public Layer {
+class Residual : public Block {
  public:
   explicit Residual(const Site& site)
-      : Layer(site),
+      : Block(site),
         norm1_(add<Norm>(site / "norm1")),
         norm2_(add<Norm>(site / "norm2")),
         conv1_(add<Convolution>(site / "conv1")),
         conv2_(add<Convolution>(site / "conv2")),
-        shortcut_(site.weights.has("conv_out.weight") ? add<Convolution>(site / "conv_out") : nullptr) {}
+        shortcut_(site.weights.has("conv_out.weight") ? add<Convolution>(site / "conv_out") : nullptr),
+        bias_(register_buffer("bias", shortcut_ ? conv2_->bias().add(shortcut_->bias()) : conv2_->bias())) {}
 
-  at::Tensor forward(const at::Tensor& x) const override {
-    at::Tensor h = conv1_->filter(norm1_->with_silu(x));
-    h = norm2_->with_silu(h, conv1_->bias());
-    h = conv2_->forward(h);
-    return tapped(h.add_(shortcut_ ? shortcut_->forward(x) : x));
+  Features forward(const Features& x) const override {
+    const Features h = conv1_->filter(x, {.norm = norm1_->step({.silu = true}), .measure = true});
+    return shown(conv2_->filter(h, {.norm = norm2_->step({.silu = true, .input_bias = conv1_->bias()}),
+                                    .bias = bias_,
+                                    .base = shortcut_ ? shortcut_->filter(x, {}).map : x.map,
+                                    .measure = true}));
   }
 
  private:
   std::shared_ptr<Norm> norm1_, norm2_;
   std::shared_ptr<Convolution> conv1_, conv2_, shortcut_;
+  at::Tensor bias_;
 };
 
 /// One head over all the pixels.
-class Attention : public Layer {
+class Attention : public Block {
  public:
   explicit Attention(const Site& site)
-      : Layer(site),
+      : Block(site),
         norm_(add<Norm>(site / "norm")),
-        query_(add<Convolution>(site / "q")),
-        key_(add<Convolution>(site / "k")),
-        value_(add<Convolution>(site / "v")),
+        project_(register_buffer("weight", of_all_three(site, "weight"))),
+        bias_(register_buffer("bias", of_all_three(site, "bias"))),
         out_(add<Convolution>(site / "proj_out")) {}
 
-  at::Tensor forward(const at::Tensor& x) const override {
-    const at::Tensor h = norm_->forward(x);
-    const auto tokens = [&](const auto& layer) { return layer->forward(h).flatten(2).transpose(1, 2).unsqueeze(1); };
-    const at::Tensor mixed = at::scaled_dot_product_attention(tokens(query_), tokens(key_), tokens(value_));
-    return tapped(out_->forward(mixed.squeeze(1).transpose(1, 2).reshape(x.sizes())).add_(x));
+  Features forward(const Features& x) const override {
+    const at::Tensor projected = project_(x, {.norm = norm_->step(), .bias = bias_}).map;
+    const std::vector<at::Tensor> tokens = projected.flatten(2).transpose(1, 2).unsqueeze(1).chunk(3, 3);
+    const at::Tensor mixed = at::scaled_dot_product_attention(tokens[0], tokens[1], tokens[2]);
+    return shown(
+        out_->with({mixed.squeeze(1).transpose(1, 2).reshape(x.map.sizes())}, {.base = x.map, .measure = true}));
   }
 
  private:
-  std::shared_ptr<Layer> norm_, query_, key_, value_, out_;
+  static at::Tensor of_all_three(const Site& site, const std::string& name) {
+    return at::cat({site.get("q." + name), site.get("k." + name), site.get("v." + name)});
+  }
+
+  std::shared_ptr<Norm> norm_;
+  ops::ConvLayer project_;
+  at::Tensor bias_;
+  std::shared_ptr<Convolution> out_;
 };
 
-class Downsample : public Layer {
+/// One convolution, whose tensors lie at `own`.
+class Plain : public Block {
  public:
-  explicit Downsample(const Site& site)
-      : Layer(site),
-        conv_(add<Convolution>(site / "conv", ConvolutionOptions{.stride = 2, .padding = Padding::kZerosAfter})) {}
+  Plain(const Site& site, const Site& own, const ops::ConvGeometry& geometry)
+      : Block(site), conv_(add<Convolution>(own, ConvolutionOptions{.geometry = geometry})) {}
 
-  at::Tensor forward(const at::Tensor& x) const override { return tapped(conv_->forward(x)); }
+  Features forward(const Features& x) const override { return shown(conv_->with(x, {.measure = true})); }
 
  private:
-  std::shared_ptr<Layer> conv_;
+  std::shared_ptr<Convolution> conv_;
 };
 
-class Upsample : public Layer {
+class Head : public Block {
  public:
-  explicit Upsample(const Site& site) : Layer(site), conv_(add<Convolution>(site / "conv")) {}
+  Head(const Site& norm, const Site& conv) : Block(conv), norm_(add<Norm>(norm)), conv_(add<Convolution>(conv)) {}
 
-  at::Tensor forward(const at::Tensor& x) const override { return tapped(conv_->forward(doubled(x))); }
+  Features forward(const Features& x) const override {
+    if (Taps::watching()) norm_->forward(x.map);
+    return shown(conv_->with(x, {.norm = norm_->step()}));
+  }
 
  private:
-  std::shared_ptr<Layer> conv_;
+  std::shared_ptr<Norm> norm_;
+  std::shared_ptr<Convolution> conv_;
 };
+
+/// The moments are kept if both have them in as many parts, as maps of one shape mostly do.
+Features joined(const Features& first, const Features& second) {
+  const bool alike = first.moments.defined() && second.moments.defined() && first.moments.is_same_size(second.moments);
+  return {at::cat({first.map, second.map}, 1), alike ? at::cat({first.moments, second.moments}, 3) : at::Tensor()};
+}
 
 }  // namespace
 
-std::shared_ptr<Layer> make_block(const Site& site, weights::codeformer::Kind kind) {
+Blocks make_blocks(const Site& chain, std::span<const weights::codeformer::Block> plan) {
   using enum weights::codeformer::Kind;
-  switch (kind) {
-    case kResidual:
-      return std::make_shared<Residual>(site);
-    case kAttention:
-      return std::make_shared<Attention>(site);
-    case kDown:
-      return std::make_shared<Downsample>(site);
-    case kUp:
-      return std::make_shared<Upsample>(site);
-    case kNorm:
-      return std::make_shared<Norm>(site);
-    case kConv:
-      break;
-  }
-  return std::make_shared<Convolution>(site);
+  const auto make = [&](size_t index) -> std::shared_ptr<Block> {
+    const Site site = chain / concat("blocks.", index);
+    switch (plan[index].kind) {
+      case kResidual:
+        return std::make_shared<Residual>(site);
+      case kAttention:
+        return std::make_shared<Attention>(site);
+      case kDown:
+        return std::make_shared<Plain>(site, site / "conv", ops::ConvGeometry{2, ops::Border::kZerosAfter});
+      case kUp:
+        return std::make_shared<Plain>(site, site / "conv", ops::ConvGeometry{.doubled = true});
+      case kNorm:
+        return std::make_shared<Head>(site, chain / concat("blocks.", index + 1));
+      case kConv:
+        break;
+    }
+    return std::make_shared<Plain>(site, site, ops::ConvGeometry{});
+  };
+  Blocks blocks;
+  while (blocks.size() + 1 < plan.size()) blocks.push_back(make(blocks.size()));
+  return blocks;
 }
 
 Fusion::Fusion(const Site& site) : Part(site), merge_(add<Residual>(site / "encode_enc")) {
   const auto two_convolutions = [&](const Site& pair) {
-    return Layers{add<Convolution>(pair / "0", ConvolutionOptions{.slope = 0.2}), add<Convolution>(pair / "2")};
+    return Pair{add<Convolution>(pair / "0", ConvolutionOptions{.slope = 0.2}), add<Convolution>(pair / "2")};
   };
   scale_ = two_convolutions(site / "scale");
   shift_ = two_convolutions(site / "shift");
 }
 
-at::Tensor Fusion::forward(const at::Tensor& encoded, const at::Tensor& generated, double fidelity) const {
-  const at::Tensor merged = merge_->forward(at::cat({encoded, generated}, 1));
-  const at::Tensor change = forward_all(shift_, merged).addcmul_(generated, forward_all(scale_, merged));
-  return tapped(generated.add(change, fidelity));
+Features Fusion::forward(const Features& encoded, const Features& generated, double fidelity) const {
+  const at::Tensor merged = merge_->forward(joined(encoded, generated)).map;
+  const at::Tensor scaled =
+      scale_[1]->with({scale_[0]->forward(merged)}, {.gain = fidelity, .base = generated.map, .scales_base = true}).map;
+  Features result = shift_[1]->with({shift_[0]->forward(merged)}, {.gain = fidelity, .base = scaled, .measure = true});
+  tapped(result.map);
+  return result;
 }
 
 }  // namespace gan::models::codeformer

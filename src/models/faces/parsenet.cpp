@@ -8,34 +8,39 @@ namespace {
 
 enum class Resampling { kNone, kDown, kUp };
 
-ConvolutionOptions plain(int64_t stride = 1) { return {.stride = stride, .padding = Padding::kReflection}; }
+ops::ConvGeometry mirrored(bool halved = false, bool doubled = false) {
+  return {halved ? 2 : 1, ops::Border::kReflection, doubled};
+}
 
 class Block : public Layer {
  public:
-  Block(const Site& site, Resampling resampling) : Layer(site), up_(resampling == Resampling::kUp) {
-    const int64_t stride = resampling == Resampling::kDown ? 2 : 1;
-    const auto normed = [&](const Site& unit, std::optional<double> slope, int64_t step) {
-      return add<Convolution>(unit / "conv2d",
-                              ConvolutionOptions{unit / "norm.norm", slope, step, Padding::kReflection});
+  Block(const Site& site, Resampling resampling) : Layer(site) {
+    const bool down = resampling == Resampling::kDown;
+    const bool up = resampling == Resampling::kUp;
+    const auto normed = [&](const Site& unit, double slope, const ops::ConvGeometry& geometry) {
+      return add<Convolution>(unit / "conv2d", ConvolutionOptions{unit / "norm.norm", slope, geometry});
     };
-    branch_ = {normed(site / "conv1", 0.2, 1), normed(site / "conv2", std::nullopt, stride)};
-    if (resampling != Resampling::kNone) shortcut_ = {add<Convolution>(site / "shortcut_func.conv2d", plain(stride))};
+    first_ = normed(site / "conv1", 0.2, mirrored(false, up));
+    second_ = normed(site / "conv2", 1, mirrored(down));
+    if (down || up) {
+      shortcut_ = {add<Convolution>(site / "shortcut_func.conv2d", ConvolutionOptions{.geometry = mirrored(down, up)})};
+    }
   }
 
   at::Tensor forward(const at::Tensor& x) const override {
-    const at::Tensor input = up_ ? doubled(x) : x;
-    const at::Tensor branch = forward_all(branch_, input);
-    return tapped(branch.add_(forward_all(shortcut_, input)));
+    return tapped(second_->with({first_->forward(x)}, {.base = forward_all(shortcut_, x)}).map);
   }
 
  private:
-  bool up_;
-  Layers branch_, shortcut_;
+  std::shared_ptr<Convolution> first_, second_;
+  Layers shortcut_;
 };
+
+const ConvolutionOptions kPlain{.geometry = mirrored()};
 
 }  // namespace
 
-ParseNet::ParseNet(const Site& root) : Layer(root), encoder_{add<Convolution>(root / "encoder.0.conv2d", plain())} {
+ParseNet::ParseNet(const Site& root) : Layer(root), encoder_{add<Convolution>(root / "encoder.0.conv2d", kPlain)} {
   for (int i = 0; i < weights::parsenet::kHalvings; ++i) {
     encoder_.push_back(add<Block>(root / concat("encoder.", i + 1), Resampling::kDown));
     decoder_.push_back(add<Block>(root / concat("decoder.", i), Resampling::kUp));
@@ -43,7 +48,7 @@ ParseNet::ParseNet(const Site& root) : Layer(root), encoder_{add<Convolution>(ro
   for (int i = 0; i < weights::parsenet::kBodyBlocks; ++i) {
     body_.push_back(add<Block>(root / concat("body.", i), Resampling::kNone));
   }
-  decoder_.push_back(add<Convolution>(root / "out_mask_conv.conv2d", plain()));
+  decoder_.push_back(add<Convolution>(root / "out_mask_conv.conv2d", kPlain));
 }
 
 at::Tensor ParseNet::forward(const at::Tensor& faces) const {

@@ -1,22 +1,35 @@
 #include "models/faces/parts.h"
 
-#include <ATen/ops/constant_pad_nd.h>
-#include <ATen/ops/conv2d.h>
-#include <ATen/ops/reflection_pad2d.h>
-#include <ATen/ops/upsample_nearest2d.h>
 #include <ATen/ops/zeros.h>
 
 #include <utility>
 
-#include "ops/bias_act.h"
-#include "ops/conv2d.h"
-
 namespace gan::models {
 namespace {
 
-constexpr auto kChannelsLast = at::MemoryFormat::ChannelsLast;
-
 thread_local const Taps* active_taps = nullptr;
+
+at::Tensor gain_of(const Site& batch_norm) {
+  const weights::Weights& norm = batch_norm.weights;
+  return norm.get("weight").mul(norm.get("running_var").add(1e-5).rsqrt());
+}
+
+at::Tensor folded_weight(const Site& site, const std::optional<Site>& batch_norm) {
+  if (!batch_norm) return site.get("weight");
+  const at::Tensor weight = site.in_float32().get("weight");
+  return weight.mul(gain_of(*batch_norm).to(weight.device()).view({-1, 1, 1, 1})).to(site.options);
+}
+
+at::Tensor folded_bias(const Site& site, const std::optional<Site>& batch_norm) {
+  at::Tensor bias =
+      site.weights.has("bias") ? site.weights.get("bias") : at::zeros({site.weights.get("weight").size(0)});
+  if (batch_norm) {
+    bias = bias.sub(batch_norm->weights.get("running_mean"))
+               .mul(gain_of(*batch_norm))
+               .add(batch_norm->weights.get("bias"));
+  }
+  return bias.to(site.options);
+}
 
 }  // namespace
 
@@ -24,13 +37,15 @@ Taps::Taps(Observer observer) : observer_(std::move(observer)), before_(std::exc
 
 Taps::~Taps() { active_taps = before_; }
 
+bool Taps::watching() { return active_taps != nullptr; }
+
 at::Tensor Taps::show(const std::string& name, at::Tensor result) {
   if (active_taps) active_taps->observer_(name, result);
   return result;
 }
 
 at::Tensor Part::keep(const Site& site, const std::string& name) {
-  return register_buffer(without_dots(site.weights.scope(name).name()), site.weights.get(name).to(site.options));
+  return register_buffer(without_dots(site.weights.scope(name).name()), site.get(name));
 }
 
 std::string Part::without_dots(std::string name) {
@@ -44,36 +59,17 @@ at::Tensor forward_all(const Layers& layers, at::Tensor x) {
 }
 
 Convolution::Convolution(const Site& site, const ConvolutionOptions& options)
-    : Layer(site), slope_(options.slope), stride_(options.stride), padding_(options.padding) {
-  at::Tensor weight = site.weights.get("weight");
-  at::Tensor bias = site.weights.has("bias") ? site.weights.get("bias") : at::zeros({weight.size(0)});
-  if (options.batch_norm) {
-    const weights::Weights& norm = options.batch_norm->weights;
-    const at::Tensor gain = norm.get("weight").mul(norm.get("running_var").add(1e-5).rsqrt());
-    weight = weight.mul(gain.view({-1, 1, 1, 1}));
-    bias = bias.sub(norm.get("running_mean")).mul(gain).add(norm.get("bias"));
-  }
-  weight_ = register_buffer("weight", weight.to(site.options).contiguous(kChannelsLast));
-  bias_ = register_buffer("bias", bias.to(site.options));
+    : Layer(site),
+      layer_(folded_weight(site, options.batch_norm), options.geometry),
+      bias_(register_buffer("bias", folded_bias(site, options.batch_norm))),
+      slope_(options.slope) {
+  register_buffer("weight", layer_.weight());
 }
 
-at::Tensor Convolution::filter(const at::Tensor& x) const {
-  const int64_t half = weight_.size(2) / 2;
-  at::Tensor padded = x;
-  if (padding_ == Padding::kReflection) padded = at::reflection_pad2d(x, {half, half, half, half});
-  if (padding_ == Padding::kZerosAfter) padded = at::constant_pad_nd(x, {0, 1, 0, 1});
-  padded = padded.contiguous(kChannelsLast);
-  const int64_t zeros = padding_ == Padding::kZeros ? half : 0;
-  const int64_t groups = weight_.size(1) == 1 ? x.size(1) : 1;
-  if (stride_ == 1 && groups == 1) return ops::conv2d(padded, weight_, zeros);
-  return at::conv2d(padded, weight_, {}, stride_, at::IntArrayRef{zeros}, 1, groups);
+ops::Features Convolution::with(const ops::Features& x, ops::ConvSteps steps) const {
+  steps.bias = bias_;
+  steps.slope = slope_;
+  return layer_(x, steps);
 }
-
-at::Tensor Convolution::forward(const at::Tensor& x) const {
-  if (!slope_) return tapped(filter(x).add_(bias_.view({-1, 1, 1})));
-  return tapped(ops::bias_act(filter(x), bias_, {.act = "lrelu", .alpha = slope_, .gain = 1}));
-}
-
-at::Tensor doubled(const at::Tensor& x) { return at::upsample_nearest2d(x, {2 * x.size(2), 2 * x.size(3)}); }
 
 }  // namespace gan::models

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "ops/conv_layer.h"
 #include "weights/weights.h"
 
 namespace gan::models {
@@ -23,6 +24,7 @@ class Taps {
   Taps(const Taps&) = delete;
   Taps& operator=(const Taps&) = delete;
 
+  static bool watching();
   /// Returns `result`.
   static at::Tensor show(const std::string& name, at::Tensor result);
 
@@ -37,9 +39,16 @@ struct Site {
   at::TensorOptions options;
 
   Site operator/(const std::string& name) const { return {weights.scope(name), options}; }
+  Site in_float32() const { return {weights, options.dtype(at::kFloat)}; }
+
+  /// A GPU converts faster than the host does.
+  at::Tensor get(const std::string& name) const { return weights.get(name).to(options.device()).to(options); }
 };
 
 class Part : public torch::nn::Module {
+ public:
+  const std::string& path() const { return path_; }
+
  protected:
   explicit Part(const Site& site) : path_(site.weights.name()) {}
 
@@ -73,14 +82,10 @@ using Layers = std::vector<std::shared_ptr<Layer>>;
 
 at::Tensor forward_all(const Layers& layers, at::Tensor x);
 
-enum class Padding { kZeros, kReflection, kZerosAfter };
-
 struct ConvolutionOptions {
   std::optional<Site> batch_norm = std::nullopt;  ///< follows the convolution, and is folded into its weights
-  std::optional<double> slope = std::nullopt;     ///< of a leaky ReLU at the end
-  int64_t stride = 1;
-  /// Half the kernel on every side; or, with kZerosAfter, one pixel on the right and one below.
-  Padding padding = Padding::kZeros;
+  double slope = 1;                               ///< of a leaky ReLU at the end
+  ops::ConvGeometry geometry{};
 };
 
 /// Depthwise if its filters have one channel.
@@ -88,20 +93,19 @@ class Convolution : public Layer {
  public:
   explicit Convolution(const Site& site, const ConvolutionOptions& options = {});
 
-  at::Tensor forward(const at::Tensor& x) const override;
+  at::Tensor forward(const at::Tensor& x) const override { return tapped(with({x}, {}).map); }
 
-  /// With no bias and no activation, for a caller that fuses those into its next step.
-  at::Tensor filter(const at::Tensor& x) const;
+  /// Adds its own bias and slope to the caller's steps.
+  ops::Features with(const ops::Features& x, ops::ConvSteps steps) const;
+
+  /// With no bias and no activation, for a caller that leaves the bias to its next step.
+  ops::Features filter(const ops::Features& x, const ops::ConvSteps& steps) const { return layer_(x, steps); }
   const at::Tensor& bias() const { return bias_; }
 
  private:
-  at::Tensor weight_, bias_;
-  std::optional<double> slope_;
-  int64_t stride_;
-  Padding padding_;
+  ops::ConvLayer layer_;
+  at::Tensor bias_;
+  double slope_;
 };
-
-/// Repeats each pixel 2x2.
-at::Tensor doubled(const at::Tensor& x);
 
 }  // namespace gan::models

@@ -17,8 +17,8 @@ constexpr double kMobileSlope = 0.1;
 /// A convolution under `.0` with its batch norm under `.1`.
 class Unit : public Layer {
  public:
-  explicit Unit(const Site& site, std::optional<double> slope = std::nullopt, int64_t stride = 1)
-      : Layer(site), conv_(add<Convolution>(site / "0", ConvolutionOptions{site / "1", slope, stride})) {}
+  explicit Unit(const Site& site, double slope = 1, int64_t stride = 1)
+      : Layer(site), conv_(add<Convolution>(site / "0", ConvolutionOptions{site / "1", slope, {stride}})) {}
 
   at::Tensor forward(const at::Tensor& x) const override { return tapped(conv_->forward(x)); }
 
@@ -38,17 +38,18 @@ class Bottleneck : public Layer {
   Bottleneck(const Site& site, int64_t stride)
       : Layer(site),
         branch_{add<Convolution>(site / "conv1", ConvolutionOptions{site / "bn1", 0}),
-                add<Convolution>(site / "conv2", ConvolutionOptions{site / "bn2", 0, stride}),
-                add<Convolution>(site / "conv3", ConvolutionOptions{site / "bn3"})} {
-    if (site.weights.has("downsample.0.weight")) shortcut_ = {add<Unit>(site / "downsample", std::nullopt, stride)};
+                add<Convolution>(site / "conv2", ConvolutionOptions{site / "bn2", 0, {stride}})},
+        last_(add<Convolution>(site / "conv3", ConvolutionOptions{site / "bn3"})) {
+    if (site.weights.has("downsample.0.weight")) shortcut_ = {add<Unit>(site / "downsample", 1, stride)};
   }
 
   at::Tensor forward(const at::Tensor& x) const override {
-    return tapped(forward_all(branch_, x).add_(forward_all(shortcut_, x)).relu_());
+    return tapped(last_->with({forward_all(branch_, x)}, {.base = forward_all(shortcut_, x)}).map.relu_());
   }
 
  private:
   Layers branch_, shortcut_;
+  std::shared_ptr<Convolution> last_;
 };
 
 /// Looks at 3x3, 5x5 and 7x7 cells side by side.
@@ -96,7 +97,7 @@ RetinaFace::RetinaFace(const Site& root)
 }
 
 void RetinaFace::add_resnet(const Site& body) {
-  levels_[0].backbone = {add<Convolution>(body / "conv1", ConvolutionOptions{body / "bn1", 0, 2}),
+  levels_[0].backbone = {add<Convolution>(body / "conv1", ConvolutionOptions{body / "bn1", 0, {2}}),
                          add<MaxPool>(body / "maxpool")};
   for (int layer = 0; layer < std::ssize(plan::kResNetBlocks); ++layer) {
     for (int index = 0; index < plan::kResNetBlocks[layer]; ++index) {
@@ -111,7 +112,7 @@ void RetinaFace::add_mobilenet(const Site& body) {
   for (const plan::MobileUnit& unit : plan::kMobileUnits) {
     const Site site = body / concat("stage", unit.stage, ".", unit.index);
     Layers& layers = levels_[unit.stage - 1].backbone;
-    layers.push_back(add<Convolution>(site / "0", ConvolutionOptions{site / "1", kMobileSlope, unit.stride}));
+    layers.push_back(add<Convolution>(site / "0", ConvolutionOptions{site / "1", kMobileSlope, {unit.stride}}));
     layers.push_back(add<Convolution>(site / "3", ConvolutionOptions{site / "4", kMobileSlope}));
   }
 }

@@ -13,6 +13,7 @@ namespace plan = weights::rrdbnet;
 
 constexpr double kResidualGain = 0.2;
 const ConvolutionOptions kActivated{.slope = 0.2};
+const ConvolutionOptions kDoubling{.slope = 0.2, .geometry = {.doubled = true}};
 
 /// Each convolution sees the input and the results of all before it.
 class DenseBlock : public Layer {
@@ -26,12 +27,12 @@ class DenseBlock : public Layer {
   at::Tensor forward(const at::Tensor& x) const override {
     at::Tensor seen = x;
     for (const auto& layer : growing_) seen = at::cat({seen, layer->forward(seen)}, 1);
-    return tapped(x.add(last_->forward(seen), kResidualGain));
+    return tapped(last_->with({seen}, {.gain = kResidualGain, .base = x}).map);
   }
 
  private:
   Layers growing_;
-  std::shared_ptr<Layer> last_;
+  std::shared_ptr<Convolution> last_;
 };
 
 class Group : public Layer {
@@ -53,17 +54,15 @@ class Group : public Layer {
 RrdbNet::RrdbNet(const Site& root)
     : Layer(root),
       first_(add<Convolution>(root / "conv_first")),
-      after_doubling_{add<Convolution>(root / "conv_up1", kActivated), add<Convolution>(root / "conv_up2", kActivated)},
-      last_{add<Convolution>(root / "conv_hr", kActivated), add<Convolution>(root / "conv_last")} {
+      last_{add<Convolution>(root / "conv_up1", kDoubling), add<Convolution>(root / "conv_up2", kDoubling),
+            add<Convolution>(root / "conv_hr", kActivated), add<Convolution>(root / "conv_last")} {
   for (int i = 0; i < plan::kGroups; ++i) body_.push_back(add<Group>(root / concat("body.", i)));
   body_.push_back(add<Convolution>(root / "conv_body"));
 }
 
 at::Tensor RrdbNet::forward(const at::Tensor& pictures) const {
-  at::Tensor x = first_->forward(at::pixel_unshuffle(pictures, 2));
-  x = x.add(forward_all(body_, x));
-  for (const auto& layer : after_doubling_) x = layer->forward(doubled(x));
-  return forward_all(last_, x);
+  const at::Tensor x = first_->forward(at::pixel_unshuffle(pictures, 2));
+  return forward_all(last_, x.add(forward_all(body_, x)));
 }
 
 }  // namespace gan::models

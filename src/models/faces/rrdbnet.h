@@ -15,7 +15,7 @@ class RrdbNet : public Layer {
 
  private:
   std::shared_ptr<Layer> first_;
-  Layers body_, after_doubling_, last_;
+  Layers body_, last_;
 };
 
 }  // namespace gan::models

@@ -6,8 +6,13 @@
 
 #include "base/error.h"
 #include "base/temporary_folder.h"
+#include "models/faces/codeformer.h"
+#include "ops/reference.h"
 #include "pipelines/faces/networks.h"
+#include "pipelines/faces/weights_folder.h"
+#include "pipelines/layer_times.h"
 #include "pipelines/measuring.h"
+#include "weights_convert/convert.h"
 
 namespace gan::pipelines::faces {
 namespace {
@@ -17,7 +22,7 @@ void time_network(const Networks& networks, std::optional<int> iterations, Bench
   const at::Tensor crops =
       at::empty({networks.batch, kFaceSize.height, kFaceSize.width, 3}, at::kByte).random_().to(networks.target.device);
   const auto one_batch = [&] { return milliseconds_of([&] { require_finite(networks.restore(crops), "network"); }); };
-  one_batch();
+  for (int i = 0; i <= (networks.target.device.is_cpu() ? 0 : kBatchesBeforeAGraph); ++i) one_batch();
   std::vector times{one_batch()};
   report.iterations =
       iterations.value_or(static_cast<int>(std::clamp(kMillisecondsToFill / times.front(), 3.0, 1000.0)));
@@ -40,9 +45,23 @@ void time_job(Job job, const std::shared_ptr<const Networks>& networks, Benchmar
   report.ms_per_image_end_to_end = milliseconds / results;
 }
 
+LayerReport time_blocks(Job job, const Networks& networks, int iterations) {
+  const at::TensorOptions maps = at::TensorOptions(networks.target.device).dtype(networks.target.dtype);
+  job.settings.aligned = true;  // which needs CodeFormer alone
+  const WeightsFile file = find_weights(job).front();
+  const models::CodeFormer network(convert::open_face_model(file.path, file.network), maps);
+  const at::Tensor faces =
+      at::empty({networks.batch, 3, kFaceSize.height, kFaceSize.width}, maps, at::MemoryFormat::ChannelsLast)
+          .uniform_(-1, 1);
+  const ops::ReferenceScope scope(job.runtime.reference_ops);
+  return time_layers(networks.target, networks.batch, iterations, [&](const models::StepObserver& observer) {
+    network.forward(faces, job.settings.fidelity_of_task(), observer);
+  });
+}
+
 }  // namespace
 
-BenchmarkReport benchmark(const Job& job, std::optional<int> iterations) {
+BenchmarkReport benchmark(const Job& job, const BenchmarkOptions& options) {
   BenchmarkReport report;
   std::shared_ptr<const Networks> networks;
   report.load_seconds = milliseconds_of([&] { networks = load_networks(job); }) / 1000;
@@ -50,9 +69,10 @@ BenchmarkReport benchmark(const Job& job, std::optional<int> iterations) {
   report.resolution = kFaceSize.width;
   describe_run(networks->target, job.runtime, report);
   report.batch = networks->batch;
-  time_network(*networks, iterations, report);
+  time_network(*networks, options.iterations, report);
   time_job(job, networks, report);
   report.peak_memory_mib = peak_memory_mib(networks->target.device);
+  if (options.layers) report.layers = time_blocks(job, *networks, report.iterations);
   return report;
 }
 

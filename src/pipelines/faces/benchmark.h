@@ -6,6 +6,6 @@
 namespace gan::pipelines::faces {
 
 /// Times CodeFormer alone for each face, and then the whole job for each input or frame. It keeps no files.
-BenchmarkReport benchmark(const Job& job, std::optional<int> iterations);
+BenchmarkReport benchmark(const Job& job, const BenchmarkOptions& options);
 
 }  // namespace gan::pipelines::faces

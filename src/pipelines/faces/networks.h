@@ -9,8 +9,11 @@
 
 namespace gan::pipelines::faces {
 
+/// A capture costs about as much as this many batches lose to their launches.
+inline constexpr int kBatchesBeforeAGraph = 8;
+
 /// The networks as the pipeline sees them: functions of pictures [N,H,W,3] on the target's device, with values from 0
-/// to 255 in any type. One that the job does not need is empty.
+/// to 255 in any type. One that the job does not need is empty. A result is only good until that network's next call.
 struct Networks {
   using Function = std::function<at::Tensor(const at::Tensor&)>;
 

@@ -37,8 +37,10 @@ struct Settings {
   bool upsample_background = false, upsample_faces = false;
   int tile = 400;  ///< of the upsampler; 0 for none
   bool draw_boxes = false;
+  bool keep_faces = true;  ///< whether an Outcome has the pictures of each face
 
   bool whole_photos() const { return task == Task::kRestore && !aligned; }
+  double fidelity_of_task() const { return task == Task::kRestore ? fidelity : task == Task::kInpaint ? 1 : 0; }
 };
 
 struct Detection {

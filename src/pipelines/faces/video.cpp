@@ -16,13 +16,15 @@ void restore_video(const Job& job, const Input& input, const Outputs& outputs, c
   const std::filesystem::path output = only_crops ? outputs.result(input.name) : outputs.video(input.name);
   outputs.protect_inputs(output);
   media::VideoReader reader(input.file);
-  Restorer restorer(job.settings, load(job));
+  Settings settings = job.settings;
+  settings.keep_faces = job.save_frames || only_crops;
+  Restorer restorer(settings, load(job));
   make_folder(output.parent_path());
   observer.started(reader.frames());
 
   std::optional<media::VideoWriter> writer;
   const auto write = [&](int64_t frame, const Outcome& outcome) {
-    if (job.save_frames || only_crops) outputs.write(concat(std::setfill('0'), std::setw(6), frame), outcome);
+    if (settings.keep_faces) outputs.write(concat(std::setfill('0'), std::setw(6), frame), outcome);
     if (const std::optional<media::Picture>& picture = job.settings.compare ? outcome.comparison : outcome.result) {
       if (!writer) {
         const std::string& rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate;

@@ -48,14 +48,14 @@ class WholePhoto : public Subject {
 
   at::Tensor crop(int face) override {
     faces_[face].crop = cut_crop(working_.pixels, faces_[face].to_crop);
-    outcome_.crops[face] = source_.face_picture(faces_[face].crop);
+    if (settings_.keep_faces) outcome_.crops[face] = source_.face_picture(faces_[face].crop);
     return faces_[face].crop;
   }
 
   at::Tensor take(int face, const at::Tensor& restored) override {
     at::Tensor& pixels = faces_[face].restored;
     pixels = gray_ ? toned_like(faces_[face].crop, restored) : restored;
-    outcome_.restored_faces[face] = source_.face_picture(pixels);
+    if (settings_.keep_faces) outcome_.restored_faces[face] = source_.face_picture(pixels);
     if (settings_.upsample_faces) {
       pixels = upsample(networks_, imaging::in_type(pixels, at::kByte), settings_.upscale, settings_.tile);
     }

@@ -1,0 +1,136 @@
+#include "ops/conv_layer.h"
+
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/conv2d.h>
+#include <ATen/ops/reflection_pad2d.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/upsample_nearest2d.h>
+
+#include "ops/bias_act.h"
+#include "ops/conv2d.h"
+#include "ops/detail/arguments.h"
+#include "ops/detail/layer_problems.h"
+#include "ops/detail/layer_routes.h"
+#include "ops/reference.h"
+
+namespace gan::ops {
+namespace detail {
+namespace {
+
+constexpr const char* kOp = "conv_layer";
+constexpr auto kChannelsLast = at::MemoryFormat::ChannelsLast;
+
+int64_t result_side(int64_t side, const at::Tensor& weight, const ConvGeometry& geometry) {
+  const Margins margins = margins_of(weight, geometry.border);
+  const int64_t seen = geometry.doubled ? 2 * side : side;
+  const int64_t padded = seen + margins.before + margins.after + 2 * margins.zeros;
+  TORCH_CHECK(padded >= weight.size(2) && seen > margins.before, kOp, ": a side of ", side,
+              " is too short for a kernel of ", weight.size(2), " with this border");
+  return (padded - weight.size(2)) / geometry.stride + 1;
+}
+
+void check(const Features& features, const at::Tensor& weight, const ConvGeometry& geometry, const ConvSteps& steps) {
+  const at::Tensor& x = features.map;
+  check_map(kOp, x);
+  const at::ScalarType type = x.scalar_type();
+  const int64_t outputs = weight.size(0);
+  const int64_t inputs = weight.size(1) == 1 && x.size(1) > 0 && outputs % x.size(1) == 0 ? 1 : x.size(1);
+  check_companion(kOp, "weight", weight, x, {outputs, inputs, weight.size(2), weight.size(2)}, type);
+  const std::array shape{x.size(0), outputs, result_side(x.size(2), weight, geometry),
+                         result_side(x.size(3), weight, geometry)};
+  if (steps.norm) check_group_norm(x, *steps.norm);
+  if (features.moments.defined()) {
+    const int64_t parts = features.moments.dim() == 4 ? features.moments.size(1) : 1;
+    check_companion(kOp, "moments", features.moments, x, {x.size(0), parts, 2, x.size(1)}, at::kDouble);
+  }
+  if (given(steps.bias)) check_companion(kOp, "bias", *steps.bias, x, {outputs}, type);
+  if (given(steps.base)) check_companion(kOp, "base", *steps.base, x, shape, type);
+  TORCH_CHECK(given(steps.base) || !steps.scales_base, kOp, ": scales_base needs a base");
+  TORCH_CHECK(steps.slope >= 0 && steps.slope <= 1, kOp, ": slope must be from 0 to 1, but is ", steps.slope);
+}
+
+bool needs_gradients(const at::Tensor& x, const at::Tensor& weight, const ConvSteps& steps) {
+  const auto wants = [](const OptionalTensor& tensor) { return given(tensor) && tensor->requires_grad(); };
+  const auto& norm = steps.norm;
+  return at::GradMode::is_enabled() &&
+         (wants(x) || wants(weight) || wants(steps.bias) || wants(steps.base) ||
+          (norm && (wants(norm->weight) || wants(norm->bias) || wants(norm->options.input_bias))));
+}
+
+at::Tensor chained(at::Tensor x, const at::Tensor& weight, const ConvGeometry& geometry, const ConvSteps& steps) {
+  if (steps.norm) x = group_norm(x, steps.norm->weight, steps.norm->bias, steps.norm->options);
+  if (geometry.doubled) x = at::upsample_nearest2d(x, {2 * x.size(2), 2 * x.size(3)});
+  if (const Margins margins = margins_of(weight, geometry.border); margins.after > 0) {
+    const std::array sides{margins.before, margins.after, margins.before, margins.after};
+    x = geometry.border == Border::kReflection ? at::reflection_pad2d(x, sides) : at::constant_pad_nd(x, sides);
+  }
+  x = convolve(x.contiguous(kChannelsLast), weight, geometry);
+  if (steps.slope != 1) {
+    x = bias_act(x, steps.bias, {.act = "lrelu", .alpha = steps.slope, .gain = 1});
+    if (x.requires_grad()) x = x.clone();  // Its gradient needs it as it is.
+  } else if (given(steps.bias)) {
+    x.add_(along(*steps.bias, 1, 4));
+  }
+  if (steps.gain != 1) x.mul_(steps.gain);
+  if (steps.scales_base) x = x.mul(*steps.base);
+  return given(steps.base) ? x.add_(*steps.base) : x;
+}
+
+/// Along one axis of a doubled map, two of an output's three taps fall on the same pixel: the last two for an even
+/// output, and the first two for an odd one. Gives both pairs of taps, along a new first axis.
+at::Tensor in_phases(const at::Tensor& weight, int64_t axis) {
+  const std::vector<at::Tensor> taps = weight.unbind(axis);
+  return at::stack(
+      {at::stack({taps[0], taps[1].add(taps[2])}, axis), at::stack({taps[0].add(taps[1]), taps[2]}, axis)});
+}
+
+}  // namespace
+
+Margins margins_of(const at::Tensor& weight, Border border) {
+  const int64_t half = weight.size(2) / 2;
+  if (border == Border::kZeros) return {.zeros = half};
+  return {.before = border == Border::kReflection ? half : 0, .after = half};
+}
+
+at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const ConvGeometry& geometry) {
+  const int64_t zeros = margins_of(weight, geometry.border).zeros;
+  const int64_t groups = x.size(1) / weight.size(1);
+  if (geometry.stride == 1 && groups == 1) return ops::conv2d(x, weight, zeros);
+  return at::conv2d(x, weight, {}, geometry.stride, at::IntArrayRef{zeros}, 1, groups);
+}
+
+at::Tensor pack_for_patches(const at::Tensor& weight, bool doubled) {
+  const auto missing = [](int64_t size, int64_t multiple) { return (multiple - size % multiple) % multiple; };
+  at::Tensor phases = at::constant_pad_nd(
+      weight, {0, 0, 0, 0, 0, missing(weight.size(1), kPackedInputs), 0, missing(weight.size(0), kPackedOutputs)});
+  const int64_t slices = phases.size(0) / kPackedOutputs;
+  const int64_t chunks = phases.size(1) / kPackedInputs;
+  if (doubled) phases = in_phases(in_phases(phases.to(at::kFloat), -1), -2).to(weight.scalar_type());
+  return phases.reshape({doubled ? 4 : 1, slices, 8, 8, chunks, 2, 2, 8, -1})
+      .permute({0, 1, 4, 8, 5, 2, 6, 3, 7})
+      .contiguous();
+}
+
+}  // namespace detail
+
+ConvLayer::ConvLayer(const at::Tensor& weight, const ConvGeometry& geometry) : geometry_(geometry) {
+  TORCH_CHECK(weight.dim() == 4 && weight.numel() > 0 && weight.size(2) == weight.size(3) && weight.size(2) % 2 == 1,
+              detail::kOp, ": weight must be [O,C,K,K] with K odd, but has shape ", weight.sizes());
+  TORCH_CHECK(geometry.stride >= 1, detail::kOp, ": stride must be at least 1, but is ", geometry.stride);
+  weight_ = weight.contiguous(detail::kChannelsLast);
+  if (weight.is_cuda() && detail::LayerKernels::on_cuda)
+    packed_ = detail::LayerKernels::on_cuda->pack(weight_, geometry);
+}
+
+Features ConvLayer::operator()(const Features& x, const ConvSteps& steps) const {
+  detail::check(x, weight_, geometry_, steps);
+  if (weight_.is_cuda() && detail::LayerKernels::on_cuda && !ReferenceScope::active() &&
+      !detail::needs_gradients(x.map, weight_, steps)) {
+    if (auto result = detail::LayerKernels::on_cuda->run(x, weight_, packed_, geometry_, steps))
+      return *std::move(result);
+  }
+  return {detail::chained(x.map, weight_, geometry_, steps)};
+}
+
+}  // namespace gan::ops

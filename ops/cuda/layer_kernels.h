@@ -1,0 +1,24 @@
+// The kernels behind conv_layer and group_norm. Each enqueues its work on `stream`, on the current device.
+// Maps start on a multiple of 16 bytes, have fewer than 2^31 pixels in a sample, and are not float64.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "ops/detail/layer_problems.h"
+
+namespace gan::ops::cuda {
+
+cudaError_t intake(const detail::IntakeProblem& problem, cudaStream_t stream);
+cudaError_t norm_affine(const detail::NormAffineProblem& problem, cudaStream_t stream);
+
+/// In how many parts `finish` gives each sample's moments.
+int64_t finish_parts(const detail::FinishProblem& problem);
+cudaError_t finish(const detail::FinishProblem& problem, cudaStream_t stream);
+
+/// Whether this build has code for patch_conv on the current device.
+bool has_patch_conv();
+int64_t patch_conv_parts(const detail::PatchConvProblem& problem);
+/// Each map must have fewer than 2^31 packs of 8 channels.
+cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream);
+
+}  // namespace gan::ops::cuda

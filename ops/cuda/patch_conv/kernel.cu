@@ -1,0 +1,135 @@
+// Computes  a whole layer in channels-last float16 on sm_90a: an affine map and SiLU, a border, a 3x3 convolution
+// summed
+//           in float32, a bias, a leaky ReLU, a residual, and the moments for the next group norm. A map that is
+//           doubled first is never made: its four phases are 2x2 convolutions of the small one, at 4/9 of the work.
+// Tiling    A block stays on its multiprocessor and takes tile after tile, with four roles joined by rings in shared
+//           memory. A tile's patch is loaded and normalised once for each 32 input channels, and serves all nine taps.
+// Traffic   One write, one read of the residual, and one read of x with a halo that the L2 cache serves, as it does the
+//           weights. Bound by the tensor cores from 64 channels on.
+#include <array>
+
+#include "ops/cuda/layer_kernels.h"
+#include "ops/cuda/patch_conv/loaders.cuh"
+#include "ops/cuda/patch_conv/multiplier.cuh"
+#include "ops/cuda/patch_conv/storer.cuh"
+
+namespace gan::ops::cuda {
+namespace patch {
+namespace {
+
+template <typename S>
+__global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]] const __grid_constant__ Params p) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  extern __shared__ __align__(tensor_core::kTileBytes) char patch_shared[];
+  if (threadIdx.x == 0) {
+    Shared<S> first(patch_shared);
+    first.patches.init(kLoaderWarps, kMultiplierWarps);
+    first.weights.init(S::kSlices, kMultiplierWarps);
+    first.results.init(kMultiplierWarps, kStorerWarps);
+  }
+  __syncthreads();
+
+  const Shared<S> shared(patch_shared);
+  const int warp = warp_index();
+  if (warp < kMultiplierWarps) {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 168;");
+    Multiplier<S>(p, shared, warp).run();
+  } else {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 88;");
+    const int storer = warp - kMultiplierWarps - kLoaderWarps;
+    if (storer < 0) {
+      PatchLoader<S>(p, shared).run();
+    } else if (storer < kStorerWarps) {
+      Storer<S>(p, shared, storer).run();
+    } else if (lane_index() == 0) {
+      load_weights(p, shared);
+    }
+  }
+#endif
+}
+
+struct Variant {
+  void (*kernel)(Params);
+  int rows, columns, slices, phases, shared_bytes;
+  int cost;  ///< of a tile, as measured against the others
+};
+
+template <typename S>
+constexpr Variant variant(int cost) {
+  return {patch_conv_kernel<S>, S::kRows, S::kColumns, S::kSlices, S::kPhases, S::kSharedBytes, cost};
+}
+
+template <int kTaps>
+constexpr std::array kVariants{variant<Shape<32, true, kTaps>>(100), variant<Shape<32, false, kTaps>>(125),
+                               variant<Shape<16, true, kTaps>>(57), variant<Shape<16, false, kTaps>>(68),
+                               variant<Shape<8, false, kTaps>>(45)};
+
+Params params_for(const detail::PatchConvProblem& problem, const Variant& variant) {
+  const auto count = [](int64_t size, int step) { return static_cast<int>(ceil_div(size, step)); };
+  const Map& x = problem.x;
+  Params p{.x = static_cast<const __half*>(x.data),
+           .packed = static_cast<const __half*>(problem.packed),
+           .y = static_cast<__half*>(problem.y.data),
+           .height = static_cast<int>(x.h),
+           .width = static_cast<int>(x.w),
+           .in_channels = static_cast<int>(x.c),
+           .out_channels = static_cast<int>(problem.y.c),
+           .biased_channels = static_cast<int>(problem.channels),
+           .chunks = count(x.c, kChunk),
+           .slices = count(problem.y.c, kSlice),
+           .tiles_deep = count(problem.y.c, kSlice * variant.slices),
+           .tiles_across = count(x.w, variant.columns),
+           .tiles_down = count(x.h, variant.rows),
+           .tiles = 0,
+           .row_bytes = 2 * problem.y.c * x.w * variant.phases,
+           .step_bytes = 4 * problem.y.c * problem.y.w / x.w,
+           .intake = problem.intake,
+           .finish = problem.finish};
+  p.tiles = static_cast<int>(x.n) * p.tiles_down * p.tiles_across * p.tiles_deep * variant.phases;
+  return p;
+}
+
+/// The one whose busiest block ends first. Large tiles are the most efficient, but a small map has too few of them.
+const Variant& variant_for(const detail::PatchConvProblem& problem) {
+  const int blocks = device_attribute(cudaDevAttrMultiProcessorCount);
+  const auto time = [&](const Variant& variant) {
+    const Params p = params_for(problem, variant);
+    return p.slices % variant.slices == 0 ? ceil_div(p.tiles, blocks) * variant.cost : INT64_MAX;
+  };
+  const auto& variants = problem.intake.doubled ? kVariants<2> : kVariants<3>;
+  return *std::min_element(variants.begin(), variants.end(),
+                           [&](const Variant& a, const Variant& b) { return time(a) < time(b); });
+}
+
+cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& variant, cudaStream_t stream) {
+  if (const cudaError_t status =
+          cudaFuncSetAttribute(variant.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, variant.shared_bytes)) {
+    return status;
+  }
+  const Params p = params_for(problem, variant);
+  const int blocks = std::min(p.tiles, device_attribute(cudaDevAttrMultiProcessorCount));
+  variant.kernel<<<blocks, kThreads, variant.shared_bytes, stream>>>(p);
+  return cudaGetLastError();
+}
+
+}  // namespace
+}  // namespace patch
+
+// The code that runs may be PTX for another card, so this asks the kernel, which is then empty.
+bool has_patch_conv() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, patch::kVariants<3>[0].kernel) == cudaSuccess &&
+         attributes.binaryVersion == 90 && attributes.numRegs * patch::kThreads == 1 << 16;
+}
+
+int64_t patch_conv_parts(const detail::PatchConvProblem& problem) {
+  const patch::Variant& variant = patch::variant_for(problem);
+  const patch::Params p = patch::params_for(problem, variant);
+  return int64_t{p.tiles_down} * p.tiles_across * variant.phases;
+}
+
+cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream) {
+  return patch::launch(problem, patch::variant_for(problem), stream);
+}
+
+}  // namespace gan::ops::cuda

@@ -1,0 +1,152 @@
+// What the four roles of patch_conv agree on: the tiles, their order, and shared memory.
+#pragma once
+
+#include "ops/cuda/tensor_core/barrier.cuh"
+#include "ops/cuda/tensor_core/warpgroup.cuh"
+#include "ops/detail/layer_problems.h"
+
+namespace gan::ops::cuda::patch {
+
+using tensor_core::Barrier;
+
+constexpr int kGroupThreads = 128;
+constexpr int kMultiplierWarps = 8, kLoaderWarps = 4, kStorerWarps = 3;
+constexpr int kThreads = 32 * (kMultiplierWarps + kLoaderWarps + kStorerWarps + 1);
+
+constexpr int kPack = 8;                        ///< the channels in 16 bytes
+constexpr int kSlice = detail::kPackedOutputs;  ///< the output channels of a product
+constexpr int kChunk = detail::kPackedInputs;   ///< the input channels of a patch
+constexpr int kStripColumns = 8;
+constexpr int kWeightOperandBytes = kSlice * 16 * 2;
+
+struct Params {
+  const __half *x, *packed;
+  __half* y;
+  int height, width;  ///< of x, which is what tiles are cut from
+  int in_channels, out_channels, biased_channels;
+  int chunks, slices;
+  int tiles_deep, tiles_across, tiles_down, tiles;
+  int64_t row_bytes, step_bytes;  ///< in y: to a tile's next row, and to its next column but one
+  detail::Intake intake;
+  detail::Finish finish;
+};
+
+/// A tile has two halves, each a strip of kTileRows by 8 pixels in 64 channels. They lie side by side, or if kIsDeep
+/// they are the same pixels in other channels. kTapCount is 3, or 2 for the four phases of a doubled map.
+template <int kTileRows, bool kIsDeep, int kTapCount>
+struct Shape {
+  static constexpr int kRows = kTileRows, kTaps = kTapCount;
+  static constexpr bool kDeep = kIsDeep;
+  static constexpr int kScale = kTaps == 2 ? 2 : 1, kPhases = kScale * kScale;
+  static constexpr int kSlices = kDeep ? 2 : 1, kColumns = 2 * kStripColumns / kSlices;
+
+  // A patch is a plane of pixels for each pack of channels, so that a tap is only another start address.
+  static constexpr int kPatchColumns = kColumns + 2, kPatchPixels = (kRows + 2) * kPatchColumns;
+  static constexpr int kPlaneBytes = (16 * kPatchPixels + 95) / 128 * 128 + 32;  // the 32 spreads planes over the banks
+  static constexpr int kPatchBytes = kChunk / kPack * kPlaneBytes;
+  static constexpr int kPatchSlots = kRows == 32 && !kDeep ? 3 : 4;
+
+  // A slot of weights is one row of taps for one chunk.
+  static constexpr int kTapRowBytes = kTaps * kChunk / 16 * kWeightOperandBytes;
+  static constexpr int kWeightBytes = kSlices * kTapRowBytes;
+  static constexpr int kWeightSlots = kRows < 32 && !kDeep ? 8 : kRows < 32 || kTaps == 2 ? 4 : 3;
+
+  static constexpr int kHalfBytes = kRows * kStripColumns * kSlice * 2;
+  static constexpr int kSumsBytes = kStorerWarps * 2 * 2 * kSlice * 4;
+
+  static constexpr int kPatchesAt = 2 * kHalfBytes;
+  static constexpr int kWeightsAt = kPatchesAt + kPatchSlots * kPatchBytes;
+  static constexpr int kSumsAt = kWeightsAt + kWeightSlots * kWeightBytes;
+  static constexpr int kBarriersAt = kSumsAt + kSumsBytes;
+  static constexpr int kSharedBytes = kBarriersAt + 16 * (kPatchSlots + kWeightSlots + 1);
+  static_assert(kSharedBytes <= 227 * 1024);
+};
+
+/// Tiles that read the same pixels are neighbours in the order, so that they meet in the L2 cache.
+template <typename S>
+struct TilePlace {
+  __device__ TilePlace(const Params& p, unsigned index) {
+    const auto take = [&](unsigned count) {
+      const unsigned digit = index % count;
+      index /= count;
+      return static_cast<int>(digit);
+    };
+    phase = take(S::kPhases);
+    slice = take(p.tiles_deep) * S::kSlices;
+    const int across = take(p.tiles_across);
+    const int down = take(p.tiles_down);
+    sample = static_cast<int>(index);
+    left = across * S::kColumns;
+    top = down * S::kRows;
+    part = ((sample * p.tiles_down + down) * p.tiles_across + across) * S::kPhases + phase;
+  }
+
+  int phase, slice, left, top, sample;
+  int part;  ///< of the moments, counted through the batch
+};
+
+template <typename S, typename Work>
+__device__ void for_each_tile(const Params& p, const Work& work) {
+  for (unsigned index = blockIdx.x; index < static_cast<unsigned>(p.tiles); index += gridDim.x) {
+    work(TilePlace<S>(p, index));
+  }
+}
+
+/// One role's position in a ring of slots that one role fills and another empties.
+template <int kSlots>
+class Ring {
+ public:
+  __device__ explicit Ring(uint32_t barriers) : barriers_(barriers) {}
+
+  __device__ void init(int fillers, int emptiers) {
+    for (int i = 0; i < kSlots; ++i, advance()) {
+      full().init(fillers);
+      empty().init(emptiers);
+    }
+  }
+
+  __device__ int slot() const { return slot_; }
+  __device__ Barrier full() const { return Barrier(barriers_ + 16 * slot_); }
+  __device__ Barrier empty() const { return Barrier(barriers_ + 16 * slot_ + 8); }
+  __device__ void wait_until_full() const { full().wait(round_); }
+  __device__ void wait_until_empty() const { empty().wait(round_ - 1); }
+
+  __device__ void advance() {
+    if (++slot_ < kSlots) return;
+    slot_ = 0;
+    ++round_;
+  }
+
+ private:
+  uint32_t barriers_;
+  int slot_ = 0, round_ = 0;
+};
+
+/// A whole warp counts as one arrival.
+__device__ inline void arrive_as_warp(const Barrier& barrier) {
+  __syncwarp();
+  if (lane_index() == 0) barrier.arrive();
+}
+
+template <typename S>
+struct Shared {
+  __device__ explicit Shared(char* start)
+      : bytes(start),
+        address(tensor_core::shared_address(start)),
+        patches(address + S::kBarriersAt),
+        weights(address + S::kBarriersAt + 16 * S::kPatchSlots),
+        results(address + S::kBarriersAt + 16 * (S::kPatchSlots + S::kWeightSlots)) {}
+
+  /// Where a pack of results lies. The XOR spreads a row's pixels over the banks.
+  __device__ static int result_at(int half, int row, int column, int pack) {
+    return half * S::kHalfBytes + (row * kStripColumns + column) * kSlice * 2 + (pack ^ column) * 16;
+  }
+
+  char* bytes;
+  uint32_t address;
+  Ring<S::kPatchSlots> patches;
+  Ring<S::kWeightSlots> weights;
+  Ring<1> results;
+};
+
+}  // namespace gan::ops::cuda::patch

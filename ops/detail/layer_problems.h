@@ -1,0 +1,67 @@
+// What the kernels of conv_layer and of group_norm on CUDA are given. Every map here is dense and channels-last.
+#pragma once
+
+#include "ops/border.h"
+#include "ops/detail/problems.h"
+
+namespace gan::ops::detail {
+
+/// What happens to a map on its way into a convolution.
+struct Intake {
+  const float* affine = nullptr;  ///< [n, 2, c]: a scale and then a shift for each channel; null for none
+  bool silu = false;              ///< after the affine map, and only with one
+  bool doubled = false;
+  Border border = Border::kZeros;
+};
+
+/// What happens to a convolution's sums. With v = gain * lrelu(sum + bias), y is v, base + v or base + base * v.
+struct Finish {
+  const void* bias = nullptr;  ///< null for none
+  float slope = 1, gain = 1;
+  const void* base = nullptr;  ///< laid out as y; null for none
+  bool scales_base = false;
+  double* moments = nullptr;  ///< [n, parts, 2, c]: the sums of y and of its squares; null if they are not wanted
+};
+
+/// y is the intake of x, with `margin` pixels of border above and on the left, and the rest below and on the right.
+struct IntakeProblem {
+  Scalar scalar;
+  Map x, y;
+  Intake intake;
+  int margin;
+};
+
+/// In place. With nothing to change, y is only read.
+struct FinishProblem {
+  Scalar scalar;
+  Map y;
+  Finish finish;
+};
+
+/// From a map's moments to the affine map that group_norm is. The three vectors are [x.c] of `scalar`.
+struct NormAffineProblem {
+  Scalar scalar;
+  Map x;
+  const double* moments;
+  int64_t parts;
+  const void *weight, *bias;
+  const void* input_bias;  ///< null for none
+  int64_t groups;
+  double eps;
+  float* affine;
+};
+
+/// A whole 3x3 layer with stride 1 in float16. Both maps have a multiple of 8 channels.
+struct PatchConvProblem {
+  Map x, y;
+  int64_t channels;  ///< those of y that have a bias
+  /// [phase, y.c / 64, x.c / 32, tap row, tap column, 2 depths, 8 rows of tiles, 2 tiles, 8 outputs, 8 inputs], rounded
+  /// up with zeros. A doubled map has four phases of 2x2 taps, and any other has one of 3x3.
+  const void* packed;
+  Intake intake;
+  Finish finish;
+};
+
+constexpr int kPackedOutputs = 64, kPackedInputs = 32;
+
+}  // namespace gan::ops::detail

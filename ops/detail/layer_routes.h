@@ -1,0 +1,37 @@
+// The ways in which a ConvLayer runs. The arguments have been checked.
+#pragma once
+
+#include "ops/conv_layer.h"
+
+namespace gan::ops::detail {
+
+/// How many pixels of border a convolution is given as data, and how many zeros it adds on every side by itself.
+struct Margins {
+  int64_t before = 0, after = 0, zeros = 0;
+};
+Margins margins_of(const at::Tensor& weight, Border border);
+
+/// The convolution alone, of a channels-last map that has its border.
+at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const ConvGeometry& geometry);
+
+/// The weights as PatchConvProblem has them.
+at::Tensor pack_for_patches(const at::Tensor& weight, bool doubled);
+
+void check_group_norm(const at::Tensor& x, const NormStep& norm);
+
+/// What a build with CUDA adds. It registers itself as the library loads.
+class LayerKernels {
+ public:
+  static inline const LayerKernels* on_cuda = nullptr;
+
+  /// Undefined unless the one kernel takes this layer.
+  virtual at::Tensor pack(const at::Tensor& weight, const ConvGeometry& geometry) const = 0;
+  /// Nothing for a map that the kernels do not take.
+  virtual std::optional<Features> run(const Features& x, const at::Tensor& weight, const at::Tensor& packed,
+                                      const ConvGeometry& geometry, const ConvSteps& steps) const = 0;
+
+ protected:
+  ~LayerKernels() = default;
+};
+
+}  // namespace gan::ops::detail
