@@ -1,6 +1,7 @@
 #include "ops/conv_layer.h"
 
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/_conv_depthwise2d.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/reflection_pad2d.h>
@@ -97,6 +98,10 @@ at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const ConvGeo
   const int64_t zeros = margins_of(weight, geometry.border).zeros;
   const int64_t groups = x.size(1) / weight.size(1);
   if (geometry.stride == 1 && groups == 1) return ops::conv2d(x, weight, zeros);
+  if (groups > 1 && x.is_cuda()) {  // cuDNN would spend seconds on compiling its kernels.
+    return at::_conv_depthwise2d(x.contiguous(), weight.contiguous(), weight.sizes().slice(2), {},
+                                 {geometry.stride, geometry.stride}, {zeros, zeros}, {1, 1});
+  }
   return at::conv2d(x, weight, {}, geometry.stride, at::IntArrayRef{zeros}, 1, groups);
 }
 

@@ -5,6 +5,7 @@
 // Tiling    A thread keeps to one pack of channels, 16 bytes where they divide evenly, over a run of pixels.
 // Traffic   One read and one write of each map. Memory-bound.
 #include "ops/cuda/common.cuh"
+#include "ops/cuda/early_launch.cuh"
 #include "ops/cuda/layer_kernels.h"
 
 namespace gan::ops::cuda {
@@ -181,6 +182,7 @@ __global__ void __launch_bounds__(kBlockThreads) norm_affine_kernel(const detail
   const auto of = [&](const void* vector, unsigned member) {
     return vector != nullptr ? static_cast<float>(static_cast<const T*>(vector)[first + member]) : 0;
   };
+  wait_for_earlier_kernels();
   double2 sums{};
 #pragma unroll 4
   for (unsigned i = threadIdx.x; i < p.parts * members; i += kBlockThreads) {
@@ -214,19 +216,19 @@ cudaError_t with_narrow_scalar(Scalar scalar, const Launch& launch) {
     if constexpr (std::is_same_v<decltype(value), double>) {
       return cudaErrorNotSupported;
     } else {
-      launch(value);
-      return cudaGetLastError();
+      return launch(value);
     }
   });
 }
 
 template <typename T, typename Problem>
-void launch_runs(void (*packed)(Problem, Runs), void (*single)(Problem, Runs), const Problem& p, cudaStream_t stream) {
+cudaError_t launch_runs(void (*packed)(Problem, Runs), void (*single)(Problem, Runs), const Problem& p,
+                        cudaStream_t stream) {
   const int pack = pack_for<T>(p.y);
   const Runs runs = runs_of(p.y, pack);
-  (pack > 1 ? packed
-            : single)<<<grid_of(p.y.n * runs.parts * runs.channel_blocks), dim3(runs.lanes, runs.rows), 0, stream>>>(
-      p, runs);
+  const auto kernel = pack > 1 ? packed : single;
+  kernel<<<grid_of(p.y.n * runs.parts * runs.channel_blocks), dim3(runs.lanes, runs.rows), 0, stream>>>(p, runs);
+  return cudaGetLastError();
 }
 
 }  // namespace
@@ -234,13 +236,14 @@ void launch_runs(void (*packed)(Problem, Runs), void (*single)(Problem, Runs), c
 cudaError_t intake(const detail::IntakeProblem& problem, cudaStream_t stream) {
   return with_narrow_scalar(problem.scalar, [&](auto value) {
     using T = decltype(value);
-    launch_runs<T>(intake_kernel<T, kPer16Bytes<T>>, intake_kernel<T, 1>, problem, stream);
+    return launch_runs<T>(intake_kernel<T, kPer16Bytes<T>>, intake_kernel<T, 1>, problem, stream);
   });
 }
 
 cudaError_t norm_affine(const detail::NormAffineProblem& problem, cudaStream_t stream) {
   return with_narrow_scalar(problem.scalar, [&](auto value) {
-    norm_affine_kernel<decltype(value)><<<grid_of(problem.x.n * problem.groups), kBlockThreads, 0, stream>>>(problem);
+    return launch_early(norm_affine_kernel<decltype(value)>, grid_of(problem.x.n * problem.groups), kBlockThreads, 0,
+                        stream, problem);
   });
 }
 
@@ -252,7 +255,7 @@ int64_t finish_parts(const detail::FinishProblem& problem) {
 cudaError_t finish(const detail::FinishProblem& problem, cudaStream_t stream) {
   return with_narrow_scalar(problem.scalar, [&](auto value) {
     using T = decltype(value);
-    launch_runs<T>(finish_kernel<T, kPer16Bytes<T>>, finish_kernel<T, 1>, problem, stream);
+    return launch_runs<T>(finish_kernel<T, kPer16Bytes<T>>, finish_kernel<T, 1>, problem, stream);
   });
 }
 

@@ -1,7 +1,7 @@
 #include "imaging/separable.h"
 
 #include <ATen/ops/cat.h>
-#include <ATen/ops/zeros.h>
+#include <ATen/ops/tensor.h>
 
 #include <algorithm>
 
@@ -27,12 +27,14 @@ std::vector<Band> bands_of(const TapsOf& taps_of, int64_t inputs, int64_t output
         most = std::max(most, tap.index);
       }
     }
-    const at::Tensor weights = at::zeros({std::ssize(rows), most - least + 1}, at::kDouble);
-    auto cells = weights.accessor<double, 2>();
-    for (int64_t row = 0; row < std::ssize(rows); ++row) {
-      for (const Tap& tap : rows[row]) cells[row][tap.index - least] += tap.weight;
+    const int64_t width = most - least + 1;
+    std::vector<float> cells(rows.size() * width);
+    for (size_t row = 0; row < rows.size(); ++row) {
+      double total = 0;
+      for (const Tap& tap : rows[row]) total += tap.weight;
+      for (const Tap& tap : rows[row]) cells[row * width + tap.index - least] += static_cast<float>(tap.weight / total);
     }
-    bands.push_back({first, least, weights.div(weights.sum(1, true)).to(device, at::kFloat)});
+    bands.push_back({first, least, at::tensor(cells).view({-1, width}).to(device)});
   }
   return bands;
 }

@@ -146,7 +146,8 @@ TEST_F(Float16, AFaceThatOverflowsIsRestoredAgainInFloat32) {
 
   const auto networks = in(Precision::kAuto);
   at::Tensor restored;
-  EXPECT_THAT(test::captured_log([&] { restored = networks->restore(faces); }), testing::HasSubstr("float16 overflowed"));
+  EXPECT_THAT(test::captured_log([&] { restored = networks->restore(faces); }),
+              testing::HasSubstr("float16 overflowed"));
   EXPECT_TRUE(restored[0].equal(spoiled[0]));
   EXPECT_TRUE(test::within(restored[1], in(Precision::kFp32)->restore(faces.narrow(0, 1, 1))[0], 1e-2));
 }

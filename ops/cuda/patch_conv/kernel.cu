@@ -8,6 +8,7 @@
 //           weights. Bound by the tensor cores from 64 channels on.
 #include <array>
 
+#include "ops/cuda/early_launch.cuh"
 #include "ops/cuda/layer_kernels.h"
 #include "ops/cuda/patch_conv/loaders.cuh"
 #include "ops/cuda/patch_conv/multiplier.cuh"
@@ -20,7 +21,7 @@ namespace {
 template <typename S>
 __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]] const __grid_constant__ Params p) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  extern __shared__ __align__(tensor_core::kTileBytes) char patch_shared[];
+  extern __shared__ __align__(kSwizzleBytes) char patch_shared[];
   if (threadIdx.x == 0) {
     Shared<S> first(patch_shared);
     first.patches.init(kLoaderWarps, kMultiplierWarps);
@@ -28,14 +29,15 @@ __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]
     first.results.init(kMultiplierWarps, kStorerWarps);
   }
   __syncthreads();
+  wait_for_earlier_kernels();
 
   const Shared<S> shared(patch_shared);
   const int warp = warp_index();
   if (warp < kMultiplierWarps) {
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 168;");
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 160;");
     Multiplier<S>(p, shared, warp).run();
   } else {
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 88;");
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 96;");
     const int storer = warp - kMultiplierWarps - kLoaderWarps;
     if (storer < 0) {
       PatchLoader<S>(p, shared).run();
@@ -60,9 +62,9 @@ constexpr Variant variant(int cost) {
 }
 
 template <int kTaps>
-constexpr std::array kVariants{variant<Shape<32, true, kTaps>>(100), variant<Shape<32, false, kTaps>>(125),
-                               variant<Shape<16, true, kTaps>>(57), variant<Shape<16, false, kTaps>>(68),
-                               variant<Shape<8, false, kTaps>>(45)};
+constexpr std::array kVariants{variant<Shape<32, true, kTaps>>(100), variant<Shape<32, false, kTaps>>(112),
+                               variant<Shape<16, true, kTaps>>(55), variant<Shape<16, false, kTaps>>(61),
+                               variant<Shape<8, false, kTaps>>(44)};
 
 Params params_for(const detail::PatchConvProblem& problem, const Variant& variant) {
   const auto count = [](int64_t size, int step) { return static_cast<int>(ceil_div(size, step)); };
@@ -108,8 +110,7 @@ cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& varia
   }
   const Params p = params_for(problem, variant);
   const int blocks = std::min(p.tiles, device_attribute(cudaDevAttrMultiProcessorCount));
-  variant.kernel<<<blocks, kThreads, variant.shared_bytes, stream>>>(p);
-  return cudaGetLastError();
+  return launch_early(variant.kernel, blocks, kThreads, variant.shared_bytes, stream, p);
 }
 
 }  // namespace

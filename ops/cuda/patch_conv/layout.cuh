@@ -17,6 +17,9 @@ constexpr int kPack = 8;                        ///< the channels in 16 bytes
 constexpr int kSlice = detail::kPackedOutputs;  ///< the output channels of a product
 constexpr int kChunk = detail::kPackedInputs;   ///< the input channels of a patch
 constexpr int kStripColumns = 8;
+constexpr int kPixelBytes = 2 * kChunk;
+/// wgmma's swizzle of 64-byte rows repeats after this: it XORs bits 7 and 8 of an address into bits 4 and 5.
+constexpr int kSwizzleBytes = 512;
 constexpr int kWeightOperandBytes = kSlice * 16 * 2;
 
 struct Params {
@@ -40,11 +43,12 @@ struct Shape {
   static constexpr int kScale = kTaps == 2 ? 2 : 1, kPhases = kScale * kScale;
   static constexpr int kSlices = kDeep ? 2 : 1, kColumns = 2 * kStripColumns / kSlices;
 
-  // A patch is a plane of pixels for each pack of channels, so that a tap is only another start address.
+  // A patch is its pixels row by row, so that a tap is only another start address.
   static constexpr int kPatchColumns = kColumns + 2, kPatchPixels = (kRows + 2) * kPatchColumns;
-  static constexpr int kPlaneBytes = (16 * kPatchPixels + 95) / 128 * 128 + 32;  // the 32 spreads planes over the banks
-  static constexpr int kPatchBytes = kChunk / kPack * kPlaneBytes;
+  static constexpr int kPatchBytes = ceil_div(kPatchPixels * kPixelBytes, kSwizzleBytes) * kSwizzleBytes;
   static constexpr int kPatchSlots = kRows == 32 && !kDeep ? 3 : 4;
+  /// A loader's fence also waits for the next patch, which takes longer than a small tile's products.
+  static constexpr bool kMultipliersFence = kRows < 32;
 
   // A slot of weights is one row of taps for one chunk.
   static constexpr int kTapRowBytes = kTaps * kChunk / 16 * kWeightOperandBytes;

@@ -68,7 +68,8 @@ class PatchLoader {
   __device__ bool has_step(int i) const { return i < kSteps - 1 || first_pixel_ + i * kPixelStep < S::kPatchPixels; }
 
   __device__ int offset_in(int slot) const {
-    return S::kPatchesAt + slot * S::kPatchBytes + pack_ * S::kPlaneBytes + first_pixel_ * 16;
+    return S::kPatchesAt + slot * S::kPatchBytes + first_pixel_ * kPixelBytes +
+           (pack_ ^ first_pixel_ / 2 % kPacks) * 16;
   }
 
   __device__ void fetch(int channel, uint32_t wanted) {
@@ -78,7 +79,7 @@ class PatchLoader {
 #pragma unroll
     for (int i = 0; i < kSteps; ++i) {
       if (!has_step(i)) break;
-      tensor_core::copy_async(to + i * kPixelStep * 16, reinterpret_cast<const uint4*>(p_.x) + (sources_[i] + pack),
+      tensor_core::copy_async(to + i * kGroupThreads * 16, reinterpret_cast<const uint4*>(p_.x) + (sources_[i] + pack),
                               (wanted >> i & 1) != 0);
     }
     tensor_core::commit_copies();
@@ -117,16 +118,16 @@ class PatchLoader {
 #pragma unroll
     for (int i = 0; i < kSteps; ++i) {
       const uint4 in = next;
-      if (has_step(i + 1)) next = packs[(i + 1) * kPixelStep];
+      if (has_step(i + 1)) next = packs[(i + 1) * kGroupThreads];
       uint4 out{pair(in.x, 0), pair(in.y, 2), pair(in.z, 4), pair(in.w, 6)};
       asm volatile("" : "+r"(out.x), "+r"(out.y), "+r"(out.z), "+r"(out.w));  // or each pack gets a branch
-      if ((to_normalise_ >> i & 1) != 0) packs[i * kPixelStep] = out;
+      if ((to_normalise_ >> i & 1) != 0) packs[i * kGroupThreads] = out;
     }
   }
 
   __device__ void complete() {
     if (to_normalise_ != 0) p_.intake.silu ? normalise<true>() : normalise<false>();
-    tensor_core::publish_to_products();
+    if constexpr (!S::kMultipliersFence) tensor_core::publish_to_products();
     arrive_as_warp(shared_.patches.full());
     shared_.patches.advance();
   }
@@ -140,6 +141,18 @@ class PatchLoader {
   uint32_t inside_ = 0, to_normalise_ = 0;  ///< a bit for each step
   Pack<float, 4> scales_[2] = {}, shifts_[2] = {};
 };
+
+/// Brings all channels of a tile's part of the base into the L2 cache, a row at a time.
+template <typename S>
+__device__ void prefetch_base(const Params& p, const TilePlace<S>& tile) {
+  if (p.finish.base == nullptr || S::kScale != 1 || tile.slice != 0) return;
+  const int64_t pixel = (int64_t{tile.sample} * p.height + tile.top) * p.width + tile.left;
+  const char* from = static_cast<const char*>(p.finish.base) + 2 * pixel * p.out_channels;
+  const int bytes = 2 * p.out_channels * min(S::kColumns, p.width - tile.left);
+  for (int rows = min(S::kRows, p.height - tile.top); rows > 0; --rows, from += p.row_bytes) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(from), "r"(bytes));
+  }
+}
 
 /// One thread.
 template <typename S>
@@ -156,6 +169,7 @@ __device__ void load_weights(const Params& p, Shared<S> shared) {
       }
       shared.weights.advance();
     }
+    prefetch_base(p, tile);
   });
 }
 

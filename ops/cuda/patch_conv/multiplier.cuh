@@ -42,8 +42,8 @@ class Multiplier {
   __device__ void multiply_row(uint32_t pixels) {
     const uint32_t weights = shared_.address + S::kWeightsAt + shared_.weights.slot() * S::kWeightBytes +
                              (S::kDeep ? half_ * S::kTapRowBytes : 0);
-    const uint64_t a = operand_at(weights, tensor_core::kTileBytes, 2 * tensor_core::kTileBytes);
-    const uint64_t b = operand_at(pixels, S::kPlaneBytes, 16 * S::kPatchColumns);
+    const uint64_t a = tiled_operand(weights);
+    const uint64_t b = swizzled_operand(pixels, S::kPatchColumns * kPixelBytes);
     shared_.weights.wait_until_full();
     tensor_core::begin_products();
 #pragma unroll
@@ -51,7 +51,7 @@ class Multiplier {
 #pragma unroll
       for (int product = 0; product < kProducts; ++product) {
         const int pixel = product * kProductRows * S::kPatchColumns + i / 2;
-        multiply_async(sums_[product], a + i * kWeightOperandBytes / 16, b + pixel + i % 2 * 2 * S::kPlaneBytes / 16);
+        multiply_async(sums_[product], a + i * kWeightOperandBytes / 16, b + pixel * kPixelBytes / 16 + i % 2 * 2);
       }
     }
     tensor_core::commit_products();
@@ -69,9 +69,10 @@ class Multiplier {
     for (int chunk = 0; chunk < p_.chunks; ++chunk) {
       const uint32_t patch = shared_.address + S::kPatchesAt + shared_.patches.slot() * S::kPatchBytes;
       shared_.patches.wait_until_full();
+      if constexpr (S::kMultipliersFence) tensor_core::publish_to_products();
 #pragma unroll
       for (int row = 0; row < S::kTaps; ++row) {
-        multiply_row(patch + 16 * (first_pixel + row * S::kPatchColumns));
+        multiply_row(patch + kPixelBytes * (first_pixel + row * S::kPatchColumns));
         wait_for_products<1>();
         if (row > 0 || chunk > 0) arrive_as_warp(weights_done);
         if (row == 0 && chunk > 0) arrive_as_warp(patch_done);

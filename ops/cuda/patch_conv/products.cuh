@@ -5,9 +5,16 @@
 
 namespace gan::ops::cuda::patch {
 
-/// An operand 16 deep, made of 8x8 tiles of 128 bytes each: the bytes to its second 8 depths, and to its next 8 rows.
-__device__ inline uint64_t operand_at(uint32_t address, int depth_step, int row_step) {
-  return address / 16 | static_cast<uint64_t>(depth_step / 16) << 16 | static_cast<uint64_t>(row_step / 16) << 32;
+// Operands are 16 deep. Adding 1 to one moves it on by 16 bytes.
+
+/// Made of 8x8 tiles of 128 bytes, in pairs along the depth.
+__device__ inline uint64_t tiled_operand(uint32_t address) {
+  return address / 16 | uint64_t{128 / 16} << 16 | uint64_t{256 / 16} << 32;
+}
+
+/// Within swizzled rows of 64 bytes, with `step` bytes from one set of 8 rows to the next.
+__device__ inline uint64_t swizzled_operand(uint32_t address, int step) {
+  return address / 16 | uint64_t{1} << 16 | static_cast<uint64_t>(step / 16) << 32 | uint64_t{2} << 62;
 }
 
 /// Waits until no more than kPending of this warp's committed groups of products are under way.

@@ -15,14 +15,12 @@ class Storer {
     for_each_tile<S>(p_, [&](const TilePlace<S>& tile) {
       locate(tile);
       Row base;
-      if (p_.finish.base != nullptr && warp_ < rows_) {
-        prefetch_base();
-        load_base(0, base);
-      }
+      if (p_.finish.base != nullptr && warp_ < rows_) load_base(0, base);
       shared_.results.wait_until_full();
+      Row results = load_results(warp_);
       Moments moments;
 #pragma unroll 1
-      for (int row = warp_; row < rows_; row += kStorerWarps) finish_row(row, base, moments);
+      for (int row = warp_; row < rows_; row += kStorerWarps) finish_row(row, results, base, moments);
       if (p_.finish.moments != nullptr) store_moments(tile, moments);
       arrive_as_warp(shared_.results.empty());
       shared_.results.advance();
@@ -54,16 +52,6 @@ class Storer {
     return static_cast<const char*>(p_.finish.base) + offset_ + ahead * kStorerWarps * p_.row_bytes;
   }
 
-  /// The eight lanes of a pixel's 128 bytes share out the rows.
-  __device__ void prefetch_base() const {
-    for (int ahead = pack_; warp_ + kStorerWarps * ahead < rows_; ahead += kSlice / kPack) {
-      const char* from = base_at(ahead);
-      for (int step = 0; step < kSteps && 2 * step < columns_; ++step, from += p_.step_bytes) {
-        asm volatile("prefetch.global.L2 [%0];" : : "l"(from));
-      }
-    }
-  }
-
   __device__ void load_base(int ahead, Row& base) const {
     const char* from = base_at(ahead);
 #pragma unroll
@@ -72,36 +60,38 @@ class Storer {
     }
   }
 
-  /// The next row's base is on its way while this row is stored and measured.
-  __device__ void finish_row(int row, Row& base, Moments& moments) {
+  __device__ Row load_results(int row) const {
     Row results;
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
-      results.packs[step] =
-          *reinterpret_cast<const uint4*>(shared_.bytes + Shared<S>::result_at(half_, row, column_ + 2 * step, pack_));
+      const int at = Shared<S>::result_at(half_, min(row, S::kRows - 1), column_ + 2 * step, pack_);
+      results.packs[step] = *reinterpret_cast<const uint4*>(shared_.bytes + at);
     }
+    return results;
+  }
+
+  /// Leaves the next row in `results` and `base`, which are on their way while this one is measured and stored.
+  __device__ void finish_row(int row, Row& results, Row& base, Moments& moments) {
     if (p_.finish.slope != 1) {
       const __half2 slope = __float2half2_rn(p_.finish.slope);
-      transform(results, base, [&](__half2 v, __half2) { return __hmax2_nan(v, __hmul2(v, slope)); });
+      results = combined(results, base, [&](__half2 v, __half2) { return __hmax2_nan(v, __hmul2(v, slope)); });
     }
+    if (p_.finish.scales_base) results = combined(results, base, [](__half2 v, __half2 b) { return __hmul2(v, b); });
     const __half2 gain = __float2half2_rn(p_.finish.gain);
-    if (p_.finish.scales_base) {
-      transform(results, base, [&](__half2 v, __half2 b) { return __hfma2(__hmul2(v, gain), b, b); });
-    } else {
-      transform(results, base, [&](__half2 v, __half2 b) { return __hfma2(v, gain, b); });
-    }
+    const Row done = combined(results, base, [&](__half2 v, __half2 b) { return __hfma2(v, gain, b); });
     if (p_.finish.base != nullptr && row + kStorerWarps < rows_) load_base(1, base);
+    results = load_results(row + kStorerWarps);
+    if (p_.finish.moments != nullptr) measure(done, moments);
     char* to = reinterpret_cast<char*>(p_.y) + offset_;
 #pragma unroll
     for (int step = 0; step < kSteps; ++step, to += p_.step_bytes) {
-      if (2 * step < columns_) *reinterpret_cast<uint4*>(to) = results.packs[step];
+      if (2 * step < columns_) *reinterpret_cast<uint4*>(to) = done.packs[step];
     }
-    if (p_.finish.moments != nullptr) measure(results, moments);
     offset_ += kStorerWarps * p_.row_bytes;
   }
 
   template <typename Function>
-  __device__ static void transform(Row& results, const Row& base, const Function& function) {
+  __device__ static Row combined(Row results, const Row& base, const Function& function) {
     const auto pair = [&](uint32_t v, uint32_t b) {
       return tensor_core::bits(function(tensor_core::halves(v), tensor_core::halves(b)));
     };
@@ -111,16 +101,19 @@ class Storer {
       const uint4& b = base.packs[step];
       v = {pair(v.x, b.x), pair(v.y, b.y), pair(v.z, b.z), pair(v.w, b.w)};
     }
+    return results;
   }
 
   __device__ void measure(const Row& row, Moments& moments) const {
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
       if (2 * step >= columns_) break;
-      const auto values = same_bits<Pack<__half, kPack>>(row.packs[step]);
+      const uint4& pack = row.packs[step];
+      const uint32_t pairs[] = {pack.x, pack.y, pack.z, pack.w};
 #pragma unroll
       for (int i = 0; i < kPack; ++i) {
-        const float value = __half2float(values.values[i]);
+        const __half2 pair = tensor_core::halves(pairs[i / 2]);
+        const float value = i % 2 == 0 ? __low2float(pair) : __high2float(pair);
         moments.powers[0][i] += value;
         moments.powers[1][i] += value * value;
       }
