@@ -13,18 +13,18 @@ __device__ inline void wait_for_earlier_kernels() {
 #endif
 }
 
-template <typename Params>
-cudaError_t launch_early(void (*kernel)(Params), unsigned blocks, int threads, int shared_bytes, cudaStream_t stream,
-                         const Params& params) {
+template <typename... Params>
+cudaError_t launch_early(void (*kernel)(Params...), dim3 blocks, dim3 threads, int shared_bytes, cudaStream_t stream,
+                         const Params&... params) {
   // The code that runs may be PTX for an older card, which does not wait.
   cudaFuncAttributes code{};
   if (const cudaError_t status = cudaFuncGetAttributes(&code, kernel)) return status;
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), static_cast<size_t>(shared_bytes),
-                                  stream,       &early,        code.ptxVersion >= 90 ? 1U : 0U};
-  return cudaLaunchKernelEx(&config, kernel, params);
+  const cudaLaunchConfig_t config{blocks, threads, static_cast<size_t>(shared_bytes),
+                                  stream, &early,  code.ptxVersion >= 90 ? 1U : 0U};
+  return cudaLaunchKernelEx(&config, kernel, params...);
 }
 
 }  // namespace gan::ops::cuda

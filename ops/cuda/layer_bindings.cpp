@@ -1,4 +1,4 @@
-// ConvLayer and group_norm on CUDA: which kernels run, and on what.
+// ConvLayer and the norms on CUDA: which kernels run, and on what.
 #include <ATen/ops/constant_pad_nd.h>
 #include <torch/library.h>
 
@@ -42,13 +42,19 @@ Finish finish_of(const ConvSteps& steps, const at::Tensor& base, Held& held) {
           .scales_base = steps.scales_base};
 }
 
-/// Works in place, on a map that is dense.
-Features finished(const at::Tensor& y, const ConvSteps& steps) {
+/// Works in place on a dense map, or fills it from the splits that are `terms`.
+Features finished(const at::Tensor& y, const ConvSteps& steps, const at::Tensor& terms = {}) {
   Features result{y};
-  if (!given(steps.bias) && !given(steps.base) && steps.slope == 1 && steps.gain == 1 && !steps.measure) return result;
+  if (!terms.defined() && !given(steps.bias) && !given(steps.base) && steps.slope == 1 && steps.gain == 1 &&
+      !steps.measure)
+    return result;
   Held held;
   const at::Tensor base = given(steps.base) ? dense(*steps.base) : at::Tensor();
   FinishProblem problem{scalar_of(kOp, y), map_of(y), finish_of(steps, base, held)};
+  if (terms.defined()) {
+    problem.terms = address_of(terms);
+    problem.splits = static_cast<int>(terms.size(0));
+  }
   if (steps.measure) {
     result.moments = new_moments(y, cuda::finish_parts(problem));
     problem.finish.moments = result.moments.data_ptr<double>();
@@ -107,16 +113,20 @@ Features by_patches(const Features& x, int64_t outputs, const at::Tensor& packed
   const int64_t missing = whole_packs(x.map.size(1)) - x.map.size(1);
   const at::Tensor input = missing == 0 ? x.map : dense(at::constant_pad_nd(x.map, {0, 0, 0, 0, 0, missing}));
   const at::Tensor affine = affine_of(x, steps.norm);
-  const at::Tensor base = given(steps.base) ? dense(*steps.base) : at::Tensor();
   const int64_t scale = geometry.doubled ? 2 : 1;
   const at::Tensor y = new_map(input, whole_packs(outputs), scale * input.size(2), scale * input.size(3));
+  PatchConvProblem problem{
+      map_of(input), map_of(y), outputs, address_of(packed), intake_of(affine, steps.norm, geometry), {}};
+  if (outputs == y.size(1)) problem.splits = cuda::patch_conv_splits(problem);
+  if (problem.splits > 1) {
+    const at::Tensor terms = y.new_empty({problem.splits, y.numel()});
+    problem.y.data = terms.data_ptr();
+    kLaunch<cuda::patch_conv>(problem, y.device());
+    return finished(y, steps, terms);
+  }
   Held held;
-  PatchConvProblem problem{map_of(input),
-                           map_of(y),
-                           outputs,
-                           address_of(packed),
-                           intake_of(affine, steps.norm, geometry),
-                           finish_of(steps, base, held)};
+  const at::Tensor base = given(steps.base) ? dense(*steps.base) : at::Tensor();
+  problem.finish = finish_of(steps, base, held);
   Features result{y.narrow(1, 0, outputs)};
   if (steps.measure) {
     result.moments = new_moments(y, cuda::patch_conv_parts(problem)).narrow(3, 0, outputs);
@@ -162,8 +172,29 @@ at::Tensor group_norm(const at::Tensor& x, const at::Tensor& weight, const at::T
   return taken_in({dense(x)}, norm);
 }
 
+std::tuple<at::Tensor, at::Tensor> add_layer_norm(const at::Tensor& x, const at::Tensor& branch,
+                                                  const at::Tensor& weight, const at::Tensor& bias,
+                                                  at::ScalarType type) {
+  check_add_layer_norm(x, branch, weight, bias);
+  if (branch.scalar_type() != at::kHalf || type != at::kHalf || x.numel() == 0 || x.numel() > INT32_MAX ||
+      x.size(-1) > kMostLayerNormColumns) {
+    return library_add_layer_norm(x, branch, weight, bias, type);
+  }
+  const at::Tensor sum = x.new_empty(x.sizes());
+  const at::Tensor normed = branch.new_empty(x.sizes());
+  Held held;
+  kLaunch<cuda::add_layer_norm>(
+      AddLayerNormProblem{x.numel() / x.size(-1), x.size(-1), held.floats(x), held.dense(branch), held.floats(weight),
+                          held.floats(bias), sum.data_ptr<float>(), normed.data_ptr()},
+      x.device());
+  return {sum, normed};
+}
+
 }  // namespace
 
-TORCH_LIBRARY_IMPL(gan, CUDA, m) { m.impl("group_norm", &group_norm); }
+TORCH_LIBRARY_IMPL(gan, CUDA, m) {
+  m.impl("group_norm", &group_norm);
+  m.impl("add_layer_norm", &add_layer_norm);
+}
 
 }  // namespace gan::ops::detail

@@ -1,4 +1,4 @@
-// The kernels behind conv_layer and group_norm. Each enqueues its work on `stream`, on the current device.
+// The kernels behind ConvLayer and the norms. Each enqueues its work on `stream`, on the current device.
 // Maps start on a multiple of 16 bytes, have fewer than 2^31 pixels in a sample, and are not float64.
 #pragma once
 
@@ -10,6 +10,7 @@ namespace gan::ops::cuda {
 
 cudaError_t intake(const detail::IntakeProblem& problem, cudaStream_t stream);
 cudaError_t norm_affine(const detail::NormAffineProblem& problem, cudaStream_t stream);
+cudaError_t add_layer_norm(const detail::AddLayerNormProblem& problem, cudaStream_t stream);
 
 /// In how many parts `finish` gives each sample's moments.
 int64_t finish_parts(const detail::FinishProblem& problem);
@@ -17,6 +18,8 @@ cudaError_t finish(const detail::FinishProblem& problem, cudaStream_t stream);
 
 /// Whether this build has code for patch_conv on the current device.
 bool has_patch_conv();
+/// Into how many splits a map with few tiles is best cut, although `finish` must then add them.
+int patch_conv_splits(const detail::PatchConvProblem& problem);
 int64_t patch_conv_parts(const detail::PatchConvProblem& problem);
 /// Each map must have fewer than 2^31 packs of 8 channels.
 cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream);

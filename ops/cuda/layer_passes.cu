@@ -11,24 +11,30 @@
 namespace gan::ops::cuda {
 namespace {
 
-constexpr int kInFlight = 4, kRounds = 4;
+constexpr int kInFlight = 4;
 
 /// Threads lie across the packs of a pixel and then along the pixels. Blocks go by channels, runs and samples.
 struct Runs {
   int lanes, rows;
-  int64_t channel_blocks, parts;
+  int steps;  ///< the pixels of a thread
+  unsigned channel_blocks, parts;
 
-  __device__ int64_t pack() const { return blockIdx.x % channel_blocks * lanes + threadIdx.x; }
-  __device__ int64_t part() const { return blockIdx.x / channel_blocks; }  ///< counted through the batch
+  __device__ int64_t pack() const { return int64_t{blockIdx.x % channel_blocks} * lanes + threadIdx.x; }
+  __device__ unsigned part() const { return blockIdx.x / channel_blocks; }  ///< counted through the batch
   __device__ int64_t sample() const { return part() / parts; }
-  __device__ int64_t first_pixel() const { return part() % parts * rows * kInFlight * kRounds + threadIdx.y; }
+  __device__ int64_t first_pixel() const { return int64_t{part() % parts} * rows * steps + threadIdx.y; }
+  __device__ int64_t end_pixel(int64_t pixels) const { return min(int64_t{part() % parts + 1} * rows * steps, pixels); }
 };
 
 Runs runs_of(const Map& y, int pack) {
   constexpr int kChannelsInBlock = 64;
   const auto lanes = static_cast<int>(ceil_div(std::min<int64_t>(y.c, kChannelsInBlock), pack));
   const int rows = kBlockThreads / lanes;
-  return {lanes, rows, ceil_div(y.c, int64_t{lanes} * pack), ceil_div(y.h * y.w, int64_t{rows} * kInFlight * kRounds)};
+  const int64_t channel_blocks = ceil_div(y.c, int64_t{lanes} * pack);
+  // Long runs keep the moments small, but a small map needs short ones to fill the card.
+  constexpr int64_t kEnoughBlocks = 512, kMostSteps = 16;
+  const int64_t steps = std::clamp<int64_t>(y.n * channel_blocks * y.h * y.w / rows / kEnoughBlocks, 1, kMostSteps);
+  return {lanes, rows, static_cast<int>(steps), grid_of(channel_blocks), grid_of(ceil_div(y.h * y.w, rows * steps))};
 }
 
 template <typename T, int kVec>
@@ -46,6 +52,7 @@ __device__ int source_of(int position, int size, const detail::Intake& intake) {
 
 template <typename T, int kVec>
 __global__ void __launch_bounds__(kBlockThreads) intake_kernel(const detail::IntakeProblem p, const Runs runs) {
+  wait_for_earlier_kernels();
   const int64_t channel = runs.pack() * kVec;
   if (channel >= p.x.c) return;
   const int64_t n = runs.sample();
@@ -56,8 +63,8 @@ __global__ void __launch_bounds__(kBlockThreads) intake_kernel(const detail::Int
   }
   const auto width = static_cast<unsigned>(p.y.w);
   const auto pixels = static_cast<unsigned>(p.y.h * p.y.w);
-  auto first = static_cast<unsigned>(runs.first_pixel());
-  for (int round = 0; round < kRounds && first < pixels; ++round, first += kInFlight * runs.rows) {
+  const auto end = static_cast<unsigned>(runs.end_pixel(pixels));
+  for (auto first = static_cast<unsigned>(runs.first_pixel()); first < end; first += kInFlight * runs.rows) {
     Pack<T, kVec> packs[kInFlight] = {};
     bool inside[kInFlight];
 #pragma unroll
@@ -65,7 +72,7 @@ __global__ void __launch_bounds__(kBlockThreads) intake_kernel(const detail::Int
       const unsigned pixel = first + k * runs.rows;
       const int y = source_of(static_cast<int>(pixel / width) - p.margin, static_cast<int>(p.x.h), p.intake);
       const int x = source_of(static_cast<int>(pixel % width) - p.margin, static_cast<int>(p.x.w), p.intake);
-      inside[k] = pixel < pixels && y >= 0 && x >= 0;
+      inside[k] = pixel < end && y >= 0 && x >= 0;
       if (inside[k]) packs[k] = load_pack<T, kVec>(p.x.data, ((n * p.x.h + y) * p.x.w + x) * p.x.c + channel);
     }
 #pragma unroll
@@ -76,7 +83,7 @@ __global__ void __launch_bounds__(kBlockThreads) intake_kernel(const detail::Int
         values[i] = p.intake.silu ? __fdividef(v, 1 + __expf(-v)) : v;
       }
       const unsigned pixel = first + k * runs.rows;
-      if (pixel < pixels) store_pack(values, static_cast<T*>(p.y.data) + (n * pixels + pixel) * p.y.c + channel);
+      if (pixel < end) store_pack(values, static_cast<T*>(p.y.data) + (n * pixels + pixel) * p.y.c + channel);
     }
   }
 }
@@ -110,7 +117,7 @@ class Moments {
       double total = 0;
       for (int row = 0; row < runs.rows; ++row) total += shared[i / width][row * width + i % width];
       const int64_t channel = (runs.pack() - threadIdx.x) * kVec + i % width;
-      if (channel < channels) moments[(2 * runs.part() + i / width) * channels + channel] = total;
+      if (channel < channels) moments[(int64_t{2} * runs.part() + i / width) * channels + channel] = total;
     }
   }
 
@@ -120,33 +127,50 @@ class Moments {
 };
 
 template <typename T, int kVec>
+__device__ void add_later_terms(const detail::FinishProblem& p, int64_t index, float (&sums)[kVec]) {
+#pragma unroll 1
+  for (int first = 1; first < p.splits; first += kInFlight) {
+    Pack<T, kVec> packs[kInFlight] = {};
+#pragma unroll
+    for (int k = 0; k < kInFlight; ++k) {
+      if (first + k < p.splits)
+        packs[k] = load_pack<T, kVec>(p.terms, index + (first + k) * p.y.n * p.y.h * p.y.w * p.y.c);
+    }
+#pragma unroll
+    for (int i = 0; i < kInFlight * kVec; ++i) sums[i % kVec] += static_cast<float>(packs[i / kVec].values[i % kVec]);
+  }
+}
+
+template <typename T, int kVec>
 __global__ void __launch_bounds__(kBlockThreads) finish_kernel(const detail::FinishProblem p, const Runs runs) {
+  wait_for_earlier_kernels();
   const detail::Finish& f = p.finish;
   const int64_t channel = runs.pack() * kVec;
   const int64_t pixels = channel < p.y.c ? p.y.h * p.y.w : 0;
   const int64_t origin = runs.sample() * pixels * p.y.c + channel;
-  const bool changes = f.bias != nullptr || f.base != nullptr || f.slope != 1 || f.gain != 1;
+  const bool changes = p.terms != nullptr || f.bias != nullptr || f.base != nullptr || f.slope != 1 || f.gain != 1;
   float biases[kVec] = {};
   for (int i = 0; i < kVec; ++i) {
     if (f.bias != nullptr && pixels > 0) biases[i] = static_cast<const T*>(f.bias)[channel + i];
   }
   Moments<kVec> moments;
-  int64_t first = runs.first_pixel();
-  for (int round = 0; round < kRounds && first < pixels; ++round, first += kInFlight * runs.rows) {
+  const int64_t end = runs.end_pixel(pixels);
+  for (int64_t first = runs.first_pixel(); first < end; first += kInFlight * runs.rows) {
     Pack<T, kVec> packs[kInFlight] = {}, bases[kInFlight] = {};
     const auto index_of = [&](int k) { return origin + (first + k * runs.rows) * p.y.c; };
 #pragma unroll
     for (int k = 0; k < kInFlight; ++k) {
-      if (first + k * runs.rows >= pixels) break;
-      packs[k] = load_pack<T, kVec>(p.y.data, index_of(k));
+      if (first + k * runs.rows >= end) break;
+      packs[k] = load_pack<T, kVec>(p.terms != nullptr ? p.terms : p.y.data, index_of(k));
       if (f.base != nullptr) bases[k] = load_pack<T, kVec>(f.base, index_of(k));
     }
 #pragma unroll
     for (int k = 0; k < kInFlight; ++k) {
-      if (first + k * runs.rows >= pixels) break;
-      float values[kVec];
+      if (first + k * runs.rows >= end) break;
+      float values[kVec] = {};
+      add_later_terms<T>(p, index_of(k), values);
       for (int i = 0; i < kVec; ++i) {
-        const float sum = static_cast<float>(packs[k].values[i]) + biases[i];
+        const float sum = values[i] + static_cast<float>(packs[k].values[i]) + biases[i];
         const float v = f.gain * (sum < 0 ? f.slope * sum : sum);
         const float base = bases[k].values[i];
         values[i] = static_cast<T>(base + (f.scales_base ? base * v : v));
@@ -226,9 +250,8 @@ cudaError_t launch_runs(void (*packed)(Problem, Runs), void (*single)(Problem, R
                         cudaStream_t stream) {
   const int pack = pack_for<T>(p.y);
   const Runs runs = runs_of(p.y, pack);
-  const auto kernel = pack > 1 ? packed : single;
-  kernel<<<grid_of(p.y.n * runs.parts * runs.channel_blocks), dim3(runs.lanes, runs.rows), 0, stream>>>(p, runs);
-  return cudaGetLastError();
+  return launch_early(pack > 1 ? packed : single, grid_of(p.y.n * runs.parts * runs.channel_blocks),
+                      dim3(runs.lanes, runs.rows), 0, stream, p, runs);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What the kernels of conv_layer and of group_norm on CUDA are given. Every map here is dense and channels-last.
+// What the kernels of ConvLayer and of the norms on CUDA are given. Every map here is dense and channels-last.
 #pragma once
 
 #include "ops/border.h"
@@ -31,11 +31,13 @@ struct IntakeProblem {
   int margin;
 };
 
-/// In place. With nothing to change, y is only read.
+/// Without `terms` it works in place, and with nothing to change y is only read.
 struct FinishProblem {
   Scalar scalar;
   Map y;
   Finish finish;
+  const void* terms = nullptr;  ///< `splits` maps like y, which add up to the convolution
+  int splits = 1;
 };
 
 /// From a map's moments to the affine map that group_norm is. The three vectors are [x.c] of `scalar`.
@@ -60,8 +62,22 @@ struct PatchConvProblem {
   const void* packed;
   Intake intake;
   Finish finish;
+  int splits = 1;  ///< of the input channels. Each makes a map like y, one after the other
 };
 
 constexpr int kPackedOutputs = 64, kPackedInputs = 32;
+
+/// Contiguous, with `branch` and `normed` in float16.
+struct AddLayerNormProblem {
+  int64_t rows, columns;
+  const float* x;
+  const void* branch;
+  const float *weight, *bias;
+  float* sum;
+  void* normed;
+};
+
+constexpr double kLayerNormEps = 1e-5;
+constexpr int64_t kMostLayerNormColumns = 1024;
 
 }  // namespace gan::ops::detail

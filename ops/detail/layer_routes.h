@@ -1,4 +1,4 @@
-// The ways in which a ConvLayer runs. The arguments have been checked.
+// What ConvLayer and the norms share with their routes on CUDA.
 #pragma once
 
 #include "ops/conv_layer.h"
@@ -18,6 +18,12 @@ at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const ConvGeo
 at::Tensor pack_for_patches(const at::Tensor& weight, bool doubled);
 
 void check_group_norm(const at::Tensor& x, const NormStep& norm);
+
+void check_add_layer_norm(const at::Tensor& x, const at::Tensor& branch, const at::Tensor& weight,
+                          const at::Tensor& bias);
+std::tuple<at::Tensor, at::Tensor> library_add_layer_norm(const at::Tensor& x, const at::Tensor& branch,
+                                                          const at::Tensor& weight, const at::Tensor& bias,
+                                                          at::ScalarType type);
 
 /// What a build with CUDA adds. It registers itself as the library loads.
 class LayerKernels {

@@ -91,13 +91,13 @@ TEST_P(ConvLayers, MatchTheirDefinition) {
   }
 }
 
-// On 132 multiprocessors these sizes reach every shape of tile, and blocks that take several tiles.
+// On 132 multiprocessors these sizes reach every shape of tile, splits, and blocks that take several tiles.
 TEST_P(ConvLayers, MatchItInOneKernel) {
   if (on_cpu()) GTEST_SKIP() << "float16 is for a GPU";
   const std::vector<std::array<int64_t, 5>> sizes = {
-      {1, 8, 2, 2, 8},        {2, 3, 37, 21, 64},     {2, 64, 33, 17, 19},   {1, 512, 16, 16, 256},
-      {2, 72, 125, 127, 128}, {1, 40, 126, 127, 120}, {2, 32, 250, 255, 64}, {1, 64, 127, 250, 56},
-      {1, 32, 64, 63, 128},   {1, 32, 60, 120, 64},   {1, 96, 31, 62, 128}};
+      {1, 8, 2, 2, 8},       {2, 3, 37, 21, 64},     {2, 64, 33, 17, 19},    {1, 512, 16, 16, 256},
+      {3, 256, 19, 30, 136}, {2, 72, 125, 127, 128}, {1, 40, 126, 127, 120}, {2, 32, 250, 255, 64},
+      {1, 64, 127, 250, 56}, {1, 32, 64, 63, 128},   {1, 32, 60, 120, 64},   {1, 96, 31, 62, 128}};
   for (const auto& [batch, inputs, height, width, outputs] : sizes) {
     for (int trial = 0; trial < 4; ++trial) {
       SCOPED_TRACE(testing::Message() << inputs << " channels of " << height << "x" << width << ", trial " << trial);

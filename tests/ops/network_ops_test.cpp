@@ -1,6 +1,7 @@
 // conv2d, group_norm, to_pixels, fourier_features and modulation against their decompositions.
 #include <span>
 
+#include "ops/add_layer_norm.h"
 #include "ops/conv2d.h"
 #include "ops/fourier_features.h"
 #include "ops/group_norm.h"
@@ -138,6 +139,23 @@ TEST_P(NetworkOps, GroupNormKeepsTheVarianceOfAMapFarFromZero) {
     return ops::group_norm(x.to(type), x.new_ones({32}, type), x.new_zeros({32}, type), {.groups = 8});
   };
   EXPECT_LE(relative_error(in(at::kFloat), in(at::kDouble)), 1e-4);
+}
+
+TEST_P(NetworkOps, AddLayerNorm) {
+  for (const int64_t columns : {2, 33, 512, 1024, 1025}) {
+    for (const at::ScalarType type : {at::kHalf, at::kFloat}) {
+      const at::Tensor x = draw.normal({2, columns, 7}, device()).add(5).transpose(1, 2);
+      const at::Tensor branch = draw.normal(x.sizes(), device(), at::kHalf);
+      const at::Tensor vectors = draw.normal({columns, 2}, device()).t();
+      const ops::NormedSum y = ops::add_layer_norm(x, branch, vectors[0], vectors[1], type);
+      const at::Tensor sum = x.to(at::kDouble).add(branch);
+      const at::Tensor centred = sum.sub(sum.mean(2, true));
+      const at::Tensor normed = centred.div(centred.square().mean(2, true).add(1e-5).sqrt());
+      EXPECT_LE(relative_error(y.sum, sum), tolerance_of(at::kFloat));
+      EXPECT_EQ(y.normed.scalar_type(), type);
+      EXPECT_LE(relative_error(y.normed, normed.mul(vectors[0]).add(vectors[1])), tolerance_of(type)) << columns;
+    }
+  }
 }
 GAN_ON_EACH_DEVICE(NetworkOps);
 

@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]
     if (storer < 0) {
       PatchLoader<S>(p, shared).run();
     } else if (storer < kStorerWarps) {
-      Storer<S>(p, shared, storer).run();
+      store_tiles(p, shared, storer);
     } else if (lane_index() == 0) {
       load_weights(p, shared);
     }
@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]
 struct Variant {
   void (*kernel)(Params);
   int rows, columns, slices, phases, shared_bytes;
-  int cost;  ///< of a tile, as measured against the others
+  int cost;  ///< of one chunk of a tile, in 30 ns on an H200
 };
 
 template <typename S>
@@ -77,7 +77,9 @@ Params params_for(const detail::PatchConvProblem& problem, const Variant& varian
            .in_channels = static_cast<int>(x.c),
            .out_channels = static_cast<int>(problem.y.c),
            .biased_channels = static_cast<int>(problem.channels),
-           .chunks = count(x.c, kChunk),
+           .batch = static_cast<int>(x.n),
+           .splits = problem.splits,
+           .chunks = count(x.c, kChunk * problem.splits),
            .slices = count(problem.y.c, kSlice),
            .tiles_deep = count(problem.y.c, kSlice * variant.slices),
            .tiles_across = count(x.w, variant.columns),
@@ -87,20 +89,23 @@ Params params_for(const detail::PatchConvProblem& problem, const Variant& varian
            .step_bytes = 4 * problem.y.c * problem.y.w / x.w,
            .intake = problem.intake,
            .finish = problem.finish};
-  p.tiles = static_cast<int>(x.n) * p.tiles_down * p.tiles_across * p.tiles_deep * variant.phases;
+  p.tiles = p.batch * p.splits * p.tiles_down * p.tiles_across * p.tiles_deep * variant.phases;
   return p;
 }
 
-/// The one whose busiest block ends first. Large tiles are the most efficient, but a small map has too few of them.
+/// When the busiest block ends. Filling and draining the rings take about as long as one more chunk.
+int64_t cost_of(const detail::PatchConvProblem& problem, const Variant& variant) {
+  const Params p = params_for(problem, variant);
+  if (p.slices % variant.slices != 0) return INT64_MAX;
+  return (ceil_div(p.tiles, device_attribute(cudaDevAttrMultiProcessorCount)) * p.chunks + 1) * variant.cost;
+}
+
+/// Large tiles are the most efficient, but a small map has too few of them.
 const Variant& variant_for(const detail::PatchConvProblem& problem) {
-  const int blocks = device_attribute(cudaDevAttrMultiProcessorCount);
-  const auto time = [&](const Variant& variant) {
-    const Params p = params_for(problem, variant);
-    return p.slices % variant.slices == 0 ? ceil_div(p.tiles, blocks) * variant.cost : INT64_MAX;
-  };
   const auto& variants = problem.intake.doubled ? kVariants<2> : kVariants<3>;
-  return *std::min_element(variants.begin(), variants.end(),
-                           [&](const Variant& a, const Variant& b) { return time(a) < time(b); });
+  return *std::min_element(variants.begin(), variants.end(), [&](const Variant& a, const Variant& b) {
+    return cost_of(problem, a) < cost_of(problem, b);
+  });
 }
 
 cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& variant, cudaStream_t stream) {
@@ -121,6 +126,24 @@ bool has_patch_conv() {
   cudaFuncAttributes attributes{};
   return cudaFuncGetAttributes(&attributes, patch::kVariants<3>[0].kernel) == cudaSuccess &&
          attributes.binaryVersion == 90 && attributes.numRegs * patch::kThreads == 1 << 16;
+}
+
+int patch_conv_splits(const detail::PatchConvProblem& problem) {
+  constexpr int kMostSplits = 8;
+  constexpr int64_t kLaunchCost = 100, kElementsInACost = 40'000;
+  const Map& y = problem.y;
+  int best = 1;
+  int64_t least = patch::cost_of(problem, patch::variant_for(problem));
+  detail::PatchConvProblem split = problem;
+  for (split.splits = 2; split.splits <= kMostSplits && problem.x.c % (int64_t{split.splits} * patch::kChunk) == 0;
+       split.splits *= 2) {
+    const int64_t adding = kLaunchCost + (split.splits + 1) * y.n * y.h * y.w * y.c / kElementsInACost;
+    if (const int64_t cost = patch::cost_of(split, patch::variant_for(split)) + adding; cost < least) {
+      least = cost;
+      best = split.splits;
+    }
+  }
+  return best;
 }
 
 int64_t patch_conv_parts(const detail::PatchConvProblem& problem) {

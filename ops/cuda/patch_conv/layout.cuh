@@ -27,7 +27,8 @@ struct Params {
   __half* y;
   int height, width;  ///< of x, which is what tiles are cut from
   int in_channels, out_channels, biased_channels;
-  int chunks, slices;
+  int batch, splits;
+  int chunks, slices;  ///< `chunks` are those of one split
   int tiles_deep, tiles_across, tiles_down, tiles;
   int64_t row_bytes, step_bytes;  ///< in y: to a tile's next row, and to its next column but one
   detail::Intake intake;
@@ -70,6 +71,7 @@ struct Shape {
 template <typename S>
 struct TilePlace {
   __device__ TilePlace(const Params& p, unsigned index) {
+    last = index + gridDim.x >= static_cast<unsigned>(p.tiles);
     const auto take = [&](unsigned count) {
       const unsigned digit = index % count;
       index /= count;
@@ -77,6 +79,7 @@ struct TilePlace {
     };
     phase = take(S::kPhases);
     slice = take(p.tiles_deep) * S::kSlices;
+    split = take(p.splits);
     const int across = take(p.tiles_across);
     const int down = take(p.tiles_down);
     sample = static_cast<int>(index);
@@ -85,8 +88,9 @@ struct TilePlace {
     part = ((sample * p.tiles_down + down) * p.tiles_across + across) * S::kPhases + phase;
   }
 
-  int phase, slice, left, top, sample;
-  int part;  ///< of the moments, counted through the batch
+  int phase, slice, split, left, top, sample;
+  int part;   ///< of the moments, counted through the batch
+  bool last;  ///< of this block's tiles
 };
 
 template <typename S, typename Work>

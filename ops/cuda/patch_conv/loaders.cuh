@@ -19,7 +19,7 @@ class PatchLoader {
           tile.top == 0 || tile.left == 0 || tile.top + S::kRows >= p_.height || tile.left + S::kColumns >= p_.width;
       at_edge ? locate<true>(tile) : locate<false>(tile);
       for (int chunk = 0; chunk < p_.chunks; ++chunk) {
-        const int channel = chunk * kChunk + pack_ * kPack;
+        const int channel = (tile.split * p_.chunks + chunk) * kChunk + pack_ * kPack;
         const uint32_t wanted = channel < p_.in_channels ? inside_ : 0;
         fetch(channel, wanted);
         tensor_core::wait_for_copies<1>();
@@ -163,7 +163,7 @@ __device__ void load_weights(const Params& p, Shared<S> shared) {
       shared.weights.wait_until_empty();
       const uint32_t to = shared.address + S::kWeightsAt + shared.weights.slot() * S::kWeightBytes;
       for (int half = 0; half < S::kSlices; ++half) {
-        const int64_t index = int64_t{tile.phase * p.slices + tile.slice + half} * rows + row;
+        const int64_t index = (int64_t{tile.phase * p.slices + tile.slice + half} * p.splits + tile.split) * rows + row;
         shared.weights.full().arrive_after_copy(to + half * S::kTapRowBytes, p.packed + index * (S::kTapRowBytes / 2),
                                                 S::kTapRowBytes);
       }

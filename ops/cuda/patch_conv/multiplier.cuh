@@ -3,6 +3,7 @@
 
 #include "ops/cuda/patch_conv/layout.cuh"
 #include "ops/cuda/patch_conv/products.cuh"
+#include "ops/cuda/patch_conv/storer.cuh"
 
 namespace gan::ops::cuda::patch {
 
@@ -19,6 +20,8 @@ class Multiplier {
       const float biases[2] = {bias_of(tile, 0), bias_of(tile, 1)};
       multiply(tile.phase);
       hand_over(biases);
+      if (tile.last) Storer<S, kMultiplierWarps>(p_, shared_, 4 * half_ + warp_).store(tile);
+      shared_.results.advance();
     });
   }
 
@@ -106,7 +109,6 @@ class Multiplier {
                    : "memory");
     }
     arrive_as_warp(shared_.results.full());
-    shared_.results.advance();
   }
 
   const Params& p_;

@@ -5,29 +5,28 @@
 
 namespace gan::ops::cuda::patch {
 
-/// Three warps, which take a tile's rows in turn. A lane keeps to one pack of channels, at every other column.
-template <typename S>
+/// kWarps warps, which take a tile's rows in turn. A lane keeps to one pack of channels, at every other column.
+template <typename S, int kWarps>
 class Storer {
  public:
   __device__ Storer(const Params& p, const Shared<S>& shared, int warp) : p_(p), shared_(shared), warp_(warp) {}
 
-  __device__ void run() {
-    for_each_tile<S>(p_, [&](const TilePlace<S>& tile) {
-      locate(tile);
-      Row base;
-      if (p_.finish.base != nullptr && warp_ < rows_) load_base(0, base);
-      shared_.results.wait_until_full();
-      Row results = load_results(warp_);
-      Moments moments;
+  /// Waits for the tile's results first.
+  __device__ void store(const TilePlace<S>& tile) {
+    locate(tile);
+    Row base;
+    if (p_.finish.base != nullptr && warp_ < rows_) load_base(0, base);
+    shared_.results.wait_until_full();
+    Row results = load_results(warp_);
+    Moments moments;
 #pragma unroll 1
-      for (int row = warp_; row < rows_; row += kStorerWarps) finish_row(row, results, base, moments);
-      if (p_.finish.moments != nullptr) store_moments(tile, moments);
-      arrive_as_warp(shared_.results.empty());
-      shared_.results.advance();
-    });
+    for (int row = warp_; row < rows_; row += kWarps) finish_row(row, results, base, moments);
+    if (p_.finish.moments != nullptr) store_moments(tile, moments);
   }
 
  private:
+  /// The multipliers store a block's last tile, since they are more and have nothing left to do. Nor have the patches.
+  static constexpr bool kForLastTile = kWarps == kMultiplierWarps;
   static constexpr int kSteps = kStripColumns / 2;
 
   struct Row {
@@ -40,7 +39,7 @@ class Storer {
   __device__ void locate(const TilePlace<S>& tile) {
     const int channel = (tile.slice + (S::kDeep ? half_ : 0)) * kSlice + pack_ * kPack;
     const int x = tile.left + (S::kDeep ? 0 : half_ * kStripColumns) + column_;
-    const int y = S::kScale * (tile.sample * p_.height + tile.top) + tile.phase / 2;
+    const int y = S::kScale * ((tile.split * p_.batch + tile.sample) * p_.height + tile.top) + tile.phase / 2;
     const int64_t pixel = int64_t{y} * S::kScale * p_.width + S::kScale * x + tile.phase % 2;
     offset_ = 2 * (pixel * p_.out_channels + channel) + warp_ * p_.row_bytes;
     rows_ = min(S::kRows, p_.height - tile.top);
@@ -49,7 +48,7 @@ class Storer {
 
   /// The base, some of this warp's rows ahead.
   __device__ const char* base_at(int ahead) const {
-    return static_cast<const char*>(p_.finish.base) + offset_ + ahead * kStorerWarps * p_.row_bytes;
+    return static_cast<const char*>(p_.finish.base) + offset_ + ahead * kWarps * p_.row_bytes;
   }
 
   __device__ void load_base(int ahead, Row& base) const {
@@ -79,15 +78,15 @@ class Storer {
     if (p_.finish.scales_base) results = combined(results, base, [](__half2 v, __half2 b) { return __hmul2(v, b); });
     const __half2 gain = __float2half2_rn(p_.finish.gain);
     const Row done = combined(results, base, [&](__half2 v, __half2 b) { return __hfma2(v, gain, b); });
-    if (p_.finish.base != nullptr && row + kStorerWarps < rows_) load_base(1, base);
-    results = load_results(row + kStorerWarps);
+    if (p_.finish.base != nullptr && row + kWarps < rows_) load_base(1, base);
+    results = load_results(row + kWarps);
     if (p_.finish.moments != nullptr) measure(done, moments);
     char* to = reinterpret_cast<char*>(p_.y) + offset_;
 #pragma unroll
     for (int step = 0; step < kSteps; ++step, to += p_.step_bytes) {
       if (2 * step < columns_) *reinterpret_cast<uint4*>(to) = done.packs[step];
     }
-    offset_ += kStorerWarps * p_.row_bytes;
+    offset_ += kWarps * p_.row_bytes;
   }
 
   template <typename Function>
@@ -121,16 +120,17 @@ class Storer {
   }
 
   __device__ void store_moments(const TilePlace<S>& tile, const Moments& moments) const {
-    auto& sums = *reinterpret_cast<float (*)[kStorerWarps][2][2 * kSlice]>(shared_.bytes + S::kSumsAt);
+    auto& sums = *reinterpret_cast<float (*)[kWarps][2][2 * kSlice]>(shared_.bytes +
+                                                                     (kForLastTile ? S::kPatchesAt : S::kSumsAt));
 #pragma unroll
     for (int i = 0; i < 2 * kPack; ++i) {
       const float own = moments.powers[i / kPack][i % kPack];
       const float sum = own + __shfl_xor_sync(kAllLanes, own, 16);
       if (column_ == 0) sums[warp_][i / kPack][half_ * kSlice + pack_ * kPack + i % kPack] = sum;
     }
-    asm volatile("bar.sync 1, %0;" : : "n"(32 * kStorerWarps) : "memory");
+    asm volatile("bar.sync %0, %1;" : : "n"(kForLastTile ? 2 : 1), "n"(32 * kWarps) : "memory");
     constexpr int kChannels = S::kSlices * kSlice;
-    for (int i = 32 * warp_ + lane_index(); i < 2 * kChannels; i += 32 * kStorerWarps) {
+    for (int i = 32 * warp_ + lane_index(); i < 2 * kChannels; i += 32 * kWarps) {
       const int power = i / kChannels;
       float total = 0;
       for (const auto& of_warp : sums) {
@@ -143,11 +143,21 @@ class Storer {
   }
 
   const Params& p_;
-  Shared<S> shared_;
+  const Shared<S>& shared_;
   int warp_;
   int pack_ = lane_index() % 8, half_ = lane_index() / 8 % 2, column_ = lane_index() / 16;
   int64_t offset_ = 0;          ///< in bytes, of this lane's first pack in the row at hand
   int rows_ = 0, columns_ = 0;  ///< from the tile's top, and from this lane's column, to the map's edge
 };
+
+template <typename S>
+__device__ void store_tiles(const Params& p, Shared<S> shared, int warp) {
+  for_each_tile<S>(p, [&](const TilePlace<S>& tile) {
+    if (tile.last) return;
+    Storer<S, kStorerWarps>(p, shared, warp).store(tile);
+    arrive_as_warp(shared.results.empty());
+    shared.results.advance();
+  });
+}
 
 }  // namespace gan::ops::cuda::patch

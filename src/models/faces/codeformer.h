@@ -17,8 +17,7 @@ class CodeFormer : public Part {
     std::map<int, ops::Features> skips;  ///< by their side
   };
 
-  /// `maps` is the device and type of the feature maps. The transformer, which decides the codes, multiplies in that
-  /// type too, but keeps its tokens and its logits in float32.
+  /// `maps` is the device and type of the feature maps.
   CodeFormer(const weights::FaceModel& model, const at::TensorOptions& maps);
 
   /// faces: [N,3,512,512], from -1 to 1.

@@ -1,7 +1,8 @@
 #include "models/faces/codeformer_blocks.h"
 
 #include <ATen/ops/cat.h>
-#include <ATen/ops/scaled_dot_product_attention.h>
+
+#include <cmath>
 
 #include "base/text.h"
 
@@ -60,15 +61,18 @@ class Attention : public Block {
 
   Features forward(const Features& x) const override {
     const at::Tensor projected = project_(x, {.norm = norm_->step(), .bias = bias_}).map;
-    const std::vector<at::Tensor> tokens = projected.flatten(2).transpose(1, 2).unsqueeze(1).chunk(3, 3);
-    const at::Tensor mixed = at::scaled_dot_product_attention(tokens[0], tokens[1], tokens[2]);
-    return shown(
-        out_->with({mixed.squeeze(1).transpose(1, 2).reshape(x.map.sizes())}, {.base = x.map, .measure = true}));
+    const std::vector<at::Tensor> tokens = projected.flatten(2).transpose(1, 2).chunk(3, 2);
+    // libtorch's fused attention is slower than this for one head so wide.
+    const at::Tensor mixed = tokens[0].bmm(tokens[1].transpose(1, 2)).softmax(2).bmm(tokens[2]);
+    return shown(out_->with({mixed.transpose(1, 2).reshape(x.map.sizes())}, {.base = x.map, .measure = true}));
   }
 
  private:
+  /// The query takes the scale of the products.
   static at::Tensor of_all_three(const Site& site, const std::string& name) {
-    return at::cat({site.get("q." + name), site.get("k." + name), site.get("v." + name)});
+    const at::Tensor query = site.in_float32().get("q." + name);
+    return at::cat(
+        {query.div(std::sqrt(query.size(0))).to(site.options), site.get("k." + name), site.get("v." + name)});
   }
 
   std::shared_ptr<Norm> norm_;
