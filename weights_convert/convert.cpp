@@ -22,9 +22,11 @@ namespace {
 namespace fs = std::filesystem;
 using weights::AnyModel;
 using weights::FaceModel;
+using weights::GeneratorModel;
 using weights::kJsonName;
 using weights::kTensorsName;
 using weights::Model;
+using weights::StyleGan2Model;
 
 // A path that cannot be examined counts as absent; the attempt to read it then says why.
 
@@ -113,19 +115,20 @@ AnyModel open_any_model(const fs::path& path, const Overrides& overrides) {
   return any;
 }
 
-Model as_generator(AnyModel model) {
+GeneratorModel as_generator(AnyModel model) {
   if (const auto* other = std::get_if<FaceModel>(&model)) {
     throw UserError(concat(other->origin, ": this is ", family_name(*other), ", which renders no pictures. ",
-                           "Give its folder to `gan-generate restore --weights-dir`, or name a StyleGAN3 checkpoint."));
+                           "Give its folder to `gan-generate restore --weights-dir`, or name a StyleGAN checkpoint."));
   }
-  return std::get<Model>(std::move(model));
+  if (auto* generator = std::get_if<Model>(&model)) return std::move(*generator);
+  return std::get<StyleGan2Model>(std::move(model));
 }
 
-Model open_model(const fs::path& path, const Overrides& overrides) {
+GeneratorModel open_model(const fs::path& path, const Overrides& overrides) {
   return as_generator(open_any_model(path, overrides));
 }
 
-Model open_model(const Bytes& bytes, const std::string& origin) {
+GeneratorModel open_model(const Bytes& bytes, const std::string& origin) {
   return as_generator(read_checkpoint(bytes, origin, {}));
 }
 

@@ -21,16 +21,16 @@ void check_overrides(const Overrides& overrides);
 weights::AnyModel open_any_model(const std::filesystem::path& path, const Overrides& overrides = {});
 
 /// Throws if it is another kind of model.
-weights::Model as_generator(weights::AnyModel model);
+weights::GeneratorModel as_generator(weights::AnyModel model);
 
 /// Opens a model that must be a generator.
-weights::Model open_model(const std::filesystem::path& path, const Overrides& overrides = {});
+weights::GeneratorModel open_model(const std::filesystem::path& path, const Overrides& overrides = {});
 
 /// Opens a model that must be the `wanted` network.
 weights::FaceModel open_face_model(const std::filesystem::path& path, weights::FaceNetwork wanted);
 
 /// Opens a generator that is already in memory. Messages call it `origin`.
-weights::Model open_model(const Bytes& bytes, const std::string& origin);
+weights::GeneratorModel open_model(const Bytes& bytes, const std::string& origin);
 
 /// Opens `in` and writes model.json and model.safetensors into `outdir`, which is made if need be. Refuses to replace
 /// its input. Returns the model, with the SHA-256 of its source.

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/log.h"
+#include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
 
@@ -32,21 +33,15 @@ void ConvertCommand::declare(Flags& flags) {
 int ConvertCommand::run() const {
   convert::check_overrides(overrides);
   reporting.apply();
-  weights::AnyModel model = convert::convert_model(in, outdir, overrides);
-  const std::string family = std::visit([](const auto& kind) { return weights::family_name(kind); }, model);
-  Json resolution;
-  std::string what = family;
-  if (const auto* generator = std::get_if<weights::Model>(&model)) {
-    resolution = generator->architecture.resolution();
-    what = concat("a ", resolution, "x", resolution, " ", family, " model");
-  }
+  const Json report = model_report_json(convert::convert_model(in, outdir, overrides));
+  std::string what = report.at("family");
+  if (report.contains("width")) what = concat("a ", report.at("width"), "x", report.at("height"), " ", what, " model");
   log::info(concat("Wrote ", what, " to ", outdir.string(), "."));
   if (reporting.json) {
-    print_json({{"input", in.string()},
-                {"output", outdir.string()},
-                {"family", family},
-                {"resolution", resolution},
-                {"sha256", source_of(model).sha256}});
+    Json result = {{"input", in.string()}, {"output", outdir.string()}};
+    for (const char* key : {"family", "resolution", "width", "height", "sha256"})
+      result[key] = report.value(key, Json());
+    print_json(result);
   }
   return EXIT_SUCCESS;
 }

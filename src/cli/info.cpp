@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
 #include "pipelines/network.h"
@@ -12,80 +13,6 @@
 
 namespace gan::cli {
 namespace {
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json to_json(const weights::Model& model) {
-  const weights::StyleGan3Architecture& architecture = model.architecture;
-  Json layers = Json::array();
-  for (const weights::StyleGan3Layer& layer : architecture.layers) layers.push_back(layer.name);
-  return {{"network", model.origin},
-          {"family", weights::family_name(model)},
-          {"resolution", architecture.resolution()},
-          {"channels", architecture.image_channels()},
-          {"classes", architecture.mapping.c_dim},
-          {"z_dim", architecture.mapping.z_dim},
-          {"w_dim", architecture.mapping.w_dim},
-          {"num_ws", architecture.num_ws()},
-          {"parameters", weights::parameter_count(model)},
-          {"source", or_null(model.source.name)},
-          {"container", or_null(model.source.container)},
-          {"sha256", or_null(model.source.sha256)},
-          {"layers", layers}};
-}
-
-std::string format_layers(const std::vector<weights::StyleGan3Layer>& layers) {
-  Table table = {{"Layer", "Channels", "Size", "Kernel", "Up", "Down", "Clamp"}};
-  for (const weights::StyleGan3Layer& layer : layers) {
-    table.push_back({layer.name, concat(layer.in_channels, " > ", layer.out_channels),
-                     concat(layer.in_size, " > ", layer.out_size), concat(layer.kernel, "x", layer.kernel),
-                     concat(layer.up), concat(layer.radial ? "radial " : "", layer.down),
-                     layer.conv_clamp ? concat(*layer.conv_clamp) : "none"});
-  }
-  return format_table(table, 1);
-}
-
-void add_size_and_source(Table& table, const auto& model) {
-  table.push_back({"Parameters", fixed(static_cast<double>(weights::parameter_count(model)) / 1e6, 2) + " million"});
-  const weights::Source& source = model.source;
-  if (!source.name.empty()) table.push_back({"Source", concat(source.name, " (", source.container, ")")});
-  if (!source.sha256.empty()) table.push_back({"SHA-256", source.sha256});
-}
-
-std::string to_text(const weights::Model& model) {
-  const weights::StyleGan3Architecture& architecture = model.architecture;
-  const weights::Mapping& mapping = architecture.mapping;
-  Table table = {
-      {"Model", model.origin},
-      {"Family", weights::family_name(model)},
-      {"Pictures",
-       concat(architecture.resolution(), "x", architecture.resolution(), "x", architecture.image_channels())},
-      {"Classes", mapping.c_dim == 0 ? "none" : concat(mapping.c_dim, " (--class 0 to ", mapping.c_dim - 1, ")")},
-      {"Latents", concat("z ", mapping.z_dim, ", w ", architecture.num_ws(), "x", mapping.w_dim)},
-      {"Mapping layers", concat(mapping.layers.size())},
-      {"Output scale", concat(architecture.output_scale)},
-  };
-  add_size_and_source(table, model);
-  return format_table(table) + '\n' + format_layers(architecture.layers);
-}
-
-Json to_json(const weights::FaceModel& model) {
-  return {{"network", model.origin},
-          {"family", weights::family_name(model)},
-          {"file", names_of(model.architecture).file},
-          {"parameters", weights::parameter_count(model)},
-          {"source", or_null(model.source.name)},
-          {"container", or_null(model.source.container)},
-          {"sha256", or_null(model.source.sha256)}};
-}
-
-std::string to_text(const weights::FaceModel& model) {
-  Table table = {{"Model", model.origin},
-                 {"Family", weights::family_name(model)},
-                 {"In --weights-dir", std::string(names_of(model.architecture).file)}};
-  add_size_and_source(table, model);
-  return format_table(table);
-}
 
 int64_t mebibytes(int64_t bytes) { return bytes >> 20; }
 
@@ -122,12 +49,11 @@ std::string to_text(const runtime::Inventory& inventory) {
   return format_table(table);
 }
 
-template <typename Subject>
-void describe(const Subject& subject, const Reporting& reporting) {
+void print(const Json& json, const std::string& text, const Reporting& reporting) {
   if (reporting.json) {
-    print_json(to_json(subject));
+    print_json(json);
   } else {
-    std::cout << to_text(subject);
+    std::cout << text;
   }
 }
 
@@ -142,9 +68,11 @@ void InfoCommand::declare(Flags& flags) {
 int InfoCommand::run() const {
   reporting.apply();
   if (network) {
-    std::visit([this](const auto& model) { describe(model, reporting); }, pipelines::open_any_network(*network));
+    const weights::AnyModel model = pipelines::open_any_network(*network);
+    print(model_report_json(model), model_report_text(model), reporting);
   } else {
-    describe(runtime::take_inventory(), reporting);
+    const runtime::Inventory inventory = runtime::take_inventory();
+    print(to_json(inventory), to_text(inventory), reporting);
   }
   return EXIT_SUCCESS;
 }

@@ -20,7 +20,7 @@ constexpr std::string_view kRandomPrefix = "random:";
 
 weights::Model open_demo() {
   log::info("Using the built-in demo model, which draws small landscapes. Name your own with --network.");
-  return convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo");
+  return std::get<weights::Model>(convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo"));
 }
 
 bool looks_like_official_name(std::string_view network) {
@@ -53,6 +53,8 @@ weights::AnyModel open_any_network(const std::string& network) {
   return convert::open_any_model(network);
 }
 
-weights::Model open_network(const std::string& network) { return convert::as_generator(open_any_network(network)); }
+weights::GeneratorModel open_network(const std::string& network) {
+  return convert::as_generator(open_any_network(network));
+}
 
 }  // namespace gan::pipelines

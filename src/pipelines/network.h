@@ -8,7 +8,7 @@ namespace gan::pipelines {
 
 /// Opens what `--network` names: a checkpoint, a converted folder, `random:PRESET` for a preset of configs/ with
 /// seeded random weights, or, if it is empty, the built-in demo, which the log then says. Failures are UserErrors.
-weights::Model open_network(const std::string& network);
+weights::GeneratorModel open_network(const std::string& network);
 
 /// The same, but a file may also hold one of the face networks.
 weights::AnyModel open_any_network(const std::string& network);

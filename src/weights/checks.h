@@ -9,12 +9,14 @@
 
 #include "containers/array.h"
 #include "weights/faces/networks.h"
+#include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
 
 namespace gan::weights {
 
 inline constexpr int64_t kMaxResolution = 8192;
 inline constexpr int64_t kMaxLayers = 256;
+inline constexpr int64_t kMaxStyleGan2Taps = 16;
 
 /// The only tensor that a model may lack. It cannot be truncated then.
 inline constexpr const char* kMeanLatent = "mapping.w_avg";
@@ -23,13 +25,16 @@ using Shapes = std::map<std::string, std::vector<int64_t>>;
 
 /// Every number is in range, and each layer takes what the one before it gives.
 void check_architecture(const StyleGan3Architecture& architecture, std::string_view cure);
+void check_architecture(const StyleGan2Architecture& architecture, std::string_view cure);
 
 /// Every tensor of this architecture.
 Shapes tensor_shapes(const StyleGan3Architecture& architecture);
+Shapes tensor_shapes(const StyleGan2Architecture& architecture);
 Shapes tensor_shapes(FaceNetwork network);
 
 /// The tensors are those of `tensor_shapes`, no more and no fewer, and their values can make a picture.
 void check_tensors(const StyleGan3Architecture& architecture, const containers::Arrays& tensors, std::string_view cure);
+void check_tensors(const StyleGan2Architecture& architecture, const containers::Arrays& tensors, std::string_view cure);
 void check_tensors(FaceNetwork network, const containers::Arrays& tensors, std::string_view cure);
 
 }  // namespace gan::weights

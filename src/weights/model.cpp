@@ -10,4 +10,21 @@ std::string family_name(const Model& model) {
   return std::ranges::any_of(model.architecture.layers, &StyleGan3Layer::radial) ? "StyleGAN3-R" : "StyleGAN3-T";
 }
 
+std::string family_name(const StyleGan2Model&) { return "StyleGAN2"; }
+
+PictureShape picture_shape(const Model& model) {
+  const StyleGan3Architecture& architecture = model.architecture;
+  return {architecture.resolution(), architecture.resolution(), architecture.image_channels()};
+}
+
+PictureShape picture_shape(const StyleGan2Model& model) {
+  const StyleGan2Architecture& architecture = model.architecture;
+  return {architecture.width(), architecture.height(), architecture.image_channels};
+}
+
+std::string_view connections_name(Connections connections) {
+  if (connections == Connections::kSkip) return "skip";
+  return connections == Connections::kResnet ? "resnet" : "orig";
+}
+
 }  // namespace gan::weights

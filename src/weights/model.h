@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "containers/array.h"
 #include "weights/faces/networks.h"
+#include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
 
 namespace gan::weights {
@@ -27,8 +29,10 @@ struct ModelOf {
 };
 
 using Model = ModelOf<StyleGan3Architecture>;
+using StyleGan2Model = ModelOf<StyleGan2Architecture>;
 using FaceModel = ModelOf<FaceNetwork>;
-using AnyModel = std::variant<Model, FaceModel>;
+using GeneratorModel = std::variant<Model, StyleGan2Model>;
+using AnyModel = std::variant<Model, StyleGan2Model, FaceModel>;
 
 // The members that every kind of model has.
 
@@ -50,7 +54,20 @@ int64_t parameter_count(const ModelOf<Architecture>& model) {
 
 /// "StyleGAN3-T", or "StyleGAN3-R" where the filters are radial.
 std::string family_name(const Model& model);
+/// "StyleGAN2", whichever dialect it came in.
+std::string family_name(const StyleGan2Model& model);
 /// Such as "RetinaFace ResNet-50".
 std::string family_name(const FaceModel& model);
+
+/// Of the pictures that a generator makes.
+struct PictureShape {
+  int64_t width = 0, height = 0, channels = 0;
+};
+
+PictureShape picture_shape(const Model& model);
+PictureShape picture_shape(const StyleGan2Model& model);
+
+/// As model.json spells it: "skip", "resnet" or "orig".
+std::string_view connections_name(Connections connections);
 
 }  // namespace gan::weights

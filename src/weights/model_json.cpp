@@ -1,7 +1,6 @@
 #include "weights/model_json.h"
 
 #include <algorithm>
-#include <concepts>
 #include <set>
 #include <type_traits>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "containers/content_error.h"
 #include "containers/json.h"
 #include "weights/checks.h"
+#include "weights/model_fields.h"
 
 namespace gan::weights {
 namespace {
@@ -18,74 +18,13 @@ using containers::excerpt;
 using nlohmann::json;
 using nlohmann::ordered_json;
 
+constexpr std::string_view kStyleGan2 = "stylegan2";
 constexpr std::string_view kStyleGan3 = "stylegan3";
-
-/// All that there is to say of a face network's architecture.
-struct Variant {
-  std::string name;
-};
-
-// Each record lists its fields once, for both reading and writing.
-
-template <typename Record, typename Plain>
-concept Is = std::same_as<std::remove_const_t<Record>, Plain>;
-
-void fields(Is<Source> auto& source, auto& field) {
-  field("name", source.name);
-  field("container", source.container);
-  field("sha256", source.sha256);
-}
-
-void fields(Is<DenseLayer> auto& layer, auto& field) {
-  field("in_features", layer.in_features);
-  field("out_features", layer.out_features);
-  field("weight_gain", layer.weight_gain);
-  field("bias_gain", layer.bias_gain);
-  field("activation", layer.activation);
-}
-
-void fields(Is<Mapping> auto& mapping, auto& field) {
-  field("z_dim", mapping.z_dim);
-  field("c_dim", mapping.c_dim);
-  field("w_dim", mapping.w_dim);
-  field("embed", mapping.embed);
-  field("layers", mapping.layers);
-}
-
-void fields(Is<StyleGan3Input> auto& input, auto& field) {
-  field("channels", input.channels);
-  field("size", input.size);
-  field("sampling_rate", input.sampling_rate);
-  field("bandwidth", input.bandwidth);
-}
-
-void fields(Is<StyleGan3Layer> auto& layer, auto& field) {
-  field("name", layer.name);
-  field("in_channels", layer.in_channels);
-  field("out_channels", layer.out_channels);
-  field("in_size", layer.in_size);
-  field("out_size", layer.out_size);
-  field("kernel", layer.kernel);
-  field("up", layer.up);
-  field("down", layer.down);
-  field("up_taps", layer.up_taps);
-  field("down_taps", layer.down_taps);
-  field("radial", layer.radial);
-  field("padding", layer.padding);
-  field("conv_clamp", layer.conv_clamp);
-}
-
-void fields(Is<StyleGan3Architecture> auto& architecture, auto& field) {
-  field("mapping", architecture.mapping);
-  field("input", architecture.input);
-  field("layers", architecture.layers);
-  field("output_scale", architecture.output_scale);
-}
-
-void fields(Is<Variant> auto& variant, auto& field) { field("variant", variant.name); }
 
 class Writer {
  public:
+  static ordered_json write(Connections connections) { return connections_name(connections); }
+
   template <typename Value>
   static ordered_json write(const Value& value) {
     if constexpr (std::is_constructible_v<ordered_json, Value>) {
@@ -131,6 +70,14 @@ class Reader {
   void read(int64_t& value) const { value = expect(node_->is_number_integer(), "a whole number").get<int64_t>(); }
   void read(double& value) const { value = expect(node_->is_number(), "a number").get<double>(); }
   void read(std::string& value) const { value = expect(node_->is_string(), "text").get<std::string>(); }
+
+  void read(Connections& value) const {
+    for (const Connections candidate : {Connections::kSkip, Connections::kResnet, Connections::kOrig}) {
+      value = candidate;
+      if (*node_ == connections_name(candidate)) return;
+    }
+    expect(false, "skip, resnet or orig");
+  }
 
   void read(std::array<int64_t, 4>& values) const {
     expect(node_->is_array() && node_->size() == values.size(), "a list of 4 numbers");
@@ -188,8 +135,9 @@ void check_version(const Reader& root) {
   if (version != kFormatVersion) throw ContentError("there is no format_version ", version, ". ", kConvertAgain);
 }
 
-Model read_stylegan3(const Reader& root) {
-  Model model;
+template <typename Generator>
+Generator read_generator(const Reader& root) {
+  Generator model;
   root["architecture"].read(model.architecture);
   check_architecture(model.architecture, kConvertAgain);
   return model;
@@ -199,12 +147,20 @@ FaceModel read_face_network(const Reader& root, const std::string& family) {
   if (std::ranges::count(kFaceNetworks, family, &FaceNetworkNames::family) == 0) {
     throw ContentError("the family ", excerpt(family), " is not supported by this version. Update gan-generate.");
   }
-  Variant variant;
+  FaceVariant variant;
   root["architecture"].read(variant);
   for (const FaceNetworkNames& names : kFaceNetworks) {
     if (names.family == family && names.variant == variant.name) return {"", names.network, {}};
   }
   throw ContentError(family, " has no variant ", excerpt(variant.name), ". ", kConvertAgain);
+}
+
+AnyModel read_family(const Reader& root) {
+  std::string family;
+  root["family"].read(family);
+  if (family == kStyleGan3) return read_generator<Model>(root);
+  if (family == kStyleGan2) return read_generator<StyleGan2Model>(root);
+  return read_face_network(root, family);
 }
 
 /// A file's name is any bytes, but JSON is UTF-8.
@@ -225,9 +181,12 @@ ordered_json model_json(const AnyModel& model) {
   if (const auto* generator = std::get_if<Model>(&model)) {
     return document(kStyleGan3, generator->source, generator->architecture);
   }
+  if (const auto* generator = std::get_if<StyleGan2Model>(&model)) {
+    return document(kStyleGan2, generator->source, generator->architecture);
+  }
   const auto& face_model = std::get<FaceModel>(model);
   const FaceNetworkNames& names = names_of(face_model.architecture);
-  return document(names.family, face_model.source, Variant{std::string(names.variant)});
+  return document(names.family, face_model.source, FaceVariant{std::string(names.variant)});
 }
 
 AnyModel parse_model_json(std::string_view text, const std::string& origin) {
@@ -235,9 +194,7 @@ AnyModel parse_model_json(std::string_view text, const std::string& origin) {
     const json parsed = containers::parse_json(text);
     const Reader root(parsed, "");
     check_version(root);
-    std::string family;
-    root["family"].read(family);
-    AnyModel model = family == kStyleGan3 ? AnyModel(read_stylegan3(root)) : read_face_network(root, family);
+    AnyModel model = read_family(root);
     origin_of(model) = origin;
     root["source"].read(source_of(model));
     root.refuse_other_keys({"format_version", "family", "source", "architecture"});

@@ -1,82 +1,19 @@
-#include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
-#include <utility>
 
 #include "containers/content_error.h"
 #include "weights/checks.h"
+#include "weights/rules.h"
 
 namespace gan::weights {
 namespace {
 
 using containers::excerpt;
 
-constexpr int64_t kMaxWidth = 65536;
 constexpr int64_t kMaxSize = kMaxResolution + 1024;  // a map has a margin around the picture
 constexpr int64_t kMaxKernel = 15;
 constexpr int64_t kMaxFactor = 64;
 constexpr int64_t kMaxTaps = 512;
-constexpr int64_t kMaxImageChannels = 4;
-
-constexpr auto kActivations =
-    std::to_array<std::string_view>({"linear", "relu", "lrelu", "tanh", "sigmoid", "elu", "selu", "softplus", "swish"});
-
-/// Checks the fields of one module, which its messages name.
-class Rules {
- public:
-  Rules(std::string module, std::string_view cure) : module_(std::move(module)), cure_(cure) {}
-
-  template <typename... Parts>
-  void require(bool holds, const Parts&... complaint) const {
-    if (!holds) throw containers::ContentError(module_, ": ", complaint..., ". ", cure_);
-  }
-
-  void within(const char* field, int64_t value, int64_t least, int64_t most) const {
-    require(value >= least && value <= most, field, " is ", value, ", but must be from ", least, " to ", most);
-  }
-
-  void equal(const char* field, int64_t value, int64_t expected, const char* reason) const {
-    require(value == expected, field, " is ", value, ", but must be ", expected, ", ", reason);
-  }
-
-  void positive(const char* field, double value) const {
-    const bool holds = value >= std::numeric_limits<float>::min() && value <= std::numeric_limits<float>::max();
-    require(holds, field, " is ", value, ", but must be a positive number that fits float32");
-  }
-
- private:
-  std::string module_;
-  std::string_view cure_;
-};
-
-void check_dense(const DenseLayer& layer, int64_t in_features, const Rules& rules) {
-  rules.equal("in_features", layer.in_features, in_features, "the width of what it is given");
-  rules.within("out_features", layer.out_features, 1, kMaxWidth);
-  rules.positive("weight_gain", layer.weight_gain);
-  rules.positive("bias_gain", layer.bias_gain);
-  rules.require(std::ranges::find(kActivations, layer.activation) != kActivations.end(), "the activation ",
-                excerpt(layer.activation), " is not known");
-}
-
-void check_mapping(const Mapping& mapping, std::string_view cure) {
-  const Rules rules("mapping", cure);
-  rules.within("z_dim", mapping.z_dim, 1, kMaxWidth);
-  rules.within("c_dim", mapping.c_dim, 0, kMaxWidth);
-  rules.within("the number of layers", std::ssize(mapping.layers), 1, kMaxLayers);
-  rules.require(mapping.embed.has_value() == (mapping.c_dim > 0), "embed must be there exactly when c_dim is above 0");
-
-  int64_t features = mapping.z_dim;
-  if (mapping.embed) {
-    check_dense(*mapping.embed, mapping.c_dim, Rules("mapping.embed", cure));
-    features += mapping.embed->out_features;
-  }
-  for (size_t index = 0; index < mapping.layers.size(); ++index) {
-    check_dense(mapping.layers[index], features, Rules(concat("mapping.fc", index), cure));
-    features = mapping.layers[index].out_features;
-  }
-  rules.equal("w_dim", mapping.w_dim, features, "the width of its last layer");
-}
 
 void check_input(const StyleGan3Input& input, const Rules& rules) {
   rules.within("channels", input.channels, 1, kMaxWidth);
