@@ -18,7 +18,7 @@ using pipelines::StepTime;
 
 Json to_json(const BenchmarkReport& report) {
   Json object = {{"network", report.network},
-                 {"resolution", report.resolution},
+                 {"resolution", report.resolution}, {"width", report.width},
                  {"device", report.device},
                  {"device_name", report.device_name},
                  {"precision", report.precision},
@@ -48,7 +48,7 @@ std::string pace(double ms) { return concat(fixed(ms, 2), " ms a picture, ", fix
 
 std::string format_summary(const BenchmarkReport& report) {
   return format_table({
-      {"Model", concat(report.network, ", ", report.resolution, "x", report.resolution)},
+      {"Model", concat(report.network, ", ", report.width, "x", report.resolution)},
       {"Device", concat(report.device, ", ", report.device_name)},
       {"Settings",
        concat(report.precision, ", ", report.ops, " ops, batch ", report.batch, ", threads ", report.threads)},

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "base/log.h"
 #include "cli/benchmark_report.h"
 #include "cli/render_report.h"
 #include "cli/values.h"
@@ -24,9 +23,13 @@ void declare_picture_flags(Flags& flags, pipelines::PictureSettings& settings) {
       settings.label = int64_t{read_integer(text, 0, INT_MAX)};
     }
   });
-  flags.option("--translate", "X,Y", "Move the picture, in picture widths (default 0,0)",
+  flags.option("--noise-mode", "const|random|none", "StyleGAN2's noise; random follows from the seed (default const)", [&](const auto& text) {
+    using enum models::NoiseMode;
+    settings.noise_mode = read_choice<models::NoiseMode>(text, {{"const", kConst}, {"random", kRandom}, {"none", kNone}});
+  });
+  flags.option("--translate", "X,Y", "Move a StyleGAN3 picture, in picture widths (default 0,0)",
                [&](const auto& text) { std::tie(settings.translate_x, settings.translate_y) = read_pair(text); });
-  flags.option("--rotate", "DEGREES", "Turn the picture (default 0)",
+  flags.option("--rotate", "DEGREES", "Turn a StyleGAN3 picture (default 0)",
                [&](const auto& text) { settings.rotate = read_number(text); });
 }
 
@@ -49,9 +52,6 @@ void RenderCommand::declare(Flags& flags) {
   flags.option("--outdir", "FOLDER", "Where the pictures go (default out)",
                [this](const auto& text) { job.outdir = read_path(text); });
   declare_picture_flags(flags, job.settings);
-  flags.option("--noise-mode", "const|random|none", "Has no effect on StyleGAN3", [this](const auto& text) {
-    noise_mode_given = read_choice<bool>(text, {{"const", true}, {"random", true}, {"none", true}});
-  });
 
   declare_runtime_flags(flags, job.runtime, "auto: the fastest that stays within 3 levels of fp32");
   timing.declare(flags);
@@ -61,7 +61,6 @@ void RenderCommand::declare(Flags& flags) {
 int RenderCommand::run() const {
   timing.check();
   reporting.apply();
-  if (noise_mode_given) log::info("--noise-mode has no effect: StyleGAN3 adds no noise.");
   if (!timing.wanted) return render(job, reporting);
   if (timing.ops) {
     print_benchmark(pipelines::benchmark_ops(job.runtime, timing.options.iterations), reporting);

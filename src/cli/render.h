@@ -8,7 +8,7 @@ namespace gan::cli {
 /// `gan-generate [flags]`: seeds to PNG files, or the time that takes.
 struct RenderCommand {
   static constexpr const char* kName = "gan-generate";
-  static constexpr const char* kSummary = "Renders pictures from a StyleGAN3 model, on an NVIDIA GPU or on the CPU.";
+  static constexpr const char* kSummary = "Renders pictures from a StyleGAN2 or StyleGAN3 model, on an NVIDIA GPU or on the CPU.";
   static constexpr const char* kEpilogue = R"(Other commands, each with its own --help:
   gan-generate restore            Restore the faces in photos or a video with CodeFormer
   gan-generate colorize           Give colour to aligned faces
@@ -23,7 +23,6 @@ Examples:
 )";
 
   pipelines::ImagesJob job;
-  bool noise_mode_given = false;
   Timing timing;
   Reporting reporting;
 

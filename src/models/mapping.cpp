@@ -23,11 +23,9 @@ at::Tensor Dense::forward(const at::Tensor& x) const {
   return ops::bias_act(x.mm(weight_.t()), bias_, {.act = activation_});
 }
 
-Mapping::Mapping(const weights::Model& model, at::Device device) {
-  const weights::Mapping& mapping = model.architecture.mapping;
-  const weights::Weights weights = weights::Weights(model).scope("mapping");
-  const bool has_mean = model.tensors.contains("mapping.w_avg");
-  w_avg_ = register_buffer("w_avg", (has_mean ? weights.get("w_avg", {mapping.w_dim}) : at::zeros({1})).to(device));
+Mapping::Mapping(const weights::Weights& root, const weights::Mapping& mapping, at::Device device) {
+  const weights::Weights weights = root.scope("mapping");
+  w_avg_ = register_buffer("w_avg", (weights.has("w_avg") ? weights.get("w_avg", {mapping.w_dim}) : at::zeros({1})).to(device));
   const auto dense = [&](const std::string& name, const weights::DenseLayer& layer) {
     return register_module(name, std::make_shared<Dense>(weights.scope(name), layer, device));
   };

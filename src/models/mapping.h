@@ -26,7 +26,7 @@ class Dense : public torch::nn::Module {
 class Mapping : public torch::nn::Module {
  public:
   /// For a model without `mapping.w_avg`, truncation must be 1.
-  Mapping(const weights::Model& model, at::Device device);
+  Mapping(const weights::Weights& root, const weights::Mapping& mapping, at::Device device);
 
   /// z: [N,z_dim]. label: [N,c_dim], one-hot. truncation: [N,rows], a factor for each row. Gives [N,rows,w_dim].
   at::Tensor forward(const at::Tensor& z, const at::Tensor& label, const at::Tensor& truncation) const;

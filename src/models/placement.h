@@ -2,6 +2,8 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <limits>
+
 #include "ops/tuning/tuner.h"
 
 namespace gan::models {
@@ -14,6 +16,10 @@ struct Placement {
   ops::tuning::Tuner& tuner;
 
   at::TensorOptions maps() const { return at::TensorOptions(device).dtype(dtype); }
+
+  /// That a map may be multiplied by. Below 2^-14, float16 rounds to within 2^-25. Magnified 4096 times, that is still
+  /// less than its rounding at 1.
+  double largest_scale() const { return dtype == at::kHalf ? 4096 : std::numeric_limits<double>::infinity(); }
 };
 
 }  // namespace gan::models

@@ -23,7 +23,7 @@ constexpr double kMillisecondsToMeasure = 1500;
 runtime::Tensors first_batch(const Renderer& renderer, const ImagesJob& job) {
   std::vector<uint32_t> seeds(renderer.plan().batch);
   for (int64_t i = 0; i < std::ssize(seeds); ++i) seeds[i] = i < job.seeds.size() ? job.seeds[i] : seeds[i - 1] + 1;
-  return make_inputs(renderer.model().architecture, job.settings, seeds);
+  return make_inputs(renderer.outline(), job.settings, seeds);
 }
 
 /// The time of each batch after the warm-up.
@@ -63,9 +63,10 @@ BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& o
                         1000;
   Renderer& renderer = *loaded;
   const runtime::Target& target = renderer.target();
-  report.network = renderer.model().origin;
+  report.network = renderer.outline().origin;
   describe_run(target, job.runtime, report);
-  report.resolution = renderer.model().architecture.resolution();
+  report.resolution = renderer.outline().picture.height;
+  report.width = renderer.outline().picture.width;
   report.batch = renderer.plan().batch;
 
   if (!target.device.is_cpu()) runtime::gpu::reset_peak(target.device);  // of the tuner's trials

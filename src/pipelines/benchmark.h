@@ -31,7 +31,7 @@ struct LayerReport {
 
 struct BenchmarkReport {
   std::string network, device, device_name, precision, ops;
-  int64_t resolution = 0;
+  int64_t resolution = 0, width = 0;  ///< `resolution` is the height
   int batch = 0, threads = 0, iterations = 0;
   double ms_per_image = 0;             ///< the network alone: the median after warm-up
   double ms_per_image_end_to_end = 0;  ///< with PNG files written

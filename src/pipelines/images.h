@@ -8,6 +8,7 @@
 #include <string>
 #include <variant>
 
+#include "models/noise_mode.h"
 #include "pipelines/seeds.h"
 #include "runtime/options.h"
 
@@ -19,10 +20,11 @@ struct RandomClass {};
 /// What shapes a picture, apart from its seed.
 struct PictureSettings {
   double truncation = 1;
-  std::optional<int64_t> truncation_cutoff;  ///< the rows of w that are truncated; default all
-  std::variant<std::monostate, int64_t, RandomClass> label;
+  std::optional<int64_t> truncation_cutoff{};  ///< the rows of w that are truncated; default all
+  std::variant<std::monostate, int64_t, RandomClass> label{};
   double translate_x = 0, translate_y = 0;  ///< in image widths
   double rotate = 0;                        ///< in degrees
+  std::optional<models::NoiseMode> noise_mode{};  ///< default kConst
 };
 
 struct ImagesJob {

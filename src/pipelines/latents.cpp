@@ -1,6 +1,7 @@
 #include "pipelines/latents.h"
 
 #include <ATen/ops/ones.h>
+#include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
@@ -26,8 +27,8 @@ std::array<double, 9> input_transform(const PictureSettings& settings) {
   return {c, -s, s * y - c * x, s, c, -s * x - c * y, 0, 0, 1};
 }
 
-void check_label(const weights::Model& model, const PictureSettings& settings) {
-  const int64_t classes = model.architecture.mapping.c_dim;
+void check_label(const Outline& model, const PictureSettings& settings) {
+  const int64_t classes = model.mapping.c_dim;
   const bool given = !std::holds_alternative<std::monostate>(settings.label);
   if (classes == 0) {
     if (given) log::info("--class has no effect: this model has no classes.");
@@ -42,9 +43,13 @@ void check_label(const weights::Model& model, const PictureSettings& settings) {
 
 }  // namespace
 
-void check_settings(const weights::Model& model, const PictureSettings& settings) {
+void check_settings(const Outline& model, const PictureSettings& settings) {
   check_label(model, settings);
-  if (settings.truncation != 1 && !model.tensors.contains("mapping.w_avg")) {
+  if (settings.noise_mode && !model.has_noise) log::info("--noise-mode has no effect: this model adds no noise.");
+  if ((settings.translate_x != 0 || settings.translate_y != 0 || settings.rotate != 0) && !model.has_transform) {
+    log::info("--translate and --rotate have no effect: they are for StyleGAN3.");
+  }
+  if (settings.truncation != 1 && !model.has_mean_latent) {
     throw UserError(concat(model.origin, ": it has no mapping.w_avg to truncate toward. Leave --truncation out."));
   }
 }
@@ -55,11 +60,11 @@ std::optional<int64_t> label_of(const weights::Mapping& mapping, const PictureSe
   return NumpyRandom(seed).below(static_cast<uint32_t>(mapping.c_dim));
 }
 
-std::vector<at::Tensor> make_inputs(const weights::StyleGan3Architecture& architecture, const PictureSettings& settings,
+std::vector<at::Tensor> make_inputs(const Outline& model, const PictureSettings& settings,
                                     std::span<const uint32_t> seeds) {
-  const weights::Mapping& mapping = architecture.mapping;
+  const weights::Mapping& mapping = model.mapping;
   const auto count = static_cast<int64_t>(seeds.size());
-  const int64_t rows = architecture.num_ws();
+  const int64_t rows = model.num_ws;
   const at::Tensor z = at::zeros({count, mapping.z_dim});
   const at::Tensor label = at::zeros({count, mapping.c_dim});
   const at::Tensor truncation = at::ones({count, rows});
@@ -73,7 +78,7 @@ std::vector<at::Tensor> make_inputs(const weights::StyleGan3Architecture& archit
     std::fill_n(row(truncation, i), std::min(settings.truncation_cutoff.value_or(rows), rows), settings.truncation);
     std::ranges::copy(input_transform(settings), row(transform, i));
   }
-  return {z, label, truncation, transform};
+  return {z, label, truncation, transform, at::tensor(std::vector<int64_t>(seeds.begin(), seeds.end()))};
 }
 
 }  // namespace gan::pipelines

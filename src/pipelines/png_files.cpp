@@ -24,11 +24,11 @@ std::string encode(const at::Tensor& pixels) {
 /// Any thread may save a picture.
 class PictureSaver {
  public:
-  PictureSaver(const weights::Model& model, const ImagesJob& job, const ImagesObserver& observer)
+  PictureSaver(const Outline& model, const ImagesJob& job, const ImagesObserver& observer)
       : model_(model), job_(job), observer_(observer) {}
 
   void save(uint32_t seed, const at::Tensor& pixels) {
-    PictureResult result{seed, label_of(model_.architecture.mapping, job_.settings, seed),
+    PictureResult result{seed, label_of(model_.mapping, job_.settings, seed),
                          job_.outdir / concat("seed", std::setfill('0'), std::setw(4), seed, ".png"), ""};
     result.error = pixels.defined()
                        ? write(result.output, pixels)
@@ -62,7 +62,7 @@ class PictureSaver {
     }
   }
 
-  const weights::Model& model_;
+  const Outline& model_;
   const ImagesJob& job_;
   const ImagesObserver& observer_;
   std::mutex mutex_;
@@ -73,7 +73,7 @@ class PictureSaver {
 }  // namespace
 
 int64_t write_png_files(Renderer& renderer, const ImagesJob& job, const ImagesObserver& observer) {
-  PictureSaver saver(renderer.model(), job, observer);
+  PictureSaver saver(renderer.outline(), job, observer);
   const auto threads = static_cast<int>(std::min<int64_t>(renderer.target().threads, job.seeds.size()));
   WorkerPool encoders(threads, std::max(threads, renderer.plan().batch));
   renderer.render(job.seeds, [&](uint32_t seed, const at::Tensor& pixels) {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "models/stylegan2/generator.h"
 #include "models/stylegan3/generator.h"
 #include "ops/reference.h"
 #include "pipelines/latents.h"
@@ -17,17 +18,26 @@
 namespace gan::pipelines {
 namespace {
 
-using models::stylegan3::Generator;
+using models::Generator;
 
-weights::Model checked(weights::Model model, const PictureSettings& settings) {
-  check_settings(model, settings);
-  return model;
+Outline checked(Outline outline, const PictureSettings& settings) {
+  check_settings(outline, settings);
+  return outline;
 }
 
-runtime::Plan plan_for(const weights::StyleGan3Architecture& architecture, const runtime::Options& options,
-                       const runtime::Target& target, int64_t pictures) {
-  const runtime::Workload workload{pictures, architecture.resolution() * architecture.resolution(),
-                                   Generator::bytes_per_picture(architecture, target.dtype)};
+int64_t bytes_per_picture(const weights::GeneratorModel& model, at::ScalarType dtype) {
+  if (const auto* third = std::get_if<weights::Model>(&model)) {
+    return models::stylegan3::Generator::bytes_per_picture(third->architecture, dtype);
+  }
+  return models::stylegan2::Generator::bytes_per_picture(std::get<weights::StyleGan2Model>(model).architecture, dtype);
+}
+
+std::shared_ptr<Generator> make_generator(const weights::GeneratorModel& model, const models::Placement& placement, const PictureSettings& settings) {
+  if (const auto* third = std::get_if<weights::Model>(&model)) return std::make_shared<models::stylegan3::Generator>(*third, placement);
+  return std::make_shared<models::stylegan2::Generator>(std::get<weights::StyleGan2Model>(model), placement, settings.noise_mode.value_or(models::NoiseMode::kConst));
+}
+
+runtime::Plan plan_for(const runtime::Workload& workload, const runtime::Options& options, const runtime::Target& target) {
   const auto gpu_bytes =
       target.device.is_cpu() ? std::nullopt : std::optional(runtime::gpu::available_bytes(target.device));
   return runtime::make_plan(options, workload, gpu_bytes);
@@ -37,7 +47,7 @@ runtime::Tensors forward(const Generator& generator, bool reference_ops, const r
                          const models::StepObserver& observer = {}) {
   const c10::InferenceMode no_gradients;
   const ops::ReferenceScope decompositions(reference_ops);
-  const ops::Pixels pixels = generator.forward({inputs[0], inputs[1], inputs[2], inputs[3]}, observer);
+  const ops::Pixels pixels = generator.forward({inputs[0], inputs[1], inputs[2], inputs[3], inputs[4]}, observer);
   return {pixels.bytes, pixels.spoiled};
 }
 
@@ -45,13 +55,13 @@ bool is_spoiled(const runtime::Tensors& results, size_t index) { return results[
 
 }  // namespace
 
-Renderer::Renderer(weights::Model model, const PictureSettings& settings, const runtime::Options& options,
+Renderer::Renderer(weights::GeneratorModel model, const PictureSettings& settings, const runtime::Options& options,
                    int64_t pictures)
-    : model_(checked(std::move(model), settings)),
+    : model_(std::move(model)), outline_(checked(Outline(model_), settings)),
       settings_(settings),
       reference_ops_(options.reference_ops),
       target_(runtime::choose_target(options)),
-      plan_(plan_for(model_.architecture, options, target_, pictures)),
+      plan_(plan_for({pictures, outline_.picture.width * outline_.picture.height, bytes_per_picture(model_, target_.dtype)}, options, target_)),
       generator_(build(target_.dtype, plan_)),
       runner_(runner_for(generator_, target_.dtype, plan_)) {
   log::debug(concat("Batch ", plan_.batch, plan_.graph ? ", in a CUDA graph" : "", plan_.tune ? ", tuned" : "", "."));
@@ -61,7 +71,7 @@ std::shared_ptr<Generator> Renderer::build(at::ScalarType dtype, const runtime::
   const c10::InferenceMode no_gradients;
   ops::tuning::Tuner tuner(plan.recall ? runtime::open_tuning_cache() : nullptr,
                            plan.tune ? ops::tuning::Tuner::measure : ops::tuning::Tuner::Timer());
-  auto generator = std::make_shared<Generator>(model_, models::Placement{target_.device, dtype, plan.batch, tuner});
+  auto generator = make_generator(model_, {target_.device, dtype, plan.batch, tuner}, settings_);
   if (plan.tune) runtime::gpu::release_cache();
   // In float32 the search tries kernels so slow that it takes over 20 seconds.
   at::globalContext().setBenchmarkCuDNN(plan.search && dtype == at::kHalf);
@@ -103,10 +113,10 @@ void Renderer::render(const Seeds& seeds, const Sink& sink) {
 runtime::Pending Renderer::submit(std::vector<uint32_t> seeds) {
   if (plan_.pad_batches) seeds.resize(plan_.batch, seeds.back());
   try {
-    return runner_->submit(make_inputs(model_.architecture, settings_, seeds));
+    return runner_->submit(make_inputs(outline_, settings_, seeds));
   } catch (const c10::OutOfMemoryError&) {
-    const int64_t mib = Generator::bytes_per_picture(model_.architecture, target_.dtype) >> 20;
-    throw UserError(concat(model_.origin, ": ", target_.device, " ran out of memory at batch ", plan_.batch,
+    const int64_t mib = bytes_per_picture(model_, target_.dtype) >> 20;
+    throw UserError(concat(outline_.origin, ": ", target_.device, " ran out of memory at batch ", plan_.batch,
                            ", where a picture takes about ", mib, " MiB. ",
                            plan_.batch > 1 ? "Pass a smaller --batch." : "Free some, or pass --device cpu."));
   }
@@ -128,7 +138,7 @@ at::Tensor Renderer::render_in_float32(uint32_t seed) {
     log::info(concat("Seed ", seed, " is beyond the range of fp16. Such pictures are made in fp32, which is slower."));
     float32_runner_ = runner_for(build(at::kFloat, {}), at::kFloat, {});
   }
-  const runtime::Pending pending = float32_runner_->submit(make_inputs(model_.architecture, settings_, {&seed, 1}));
+  const runtime::Pending pending = float32_runner_->submit(make_inputs(outline_, settings_, {&seed, 1}));
   const runtime::Tensors& results = pending.wait();
   return is_spoiled(results, 0) ? at::Tensor() : results[0][0];
 }

@@ -9,12 +9,13 @@
 
 #include "models/step.h"
 #include "pipelines/images.h"
+#include "pipelines/outline.h"
 #include "runtime/plan.h"
 #include "runtime/runner.h"
 #include "runtime/target.h"
 #include "weights/model.h"
 
-namespace gan::models::stylegan3 {
+namespace gan::models {
 class Generator;
 }
 
@@ -26,7 +27,7 @@ class Renderer {
   using Sink = std::function<void(uint32_t seed, const at::Tensor& pixels)>;
 
   /// Builds the network for a job of about `pictures`. Throws a UserError if the settings do not suit the model.
-  Renderer(weights::Model model, const PictureSettings& settings, const runtime::Options& options, int64_t pictures);
+  Renderer(weights::GeneratorModel model, const PictureSettings& settings, const runtime::Options& options, int64_t pictures);
 
   /// Gives `sink` every picture in order, on this thread, while the device works on the next batch. A picture that
   /// float16 spoils is made again in float32.
@@ -37,12 +38,12 @@ class Renderer {
   /// Enqueues the network on the current stream, step by step. `inputs` are on the device.
   void run_steps(const runtime::Tensors& inputs, const models::StepObserver& observer) const;
 
-  const weights::Model& model() const { return model_; }
+  const Outline& outline() const { return outline_; }
   const runtime::Target& target() const { return target_; }
   const runtime::Plan& plan() const { return plan_; }
 
  private:
-  using Generator = models::stylegan3::Generator;
+  using Generator = models::Generator;
 
   std::shared_ptr<Generator> build(at::ScalarType dtype, const runtime::Plan& plan) const;
   std::unique_ptr<runtime::Runner> runner_for(const std::shared_ptr<Generator>& generator, at::ScalarType dtype,
@@ -51,7 +52,8 @@ class Renderer {
   void deliver(std::span<const uint32_t> seeds, const runtime::Pending& batch, const Sink& sink);
   at::Tensor render_in_float32(uint32_t seed);
 
-  weights::Model model_;
+  weights::GeneratorModel model_;
+  Outline outline_;
   PictureSettings settings_;
   bool reference_ops_;
   runtime::Target target_;

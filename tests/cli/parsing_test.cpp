@@ -27,7 +27,7 @@ TEST(Parsing, NoFlagsRendersSeedZeroOfTheDemo) {
   EXPECT_EQ(command.job.outdir, "out");
   EXPECT_EQ(command.job.settings.truncation, 1);
   EXPECT_FALSE(command.timing.wanted);
-  EXPECT_FALSE(command.noise_mode_given);
+  EXPECT_FALSE(command.job.settings.noise_mode);
 }
 
 TEST(Parsing, TakesACommandLineOfGenImages) {
@@ -43,7 +43,7 @@ TEST(Parsing, TakesACommandLineOfGenImages) {
   EXPECT_EQ(settings.translate_x, 0.3);
   EXPECT_EQ(settings.translate_y, 1);
   EXPECT_EQ(settings.rotate, 15);
-  EXPECT_TRUE(command.noise_mode_given);
+  EXPECT_EQ(command.job.settings.noise_mode, models::NoiseMode::kConst);
 }
 
 TEST(Parsing, NegativeValuesNeedNoEqualsSign) {

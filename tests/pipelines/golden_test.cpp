@@ -1,4 +1,4 @@
-// Pictures against those that NVlabs/stylegan3 renders in float32.
+// Pictures against those that the original code renders in float32.
 #include <nlohmann/json.hpp>
 
 #include "containers/safetensors.h"
@@ -18,7 +18,7 @@ class Golden : public OnDevice {
     return on_cpu() ? std::vector{Precision::kFp32} : std::vector{Precision::kFp32, Precision::kAuto};
   }
 
-  static void expect_picture(const weights::Model& model, const std::string& seed, const PictureSettings& settings,
+  static void expect_picture(const weights::GeneratorModel& model, const std::string& seed, const PictureSettings& settings,
                              const std::string& expected, bool reference_ops = false) {
     SCOPED_TRACE(expected);
     for (const Precision precision : precisions()) {
@@ -31,7 +31,7 @@ class Golden : public OnDevice {
   static void expect_checkpoints(bool reference_ops) {
     const std::string folder = "tests/data/checkpoints/";
     const auto cases = nlohmann::json::parse(read_bytes(source_path(folder + "cases.json")));
-    ASSERT_EQ(cases.size(), 11U);
+    ASSERT_EQ(cases.size(), 30U);
     for (const auto& sample : cases) {
       std::map<std::string, std::string> flags{{"--trunc", "1"}, {"--translate", "0,0"}, {"--rotate", "0"}};
       for (size_t i = 0; i < sample["args"].size(); i += 2) flags[sample["args"][i]] = sample["args"][i + 1];
@@ -41,33 +41,35 @@ class Golden : public OnDevice {
       settings.translate_y = std::stod(flags["--translate"].substr(flags["--translate"].find(',') + 1));
       settings.rotate = std::stod(flags["--rotate"]);
       if (flags.contains("--class")) settings.label = std::stol(flags["--class"]);
+      if (flags["--noise-mode"] == "none") settings.noise_mode = models::NoiseMode::kNone;
       expect_picture(pipelines::open_network(source_path(folder + sample["file"].get<std::string>())), flags["--seeds"],
                      settings, folder + sample["expect"].get<std::string>(), reference_ops);
     }
   }
 
-  /// The goldens hold every 7th row and column of the float image.
+  /// The goldens hold every `step`th row and column of the float image.
+  static void expect_full_size(const weights::GeneratorModel& model, const std::string& stem, const std::string& seed, double truncation, int64_t step) {
+    const containers::Array image = containers::read_safetensors(stem + ".golden.safetensors").at("seed" + seed + ".image");
+    const int64_t side = image.shape.back();
+    for (const Precision precision : precisions()) {
+      const Bytes8 picture = render(model, seed, options_on(device(), precision), {.truncation = truncation}).at(0);
+      ASSERT_EQ(picture.size(), 1024U * 1024 * 3);
+      Bytes8 actual;
+      Bytes8 expected;
+      for (int64_t i = 0; i < image.size(); ++i) {
+        actual.push_back(picture[(i / side % side * 1024 + i % side) * step * 3 + i / side / side]);
+        expected.push_back(static_cast<uint8_t>(std::clamp(127.5F * image.data.get()[i] + 128, 0.0F, 255.0F)));
+      }
+      expect_accurate(actual, expected, precision);
+    }
+  }
+
   static void expect_full_size(char configuration) {
     const std::string stem = source_path("tests/data/stylegan3/").string() + configuration + "1024";
-    weights::Model model = pipelines::open_network(std::string("random:stylegan3-") + configuration + "-1024");
+    weights::Model model = open_stylegan3(std::string("random:stylegan3-") + configuration + "-1024");
     model.tensors = expand_recipe(stem + ".recipe.json");
-    const containers::Arrays golden = containers::read_safetensors(stem + ".golden.safetensors");
-    for (const auto& [seed, truncation] : {std::pair{"2", 1.0}, {"85", 0.7}}) {
-      const containers::Array& image = golden.at(std::string("seed") + seed + ".image");
-      PictureSettings settings;
-      settings.truncation = truncation;
-      for (const Precision precision : precisions()) {
-        const Bytes8 picture = render(model, seed, options_on(device(), precision), settings).at(0);
-        ASSERT_EQ(picture.size(), 1024U * 1024 * 3);
-        Bytes8 actual;
-        Bytes8 expected;
-        for (int64_t i = 0; i < image.size(); ++i) {
-          actual.push_back(picture[(i / 147 % 147 * 7 * 1024 + i % 147 * 7) * 3 + i / 147 / 147]);
-          expected.push_back(static_cast<uint8_t>(std::clamp(127.5F * image.data.get()[i] + 128, 0.0F, 255.0F)));
-        }
-        expect_accurate(actual, expected, precision);
-      }
-    }
+    expect_full_size(model, stem, "2", 1, 7);
+    expect_full_size(model, stem, "85", 0.7, 7);
   }
 };
 
@@ -76,8 +78,15 @@ TEST_P(Golden, CheckpointsByTheDecompositions) { expect_checkpoints(/*reference_
 TEST_P(Golden, FullSizeT) { expect_full_size('t'); }
 TEST_P(Golden, FullSizeR) { expect_full_size('r'); }
 
+TEST_P(Golden, FullSizeStyleGan2) {
+  const TempDir folder;
+  const std::string stem = source_path("tests/data/stylegan2/f1024");
+  containers::write_safetensors(folder / "f.safetensors", expand_recipe(stem + ".recipe.json"));
+  expect_full_size(pipelines::open_network(folder / "f.safetensors"), stem, "2", 0.7, 11);
+}
+
 TEST_P(Golden, Demo) {
-  const weights::Model demo = pipelines::open_network("");
+  const weights::GeneratorModel demo = pipelines::open_network("");
   const auto with = [](double truncation, std::optional<int64_t> cutoff, double x, double y, double degrees) {
     return PictureSettings{truncation, cutoff, {}, x, y, degrees};
   };

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/system.h"
-#include "pipelines/network.h"
 #include "tests/pipelines/support.h"
 #include "tests/support/captured_log.h"
 
@@ -13,15 +12,12 @@ namespace {
 using runtime::Precision;
 using testing::HasSubstr;
 
-weights::Model small_model() { return pipelines::open_network(source_path("tests/data/checkpoints/sg3_t.pkl")); }
+weights::Model small_model() { return open_stylegan3(source_path("tests/data/checkpoints/sg3_t.pkl")); }
 
 /// Replaces element i of a tensor of layer `index` by change(i, value).
 void edit(weights::Model& model, size_t index, const std::string& name,
           const std::function<double(int64_t, double)>& change) {
-  containers::Array& array = model.tensors.at("synthesis." + model.architecture.layers.at(index).name + "." + name);
-  std::vector<float> values(array.size());
-  for (int64_t i = 0; i < array.size(); ++i) values[i] = static_cast<float>(change(i, array.data.get()[i]));
-  array = containers::make_array(array.shape, values);
+  test::edit(model.tensors.at("synthesis." + model.architecture.layers.at(index).name + "." + name), change);
 }
 
 void scale(weights::Model& model, size_t index, const std::string& name, double factor) {
@@ -31,7 +27,8 @@ void scale(weights::Model& model, size_t index, const std::string& name, double 
 class Batches : public OnDevice {};
 
 TEST_P(Batches, ASeedIsTheSameAloneInAFullBatchAndInTheLastOne) {
-  const weights::Model model = small_model();
+ for (const char* name : {"sg3_t.pkl", "sg2.pkl"}) {
+  const weights::GeneratorModel model = pipelines::open_network(source_path("tests/data/checkpoints/") / name);
   runtime::Options options = options_on(device(), Precision::kAuto);
   options.batch = 3;
   const int last = on_cpu() ? 6 : 120;  // on a GPU, enough for a graph
@@ -42,9 +39,10 @@ TEST_P(Batches, ASeedIsTheSameAloneInAFullBatchAndInTheLastOne) {
   }
   EXPECT_GT(compare(batched[4], batched[5]).worst, 10);
 }
+}
 
 TEST_P(Batches, DeterministicGivesTheSameBytes) {
-  const weights::Model model = pipelines::open_network("");
+  const weights::Model model = open_stylegan3("");
   runtime::Options options = options_on(device(), Precision::kAuto);
   options.deterministic = true;
   for (const std::optional<int> batch : {std::optional<int>(), std::optional(2)}) {
@@ -101,7 +99,7 @@ GAN_ON_EACH_DEVICE(Batches);
 using Tuning = OnGpu;
 
 TEST_F(Tuning, ChangesAPictureByAtMostOneLevel) {
-  const weights::Model model = pipelines::open_network("");
+  const weights::Model model = open_stylegan3("");
   runtime::Options options = options_on(device(), Precision::kAuto);
   options.batch = 4;
   const std::vector<Bytes8> untuned = render(model, "0-3", options);
@@ -154,7 +152,7 @@ class Float16 : public OnGpu {
          [&](int64_t i, double value) { return i / taps % layer.in_channels == 0 ? value / factor : value; });
   }
 
-  weights::Model model = pipelines::open_network("");
+  weights::Model model = open_stylegan3("");
 };
 
 TEST_F(Float16, ActivationsAtTheClampNeedNoFallback) {

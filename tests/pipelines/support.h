@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "pipelines/network.h"
 #include "pipelines/renderer.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
@@ -20,8 +21,17 @@ inline runtime::Options options_on(c10::Device device, runtime::Precision precis
   return options;
 }
 
+inline weights::Model open_stylegan3(const std::string& network) { return std::get<weights::Model>(pipelines::open_network(network)); }
+
+/// Replaces element i by change(i, value).
+inline void edit(containers::Array& array, const std::function<double(int64_t, double)>& change) {
+  std::vector<float> values(array.size());
+  for (int64_t i = 0; i < array.size(); ++i) values[i] = static_cast<float>(change(i, array.data.get()[i]));
+  array = containers::make_array(array.shape, values);
+}
+
 /// Each seed's pixels; none for a picture that failed.
-inline std::vector<Bytes8> render(const weights::Model& model, const std::string& seeds,
+inline std::vector<Bytes8> render(const weights::GeneratorModel& model, const std::string& seeds,
                                   const runtime::Options& options, const pipelines::PictureSettings& settings = {},
                                   std::optional<int64_t> planned_pictures = std::nullopt) {
   const pipelines::Seeds list(seeds);

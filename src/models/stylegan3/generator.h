@@ -5,35 +5,22 @@
 // as it writes. Maps are channels-last, with their channels padded by zeros, from the input to the pixels.
 #pragma once
 
-#include <torch/nn/module.h>
-
 #include <memory>
 #include <vector>
 
+#include "models/generator.h"
 #include "models/mapping.h"
-#include "models/step.h"
 #include "models/stylegan3/layers.h"
 #include "models/stylegan3/modulation.h"
 
 namespace gan::models::stylegan3 {
 
-/// A batch of pictures to make. All are float32.
-struct Inputs {
-  at::Tensor z;           ///< [N,z_dim]
-  at::Tensor label;       ///< [N,c_dim], one-hot
-  at::Tensor truncation;  ///< [N,num_ws]
-  at::Tensor transform;   ///< [N,3,3], from the picture's plane to the input's
-};
-
-class Generator : public torch::nn::Module {
+class Generator : public models::Generator {
  public:
   Generator(const weights::Model& model, const Placement& placement);
 
-  /// A picture does not depend on the others of its batch. One that float16 cannot make accurately is marked spoiled.
-  ops::Pixels forward(const Inputs& inputs, const StepObserver& observer = {}) const;
-
-  /// The elements of one picture's largest feature map. No more than two maps live at once.
-  int64_t largest_map() const;
+  ops::Pixels forward(const Inputs& inputs, const StepObserver& observer) const override;
+  int64_t largest_map() const override;
 
   /// About the memory that one picture's feature maps take, before the network is built.
   static int64_t bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype);

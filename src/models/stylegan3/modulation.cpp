@@ -7,9 +7,6 @@
 namespace gan::models::stylegan3 {
 namespace {
 
-/// Below 2^-14, float16 rounds to within 2^-25. Magnified this much, that is still less than its rounding at 1.
-constexpr double kLargestHalfScale = 4096;
-
 at::Tensor filters(const weights::Weights& weights, const weights::StyleGan3Layer& layer) {
   return weights.get("weight", {layer.out_channels, layer.in_channels, layer.kernel, layer.kernel});
 }
@@ -49,7 +46,7 @@ Modulation::Modulation(const weights::Weights& weights, const weights::StyleGan3
     if (&layer != &architecture.layers.back()) tables_.energies.push_back(keep("_energy", energies(scope, layer)));
     out_channels_.push_back(layer.out_channels);
   }
-  if (placement.dtype == at::kHalf) tables_.limit = kLargestHalfScale;
+  tables_.limit = placement.largest_scale();
 }
 
 std::vector<LayerScales> Modulation::forward(const at::Tensor& ws) const {

@@ -66,7 +66,8 @@ BenchmarkReport benchmark(const Job& job, const BenchmarkOptions& options) {
   std::shared_ptr<const Networks> networks;
   report.load_seconds = milliseconds_of([&] { networks = load_networks(job); }) / 1000;
   report.network = "CodeFormer";
-  report.resolution = kFaceSize.width;
+  report.resolution = kFaceSize.height;
+  report.width = kFaceSize.width;
   describe_run(networks->target, job.runtime, report);
   report.batch = networks->batch;
   time_network(*networks, options.iterations, report);

@@ -1,0 +1,94 @@
+// blur_styled_act and styled_act on CUDA: a kernel for the usual cases, and the decomposition for the rest.
+#include <torch/library.h>
+
+#include "ops/cuda/launch.h"
+#include "ops/cuda/styled_kernels.h"
+#include "ops/detail/styled_calls.h"
+
+namespace gan::ops::detail {
+namespace {
+
+constexpr const char* kOp = "styled_act";
+
+/// Nothing for an activation that is no leaky ReLU.
+std::optional<float> slope_of(const std::string& act) {
+  if (act == "lrelu") return 0.2F;
+  if (act == "relu") return 0.0F;
+  return act == "linear" ? std::optional(1.0F) : std::nullopt;
+}
+
+bool suits_kernels(const at::Tensor& x, const StyledActivation& activation) {
+  constexpr int64_t kLargestGridSide = 65535;
+  const bool whole_packs = x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
+  return (x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat) && x.numel() > 0 && whole_packs &&
+         x.is_contiguous(at::MemoryFormat::ChannelsLast) && x.size(1) <= cuda::kMostStyledChannels &&
+         x.numel() / x.size(0) < 1 << 30 && std::max(x.size(0), x.size(2)) <= kLargestGridSide &&
+         slope_of(activation.act) && activation.gain >= 0;
+}
+
+cuda::SampleRows rows_of(const OptionalTensor& tensor, Held& held) {
+  if (!given(tensor)) return {};
+  const auto [data, stride] = held.rows(tensor->flatten(1));
+  return {data, stride};
+}
+
+at::Tensor new_map(const at::Tensor& x, int64_t channels, int64_t crop) {
+  return x.new_empty({x.size(0), x.size(2) - crop, x.size(3) - crop, channels}).permute({0, 3, 1, 2});
+}
+
+cuda::StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const StyledActivation& activation,
+                               const OptionalTensor& style, Held& held) {
+  return {.scalar = scalar_of(kOp, x),
+          .x = map_of(x),
+          .y = y.numel() > 0 ? map_of(y) : Map{},
+          .demodulation = rows_of(activation.demodulation, held),
+          .noise = rows_of(activation.noise, held),
+          .style = rows_of(style, held),
+          .bias = held.floats(activation.bias),
+          .slope = slope_of(activation.act).value(),
+          .gain = static_cast<float>(activation.gain),
+          .clamp = static_cast<float>(clamp_or_infinity(kOp, activation.clamp))};
+}
+
+at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation, const OptionalTensor& style) {
+  if (!suits_kernels(x, activation) || !f.is_cpu() || f.dim() != 1 || f.size(0) != cuda::kBlurTaps) {
+    return library_blur_styled_act(x, f, activation, style);
+  }
+  at::Tensor y = new_map(x, x.size(1), 1);
+  Held held;
+  cuda::BlurStyledProblem problem{problem_of(x, y, activation, style, held), {}};
+  const float* const taps = held.floats(f);
+  for (int i = 0; i < cuda::kBlurTaps; ++i) problem.taps[i] = 2 * taps[cuda::kBlurTaps - 1 - i];
+  kLaunch<cuda::blur_styled_act>(problem, x.device());
+  return y;
+}
+
+Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style, const std::optional<StyledRgb>& rgb) {
+  if (!suits_kernels(x, activation)) return library_styled_act(x, activation, style, rgb);
+  Styled result{new_map(x, given(style) ? x.size(1) : 0, 0),
+                x.new_empty({x.size(0), rgb ? rgb->bias.size(0) : 0, x.size(2), x.size(3)}, at::kFloat)};
+  Held held;
+  cuda::StyledRgbProblem problem{problem_of(x, result.map, activation, style, held)};
+  if (rgb) {
+    problem = {.styled = problem.styled,
+               .colours = static_cast<int>(rgb->bias.size(0)),
+               .weight = held.floats(rgb->weight),
+               .bias = held.floats(rgb->bias),
+               .style = rows_of(rgb->style, held),
+               .scale = rows_of(rgb->scale, held),
+               .clamp = static_cast<float>(clamp_or_infinity(kOp, rgb->clamp)),
+               .base = static_cast<const float*>(held.dense(rgb->base)),
+               .image = result.image.data_ptr<float>()};
+  }
+  kLaunch<cuda::styled_act>(problem, x.device());
+  return result;
+}
+
+}  // namespace
+
+TORCH_LIBRARY_IMPL(gan, CUDA, m) {
+  m.impl("blur_styled_act", &blur_styled_act_by<blur_on_cuda>);
+  m.impl("styled_act", &styled_act_by<styled_on_cuda>);
+}
+
+}  // namespace gan::ops::detail

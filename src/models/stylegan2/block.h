@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+
+#include "models/noise_mode.h"
+#include "models/step.h"
+#include "models/stylegan2/styles.h"
+#include "ops/styled_act.h"
+
+namespace gan::models::stylegan2 {
+
+/// What every block needs of a batch.
+struct Batch {
+  std::vector<LayerScales> scales;
+  at::Tensor seeds;
+  StepObserver done;
+};
+
+/// What goes from block to block.
+struct State {
+  at::Tensor map;       ///< already times the style of the next convolution
+  at::Tensor unstyled;  ///< in a resnet, the same without it
+  at::Tensor image;     ///< float32; undefined before the first ToRGB
+};
+
+/// One resolution: a convolution that doubles the map, a plain one, and perhaps a ToRGB.
+class Block : public torch::nn::Module {
+ public:
+  Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, NoiseMode noise_mode, Styles& styles);
+
+  /// `next` is null for the last block.
+  State forward(State state, const Block* next, const Batch& batch) const;
+
+  /// What its input must have been multiplied by.
+  const at::Tensor& first_style(const Batch& batch) const;
+
+ private:
+  struct Convolution {
+    weights::StyleGan2Layer layer;
+    size_t index = 0;
+    at::Tensor weight{}, bias{};
+    at::Tensor noise{};         ///< times its strength; for NoiseMode::kConst
+    double noise_strength = 0;  ///< for NoiseMode::kRandom
+  };
+
+  struct Rgb {
+    size_t index;
+    at::Tensor weight, bias;
+    std::optional<double> clamp;
+  };
+
+  ops::StyledActivation activation_of(const Convolution& conv, const Batch& batch) const;
+  std::optional<ops::StyledRgb> rgb_over(const at::Tensor& image, const Batch& batch) const;
+  at::Tensor upsampled(const at::Tensor& x) const;
+  State with_residual(const at::Tensor& x, const State& before, const std::optional<at::Tensor>& next_style, const Batch& batch) const;
+
+  std::string name_;
+  int64_t height_, width_;
+  bool resnet_;
+  std::optional<Convolution> conv0_;
+  Convolution conv1_;
+  std::optional<Rgb> rgb_;
+  at::Tensor filter_, skip_;
+};
+
+}  // namespace gan::models::stylegan2
