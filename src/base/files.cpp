@@ -52,6 +52,11 @@ class Descriptor {
   int number_;
 };
 
+struct Unmap {
+  size_t size;
+  void operator()(void* mapped) const { ::munmap(mapped, size); }
+};
+
 bool write_all(int descriptor, std::span<const std::string_view> parts) {
   for (std::string_view rest : parts) {
     while (!rest.empty()) {
@@ -77,8 +82,13 @@ Bytes map_file(const std::filesystem::path& path) {
   if (size == 0) return {};
   void* data = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (data == MAP_FAILED) fail(path, "map it into memory", errno);
-  return {{static_cast<const char*>(data), size},
-          std::shared_ptr<void>(data, [size](void* mapped) { ::munmap(mapped, size); })};
+  return {{static_cast<const char*>(data), size}, std::shared_ptr<void>(data, Unmap{size})};
+}
+
+void release_pages(const Bytes& bytes) {
+  if (std::get_deleter<Unmap>(bytes.owner) == nullptr || bytes.view.empty()) return;
+  const size_t into_page = reinterpret_cast<uintptr_t>(bytes.view.data()) % ::sysconf(_SC_PAGESIZE);
+  ::madvise(const_cast<char*>(bytes.view.data()) - into_page, into_page + bytes.view.size(), MADV_DONTNEED);
 }
 
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts) {

@@ -20,6 +20,9 @@ struct Bytes {
 /// Maps a regular file into memory. Only the pages that are touched are read.
 Bytes map_file(const std::filesystem::path& path);
 
+/// Stops counting these bytes of a mapped file as resident. They stay readable. Does nothing to any other bytes.
+void release_pages(const Bytes& bytes);
+
 /// Writes `parts` one after another. The file appears under `path`, replacing any other, only when it is whole.
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
 void write_file(const std::filesystem::path& path, std::string_view bytes);

@@ -16,7 +16,9 @@ const Value* as_dict(const TensorViews& tensors, ValueArena& arena) {
 }  // namespace
 
 Checkpoint::Checkpoint(const Bytes& bytes)
-    : container_(identify(bytes.view)), budget_(bytes.view.size()), file_(read(bytes)), decoder_(file_, budget_) {}
+    : container_(identify(bytes.view)), budget_(bytes.view.size()), file_(read(bytes)), decoder_(file_, budget_) {
+  release_pages(bytes);  // A pickle's structure is spread over all of it, and most of it is not wanted.
+}
 
 TorchFile Checkpoint::read(const Bytes& bytes) {
   switch (container_) {

@@ -190,6 +190,7 @@ Arrays to_arrays(const TensorViews& views) {
     std::shared_ptr<const float> data = view.in_place();
     if (!data) {
       view.copy_to(next);
+      view.release_storage();
       data = {copies, std::exchange(next, next + room_for(view))};
     }
     arrays[name] = {view.shape(), std::move(data)};

@@ -37,6 +37,8 @@ class TensorView {
   /// Writes `size()` elements in row-major order, widened or rounded as need be.
   void copy_to(float* out) const;
   std::vector<double> to_doubles() const;
+  /// For after a copy, so that the tensor is not resident twice.
+  void release_storage() const { release_pages(storage_); }
 
  private:
   const char* plain_floats() const;

@@ -86,6 +86,16 @@ TEST(MapFile, RefusesWhatIsNotARegularFileWithoutWaiting) {
   EXPECT_THAT([&] { map_file(folder / "absent"); }, FailsWith("absent", "No such file"));
 }
 
+TEST(ReleasePages, KeepsWhatTheBytesSay) {
+  const test::TempDir folder;
+  const auto content = std::make_shared<const std::string>(100'000, 'a');
+  write_file(folder / "a", *content);
+  for (const Bytes& whole : {map_file(folder / "a"), Bytes{*content, content}}) {
+    release_pages({whole.view.substr(5), whole.owner});
+    EXPECT_EQ(whole.view.find_first_not_of('a'), std::string_view::npos);
+  }
+}
+
 TEST(MakeFolder, MakesParentsAndNamesAFileInTheWay) {
   const test::TempDir folder;
   make_folder(folder / "a/b");
