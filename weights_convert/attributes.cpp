@@ -3,21 +3,15 @@
 #include <cmath>
 #include <utility>
 
-#include "containers/content_error.h"
+#include "weights/checks.h"
+#include "weights_convert/network.h"
 
 namespace gan::convert {
 
 using containers::Value;
 
-Attributes::Attributes(containers::Checkpoint& checkpoint, const Network& network, std::string module)
-    : checkpoint_(&checkpoint),
-      module_(std::move(module)),
-      attributes_(network.modules.contains(module_) ? network.modules.at(module_) : nullptr) {}
-
-bool Attributes::is_none(const char* key) const {
-  const Value* value = find(key);
-  return value != nullptr && value->is<containers::None>();
-}
+Attributes::Attributes(containers::Checkpoint& checkpoint, const Value* dict, std::string module)
+    : checkpoint_(&checkpoint), module_(std::move(module)), attributes_(dict) {}
 
 std::optional<std::string> Attributes::text(const char* key) const {
   const Value* value = find(key);
@@ -32,6 +26,11 @@ std::optional<double> Attributes::number(const char* key) const {
   const std::vector<double> found = numbers(key, *value);
   if (found.size() != 1) refuse(key, "one number");
   return found[0];
+}
+
+std::optional<std::vector<double>> Attributes::numbers(const char* key) const {
+  const Value* value = find(key);
+  return value != nullptr ? std::optional(numbers(key, *value)) : std::nullopt;
 }
 
 std::optional<int64_t> Attributes::integer(const char* key) const {
@@ -56,6 +55,12 @@ std::optional<int64_t> Attributes::side(const char* key) const {
   return whole(key, sides.front());
 }
 
+std::optional<double> Attributes::clamp(std::optional<double> assumed) const {
+  const Value* value = find("conv_clamp");
+  if (value == nullptr) return assumed;
+  return value->is<containers::None>() ? std::nullopt : number("conv_clamp");
+}
+
 const Value* Attributes::find(const char* key) const {
   if (attributes_ == nullptr) return nullptr;
   for (const Value* dict : {attributes_, &attributes_->entry("_init_kwargs")}) {
@@ -65,7 +70,7 @@ const Value* Attributes::find(const char* key) const {
 }
 
 std::vector<double> Attributes::numbers(const char* key, const Value& value) const {
-  constexpr int64_t kMost = 4;
+  constexpr int64_t kMost = weights::kMaxStyleGan2Taps;
   if (const std::optional<double> number = value.number()) return {*number};
   if (containers::is_tensor(value)) {
     const containers::TensorView array = checkpoint_->tensor(value);
@@ -87,7 +92,7 @@ int64_t Attributes::whole(const char* key, double number) const {
 }
 
 void Attributes::refuse(const char* key, const std::string& wanted) const {
-  throw containers::ContentError(module_, ": ", key, " is not ", wanted, ". ", kForkOrDamage);
+  throw fork_or_damage(module_, ": ", key, " is not ", wanted);
 }
 
 }  // namespace gan::convert

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "containers/checkpoint.h"
-#include "weights_convert/network.h"
 
 namespace gan::convert {
 
@@ -15,16 +14,18 @@ namespace gan::convert {
 /// value of the wrong kind.
 class Attributes {
  public:
-  /// The checkpoint must outlive this object.
-  Attributes(containers::Checkpoint& checkpoint, const Network& network, std::string module);
+  /// `dict` may be null. The checkpoint must outlive this object.
+  Attributes(containers::Checkpoint& checkpoint, const containers::Value* dict, std::string module);
 
-  bool is_none(const char* key) const;
   std::optional<std::string> text(const char* key) const;
   std::optional<double> number(const char* key) const;
+  std::optional<std::vector<double>> numbers(const char* key) const;
   std::optional<int64_t> integer(const char* key) const;
   std::optional<std::vector<int64_t>> integers(const char* key, size_t count) const;
   /// The side of a size that is given as one number, or as [width, height].
   std::optional<int64_t> side(const char* key) const;
+  /// `conv_clamp`, which is None for no clamp, or else `assumed`.
+  std::optional<double> clamp(std::optional<double> assumed) const;
 
  private:
   const containers::Value* find(const char* key) const;

@@ -14,6 +14,7 @@
 #include "weights_convert/family.h"
 #include "weights_convert/network.h"
 #include "weights_convert/overrides.h"
+#include "weights_convert/stylegan2/dialects.h"
 #include "weights_convert/stylegan3.h"
 
 namespace gan::convert {
@@ -65,10 +66,12 @@ Location locate(const fs::path& path) {
 }
 
 AnyModel read_network(containers::Checkpoint& checkpoint, const Settings& settings) {
-  refuse_tensorflow_networks(checkpoint.root());
   const Network network = find_network(checkpoint.root());
   if (const auto by_names = which_face_network(network)) return read_face_network(checkpoint, network, *by_names);
-  require_stylegan3(network);
+  const Dialect dialect = which_generator(network);
+  if (dialect == Dialect::kNvidia) return stylegan2::read_nvidia(checkpoint, network);
+  if (dialect == Dialect::kTensorFlow) return stylegan2::read_tensorflow(checkpoint, network);
+  if (dialect == Dialect::kRosinality) return stylegan2::read_rosinality(checkpoint, network, settings);
   return read_stylegan3(checkpoint, network, settings);
 }
 
@@ -83,6 +86,13 @@ AnyModel read_checkpoint(const Bytes& bytes, const std::string& origin, const Se
     source_of(model).name = fs::path(origin).filename();
     source_of(model).container = containers::container_name(checkpoint.container());
     return model;
+  });
+}
+
+void override_with(const Settings& settings, auto& generator) {
+  apply_settings(settings, generator.architecture);
+  containers::naming_file(generator.origin, [&] {
+    weights::check_architecture(generator.architecture, "Check the values given with --set.");
   });
 }
 
@@ -105,12 +115,10 @@ AnyModel open_any_model(const fs::path& path, const Overrides& overrides) {
   const Settings settings = parse_overrides(overrides);
   const auto [file, converted] = locate(path);
   AnyModel any = converted ? weights::load_model(file.parent_path()) : read_checkpoint(map_file(file), file, settings);
-  if (auto* model = std::get_if<Model>(&any)) {
-    apply_settings(settings, model->architecture);
-    containers::naming_file(
-        model->origin, [&] { weights::check_architecture(model->architecture, "Check the values given with --set."); });
-  } else if (!overrides.empty()) {
-    log::warning("--set has no effect: its keys are for StyleGAN3.");
+  if (auto* generator = std::get_if<Model>(&any)) override_with(settings, *generator);
+  if (auto* generator = std::get_if<StyleGan2Model>(&any)) override_with(settings, *generator);
+  if (std::holds_alternative<FaceModel>(any) && !overrides.empty()) {
+    log::warning("--set has no effect: its keys are for StyleGAN.");
   }
   return any;
 }

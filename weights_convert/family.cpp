@@ -10,26 +10,27 @@ namespace gan::convert {
 namespace {
 
 using containers::ContentError;
-using containers::Value;
 
 struct Telltale {
-  std::string_view family;
-  std::array<std::string_view, 2> parts_of_names;  ///< all must be there
+  std::string_view family, part_of_name;
 };
 
-/// Forks come before the networks that they contain or extend.
+/// In order: StyleGAN1 was also grown progressively.
 constexpr auto kOtherFamilies = std::to_array<Telltale>({
-    {"EG3D", {"backbone.synthesis."}},
-    {"StyleGAN-XL", {"mapping.embed_proj."}},
-    {"StyleGAN1", {"g_synthesis.blocks."}},
-    {"StyleGAN1", {"progression.0."}},
-    {"StyleGAN2", {"synthesis.b4.const"}},
-    {"StyleGAN2 (rosinality's format)", {"to_rgb1.bias"}},
+    {"EG3D", "backbone.synthesis."},
+    {"StyleGAN-XL", "mapping.embed_proj."},
+    {"StyleGAN1", "g_synthesis.blocks."},
+    {"StyleGAN1", "progression.0."},
+    {"StyleGAN1", "StyleMod"},
+    {"StyleGAN2 with progressive growing (ToRGB_lod, configs B to D)", "ToRGB_lod"},
+    {"a conditional StyleGAN2 from before ADA (LabelConcat)", "LabelConcat"},
 });
+
+constexpr int kFirstVersionOfStyleGan2 = 4;
 
 ContentError unsupported(std::string_view family) {
   return ContentError("this model is ", family, ", which is not supported by this version of gan-generate. ",
-                      "Use a StyleGAN3 checkpoint.");
+                      "Use a checkpoint of StyleGAN2 (config E or F), StyleGAN2-ADA or StyleGAN3.");
 }
 
 bool has_tensor(const Network& network, std::string_view part_of_name) {
@@ -37,22 +38,7 @@ bool has_tensor(const Network& network, std::string_view part_of_name) {
                              [&](const auto& tensor) { return tensor.first.find(part_of_name) != std::string::npos; });
 }
 
-bool has_variable(const Value& network, std::string_view part_of_name) {
-  constexpr size_t kLongestName = 100;
-  return std::ranges::any_of(network.state().entry("variables").items(), [&](const Value* variable) {
-    return variable->item(0).text().substr(0, kLongestName).find(part_of_name) != std::string_view::npos;
-  });
-}
-
 }  // namespace
-
-void refuse_tensorflow_networks(const Value& root) {
-  const Value& network = root.items().empty() ? root : *root.items().back();
-  if (!network.made_by("dnnlib", "Network")) return;
-  const Value& synthesis = network.state().entry("components").entry("synthesis");
-  const bool first = network.state().entry("version").number().value_or(0) < 4 || has_variable(synthesis, "StyleMod");
-  throw unsupported(first ? "StyleGAN1" : "StyleGAN2 (TensorFlow format)");
-}
 
 std::optional<weights::FaceNetwork> which_face_network(const Network& network) {
   using enum weights::FaceNetwork;
@@ -66,16 +52,21 @@ std::optional<weights::FaceNetwork> which_face_network(const Network& network) {
   return std::nullopt;
 }
 
-void require_stylegan3(const Network& network) {
-  for (const Telltale& telltale : kOtherFamilies) {
-    const auto is_there = [&](std::string_view part) { return has_tensor(network, part); };
-    if (std::ranges::all_of(telltale.parts_of_names, is_there)) throw unsupported(telltale.family);
+Dialect which_generator(const Network& network) {
+  if (network.tensorflow && network.tensorflow->entry("version").number() < kFirstVersionOfStyleGan2) {
+    throw unsupported("StyleGAN1");
   }
-  if (!network.tensors.contains("synthesis.input.freqs")) {
-    throw ContentError("this is not a StyleGAN3 generator, nor one of CodeFormer's networks: it has tensors such as ",
-                       containers::excerpt(network.tensors.begin()->first),
-                       ". Use a StyleGAN3 checkpoint, or a file that CodeFormer's authors publish.");
+  for (const auto& [family, part_of_name] : kOtherFamilies) {
+    if (has_tensor(network, part_of_name)) throw unsupported(family);
   }
+  const auto has = [&](const char* name) { return network.tensors.contains(name); };
+  if (network.tensorflow) return Dialect::kTensorFlow;
+  if (has("synthesis.input.freqs")) return Dialect::kStyleGan3;
+  if (has("synthesis.b4.const")) return Dialect::kNvidia;
+  if (has("input.input") && has("to_rgb1.bias")) return Dialect::kRosinality;
+  throw ContentError("this is not a StyleGAN2 or StyleGAN3 generator, nor one of CodeFormer's networks: it has ",
+                     "tensors such as ", containers::excerpt(network.tensors.begin()->first),
+                     ". Use a StyleGAN checkpoint, or a file that CodeFormer's authors publish.");
 }
 
 }  // namespace gan::convert

@@ -1,21 +1,20 @@
-// Which network a checkpoint holds. A refusal is a ContentError that names the family.
+// Which network a checkpoint holds, by the names of its tensors.
 #pragma once
 
 #include <optional>
 
-#include "containers/value.h"
 #include "weights/faces/networks.h"
 #include "weights_convert/network.h"
 
 namespace gan::convert {
 
-/// These files have no named tensors to go by, so they are known by their root.
-void refuse_tensorflow_networks(const containers::Value& root);
-
-/// Goes by the names of the tensors. CodeFormer for inpainting has the names of that for colorization.
+/// CodeFormer for inpainting has the names of that for colorization.
 std::optional<weights::FaceNetwork> which_face_network(const Network& network);
 
-/// Goes by the names of the tensors.
-void require_stylegan3(const Network& network);
+/// The last three are StyleGAN2.
+enum class Dialect { kStyleGan3, kNvidia, kTensorFlow, kRosinality };
+
+/// Throws a ContentError for any other network, which names its family if that is known.
+Dialect which_generator(const Network& network);
 
 }  // namespace gan::convert

@@ -42,8 +42,9 @@ const Value* wrapped_by(const Value& value) {
   return nullptr;
 }
 
-const Value& unwrap(const Value* value) {
+const Value& unwrap(const Value* value, Network& network) {
   for (int depth = 0; const Value* inner = wrapped_by(*value); ++depth) {
+    if (containers::is_tensor(value->entry("latent_avg"))) network.latent_avg = &value->entry("latent_avg");
     if (depth == containers::kMaxNesting) throw beyond_limit("its wrappers nest more than ", depth, " deep");
     value = inner;
   }
@@ -63,11 +64,15 @@ class Collector {
   explicit Collector(Network& network) : network_(&network) {}
 
   void add_tensors(const Value& dict, const std::string& prefix) {
-    for (const auto& [key, value] : dict.entries()) {
-      const std::string name = step_to(prefix, key);
-      if (containers::is_tensor(*value) && !network_->tensors.emplace(name, value).second) {
-        throw ContentError("it has two tensors named ", excerpt(name), ". Save one generator's state_dict() alone.");
-      }
+    for (const auto& [key, value] : dict.entries()) add(step_to(prefix, key), *value);
+  }
+
+  void add_variables(const Value& network, const std::string& prefix) {
+    for (const Value* variable : network.state().entry("variables").items()) {
+      add(step_to(prefix, variable->item(0).text()), variable->item(1));
+    }
+    for (const auto& [key, component] : network.state().entry("components").entries()) {
+      add_variables(*component, step_to(prefix, key) + "/");
     }
   }
 
@@ -81,6 +86,12 @@ class Collector {
   }
 
  private:
+  void add(const std::string& name, const Value& value) {
+    if (containers::is_tensor(value) && !network_->tensors.emplace(name, &value).second) {
+      throw ContentError("it has two tensors named ", excerpt(name), ". Save one generator's state_dict() alone.");
+    }
+  }
+
   std::string step_to(const std::string& prefix, std::string_view key) {
     if (++entries_ > kMaxEntries) throw beyond_limit("it has more than ", kMaxEntries, " tensors and modules");
     std::string name = prefix + std::string(key);
@@ -106,9 +117,14 @@ std::string what_it_holds(const Value& value) {
 }  // namespace
 
 Network find_network(const Value& root) {
-  const Value& content = unwrap(&root);
   Network network;
-  if (is_module(content)) {
+  const Value& content = unwrap(&root, network);
+  // A TensorFlow-era snapshot is (G, D, Gs), and Gs has the averaged weights.
+  const Value& last = content.items().empty() ? content : *content.items().back();
+  if (last.made_by("dnnlib", "Network")) {
+    network.tensorflow = &last.state();
+    Collector(network).add_variables(last, "");
+  } else if (is_module(content)) {
     Collector(network).add_module(content, "");
   } else {
     Collector(network).add_tensors(content, "");

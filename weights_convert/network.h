@@ -4,13 +4,20 @@
 #include <string>
 #include <string_view>
 
+#include "containers/content_error.h"
 #include "containers/value.h"
 
 namespace gan::convert {
 
-/// How a message about a network that is nearly StyleGAN3 ends.
+/// How a message about a network that is nearly StyleGAN2 or StyleGAN3 ends.
 inline constexpr std::string_view kForkOrDamage =
-    "The file is damaged, or comes from a fork that changed the network: use a plain StyleGAN3 checkpoint.";
+    "The file is damaged, or comes from a fork that changed the network: use a plain StyleGAN2 or StyleGAN3 "
+    "checkpoint.";
+
+template <typename... Parts>
+containers::ContentError fork_or_damage(const Parts&... cause) {
+  return containers::ContentError(cause..., ". ", kForkOrDamage);
+}
 
 /// Values of a checkpoint, by their dotted names.
 using NamedValues = std::map<std::string, const containers::Value*>;
@@ -18,10 +25,13 @@ using NamedValues = std::map<std::string, const containers::Value*>;
 /// The one network that we want from a checkpoint. None of its tensors has been read.
 struct Network {
   NamedValues tensors;
-  NamedValues modules;  ///< each module's dict of attributes; a state dict has none
+  NamedValues modules;                            ///< each module's dict of attributes; a state dict has none
+  const containers::Value* latent_avg = nullptr;  ///< the tensor of that name beside the weights, if there is one
+  const containers::Value* tensorflow = nullptr;  ///< the state of a TensorFlow-era network, if it is one
 };
 
-/// Looks inside wrappers such as `G_ema` and `state_dict`, and strips prefixes such as `module.`.
+/// Looks inside wrappers such as `G_ema` and `state_dict`, and strips prefixes such as `module.`. The
+/// variables of a TensorFlow-era network have the name of their component and a slash in front.
 /// Throws a ContentError if there are no tensors to be found.
 Network find_network(const containers::Value& root);
 

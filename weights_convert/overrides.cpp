@@ -31,6 +31,13 @@ std::optional<double> parse_clamp(const Overrides::value_type& setting) {
   return parse_positive(setting, "a positive number, or none");
 }
 
+void set_lr_multiplier(weights::Mapping& mapping, double multiplier) {
+  for (weights::DenseLayer& layer : mapping.layers) {
+    layer.weight_gain = multiplier / std::sqrt(layer.in_features);
+    layer.bias_gain = multiplier;
+  }
+}
+
 }  // namespace
 
 Settings parse_overrides(const Overrides& overrides) {
@@ -63,14 +70,23 @@ void apply_settings(const Settings& settings, weights::StyleGan3Architecture& ar
   if (settings.conv_clamp) {
     for (weights::StyleGan3Layer& layer : architecture.layers) layer.conv_clamp = *settings.conv_clamp;
   }
-  if (settings.lr_multiplier) {
-    for (weights::DenseLayer& layer : architecture.mapping.layers) {
-      layer.weight_gain = *settings.lr_multiplier / std::sqrt(layer.in_features);
-      layer.bias_gain = *settings.lr_multiplier;
-    }
-  }
+  if (settings.lr_multiplier) set_lr_multiplier(architecture.mapping, *settings.lr_multiplier);
   if (settings.lrelu_upsampling && settings.lrelu_upsampling != architecture.layers.front().down) {
     log::warning("--set lrelu_upsampling has no effect: this model records its own factors.");
+  }
+}
+
+void apply_settings(const Settings& settings, weights::StyleGan2Architecture& architecture) {
+  if (settings.conv_clamp) {
+    for (weights::StyleGan2Block& block : architecture.blocks) {
+      if (block.conv0) block.conv0->conv_clamp = *settings.conv_clamp;
+      block.conv1.conv_clamp = *settings.conv_clamp;
+      if (block.torgb) block.torgb->conv_clamp = *settings.conv_clamp;
+    }
+  }
+  if (settings.lr_multiplier) set_lr_multiplier(architecture.mapping, *settings.lr_multiplier);
+  if (settings.output_scale || settings.first_cutoff || settings.lrelu_upsampling) {
+    log::warning("--set output_scale, first_cutoff and lrelu_upsampling have no effect on StyleGAN2.");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
 #include "weights_convert/convert.h"
 
@@ -20,6 +21,8 @@ struct Settings {
 /// Throws a UsageError for an unknown key or a bad value.
 Settings parse_overrides(const Overrides& overrides);
 
+/// Warns of a setting that has no effect on this architecture.
 void apply_settings(const Settings& settings, weights::StyleGan3Architecture& architecture);
+void apply_settings(const Settings& settings, weights::StyleGan2Architecture& architecture);
 
 }  // namespace gan::convert

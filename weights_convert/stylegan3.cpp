@@ -2,24 +2,20 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
+#include <utility>
 
 #include "base/log.h"
 #include "containers/content_error.h"
 #include "weights/checks.h"
-#include "weights_convert/attributes.h"
+#include "weights_convert/module_reader.h"
 
 namespace gan::convert {
 namespace {
 
-using containers::ContentError;
 using containers::excerpt;
 using containers::TensorViews;
-using weights::DenseLayer;
 using weights::StyleGan3Layer;
 
-constexpr double kUsualLrMultiplier = 0.01;
-constexpr double kUsualConvClamp = 256;
 constexpr double kUsualOutputScale = 0.25;
 constexpr double kUsualBandwidth = 2;
 constexpr int64_t kUsualLreluUpsampling = 2;
@@ -28,31 +24,25 @@ constexpr int64_t kUsualFilterSize = 6;
 /// Whatever was set last before saving, and no part of the model.
 constexpr std::string_view kTransform = "synthesis.input.transform";
 
-template <typename... Parts>
-ContentError not_stylegan3(const Parts&... cause) {
-  return ContentError(cause..., ". ", kForkOrDamage);
-}
-
 /// The 52 of "L3_52_512".
 int64_t size_in_name(std::string_view name) {
   const std::string_view digits = name.substr(name.find('_') + 1);
   int32_t size = 0;
   const bool plain = name.find_first_not_of("0123456789_", 1) == std::string_view::npos;
   if (!plain || std::from_chars(digits.begin(), digits.end(), size).ec != std::errc()) {
-    throw not_stylegan3("a layer is named ", excerpt(name));
+    throw fork_or_damage("a layer is named ", excerpt(name));
   }
   return size;
 }
 
-class ArchitectureReader {
+class ArchitectureReader : ModuleReader {
  public:
-  ArchitectureReader(containers::Checkpoint& checkpoint, const Network& network, const TensorViews& tensors,
-                     int64_t lrelu_upsampling)
-      : checkpoint_(checkpoint), network_(network), tensors_(tensors), lrelu_upsampling_(lrelu_upsampling) {}
+  ArchitectureReader(ModuleReader modules, int64_t lrelu_upsampling)
+      : ModuleReader(std::move(modules)), lrelu_upsampling_(lrelu_upsampling) {}
 
   weights::StyleGan3Architecture read() const {
     weights::StyleGan3Architecture architecture;
-    architecture.mapping = read_mapping();
+    architecture.mapping = read_mapping(kUsualLrMultiplier, "lrelu");
     architecture.layers = read_layers();
     architecture.input = read_input(architecture.layers);
     architecture.output_scale = attributes("synthesis").number("output_scale").value_or(kUsualOutputScale);
@@ -60,61 +50,12 @@ class ArchitectureReader {
   }
 
  private:
-  Attributes attributes(const std::string& module) const { return {checkpoint_, network_, module}; }
-
-  const std::vector<int64_t>& shape(const std::string& name, size_t axes) const {
-    const auto found = tensors_.find(name);
-    if (found == tensors_.end()) throw not_stylegan3("tensor ", excerpt(name), " is missing");
-    const containers::TensorView& tensor = found->second;
-    if (tensor.shape().size() != axes || tensor.size() == 0) {
-      throw not_stylegan3("tensor ", excerpt(name), " has shape ", containers::list_text(tensor.shape()),
-                          ", but should have ", axes, " axes, none of them empty");
-    }
-    return tensor.shape();
-  }
-
-  DenseLayer read_dense(const std::string& module, double usual_multiplier, const char* usual_activation) const {
-    const Attributes own = attributes(module);
-    const std::vector<int64_t>& weight = shape(module + ".weight", 2);
-    const double multiplier = own.number("lr_multiplier").value_or(usual_multiplier);
-    return {.in_features = weight[1],
-            .out_features = weight[0],
-            .weight_gain = own.number("weight_gain").value_or(multiplier / std::sqrt(weight[1])),
-            .bias_gain = own.number("bias_gain").value_or(multiplier),
-            .activation = own.text("activation").value_or(usual_activation)};
-  }
-
-  /// The architecture has no room for an affine layer of any other kind.
-  void require_plain_affine(const std::string& parent) const {
-    const DenseLayer affine = read_dense(parent + ".affine", 1, "linear");
-    const bool usual_gain = std::abs(affine.weight_gain * std::sqrt(affine.in_features) - 1) < 1e-6;
-    if (!usual_gain || affine.bias_gain != 1 || affine.activation != "linear") {
-      throw not_stylegan3(parent, ".affine has an activation or gains of its own");
-    }
-  }
-
-  weights::Mapping read_mapping() const {
-    weights::Mapping mapping;
-    const double multiplier = attributes("mapping").number("lr_multiplier").value_or(kUsualLrMultiplier);
-    do {
-      mapping.layers.push_back(read_dense(concat("mapping.fc", mapping.layers.size()), multiplier, "lrelu"));
-    } while (tensors_.contains(concat("mapping.fc", mapping.layers.size(), ".weight")));
-    mapping.w_dim = mapping.layers.back().out_features;
-    mapping.z_dim = mapping.layers.front().in_features;
-    if (tensors_.contains("mapping.embed.weight")) {
-      mapping.embed = read_dense("mapping.embed", 1, "linear");
-      mapping.c_dim = mapping.embed->in_features;
-      mapping.z_dim -= mapping.embed->out_features;
-    }
-    return mapping;
-  }
-
   /// Such as "L3_52_512" for 3, if there is such a layer.
   std::optional<std::string> layer_name(size_t index) const {
     const std::string_view scope = "synthesis.";
     const std::string start = concat(scope, "L", index, "_");
-    const auto first = tensors_.lower_bound(start);
-    if (first == tensors_.end() || !first->first.starts_with(start)) return std::nullopt;
+    const auto first = shapes().lower_bound(start);
+    if (first == shapes().end() || !first->first.starts_with(start)) return std::nullopt;
     const std::string rest = first->first.substr(scope.size());
     return rest.substr(0, rest.find('.'));
   }
@@ -126,18 +67,18 @@ class ArchitectureReader {
 
     layer.down = own.integer("down_factor").value_or(lrelu_upsampling_);
     if (layer.down > 1) {
-      layer.radial = tensors_.contains(down_filter) && tensors_.at(down_filter).shape().size() == 2;
+      layer.radial = has(down_filter) && shapes().at(down_filter).size() == 2;
       layer.down_taps = shape(down_filter, layer.radial ? 2 : 1)[0];
     }
     const std::optional<int64_t> up = own.integer("up_factor");
-    if (up.value_or(layer.down) > 1 || tensors_.contains(up_filter)) layer.up_taps = shape(up_filter, 1)[0];
+    if (up.value_or(layer.down) > 1 || has(up_filter)) layer.up_taps = shape(up_filter, 1)[0];
 
     // Both filters have the same number of taps for each unit of their factor.
     const int64_t filter_size = layer.down > 1 ? std::max<int64_t>(layer.down_taps / layer.down, 1) : kUsualFilterSize;
     layer.up = up.value_or(std::max<int64_t>(layer.up_taps / filter_size, 1));
     if (!up && layer.up_taps > 1 && layer.up_taps != layer.up * filter_size) {
-      throw not_stylegan3(module, " has filters of ", layer.up_taps, " and ", layer.down_taps,
-                          " taps, which fit no factors");
+      throw fork_or_damage(module, " has filters of ", layer.up_taps, " and ", layer.down_taps,
+                           " taps, which fit no factors");
     }
   }
 
@@ -153,7 +94,7 @@ class ArchitectureReader {
     layer.kernel = weight[2];
     layer.out_size = own.side("out_size").value_or(layer.out_size);
     layer.in_size = own.side("in_size").value_or(previous_size.value_or(layer.out_size));
-    if (!own.is_none("conv_clamp")) layer.conv_clamp = own.number("conv_clamp").value_or(kUsualConvClamp);
+    layer.conv_clamp = own.clamp(kUsualConvClamp);
     if (!makes_image) read_resampling(layer, module);
 
     layer.padding = weights::centred_padding(layer);
@@ -161,7 +102,7 @@ class ArchitectureReader {
       std::ranges::copy(*padding, layer.padding.begin());
     }
     if (const auto is_torgb = own.integer("is_torgb"); is_torgb && (*is_torgb != 0) != makes_image) {
-      throw not_stylegan3("the last layer, and no other, should make the image; ", module, " differs");
+      throw fork_or_damage("the last layer, and no other, should make the image; ", module, " differs");
     }
     require_plain_affine(module);
     return layer;
@@ -174,7 +115,7 @@ class ArchitectureReader {
       layers.push_back(read_layer(*name, size, /*makes_image=*/!layer_name(layers.size() + 1)));
       size = layers.back().out_size;
     }
-    if (layers.empty()) throw not_stylegan3("it has no layer 'synthesis.L0'");
+    if (layers.empty()) throw fork_or_damage("it has no layer 'synthesis.L0'");
     return layers;
   }
 
@@ -187,9 +128,6 @@ class ArchitectureReader {
             .bandwidth = own.number("bandwidth").value_or(kUsualBandwidth)};
   }
 
-  containers::Checkpoint& checkpoint_;
-  const Network& network_;
-  const TensorViews& tensors_;
   int64_t lrelu_upsampling_;
 };
 
@@ -202,7 +140,7 @@ void check_margins(const weights::StyleGan3Architecture& architecture) {
     const StyleGan3Layer& layer = architecture.layers[index];
     rate = rate * layer.up / layer.down;
     if (layer.out_size - rate != margins) {
-      throw not_stylegan3("the size of synthesis.", layer.name, " does not follow from the lengths of the filters");
+      throw fork_or_damage("the size of synthesis.", layer.name, " does not follow from the lengths of the filters");
     }
   }
 }
@@ -219,13 +157,14 @@ void warn_of_unusual_filters(const StyleGan3Layer& layer) {
 
 weights::Model read_stylegan3(containers::Checkpoint& checkpoint, const Network& network, const Settings& settings) {
   TensorViews views;
+  weights::Shapes shapes;
   for (const auto& [name, value] : network.tensors) {
-    if (name != kTransform) views.emplace(name, checkpoint.tensor(*value));
+    if (name != kTransform) shapes[name] = views.emplace(name, checkpoint.tensor(*value)).first->second.shape();
   }
   const int64_t lrelu_upsampling = settings.lrelu_upsampling.value_or(kUsualLreluUpsampling);
 
   weights::Model model;
-  model.architecture = ArchitectureReader(checkpoint, network, views, lrelu_upsampling).read();
+  model.architecture = ArchitectureReader({checkpoint, network, std::move(shapes)}, lrelu_upsampling).read();
   weights::check_architecture(model.architecture, kForkOrDamage);
   if (network.modules.empty()) check_margins(model.architecture);
   model.tensors = containers::to_arrays(views);

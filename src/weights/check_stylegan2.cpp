@@ -6,8 +6,6 @@
 namespace gan::weights {
 namespace {
 
-constexpr int64_t kMaxBlocks = 14;  // from one pixel to kMaxResolution
-
 void check_layer(const StyleGan2Layer& layer, const Rules& rules) {
   rules.known_activation(layer.activation);
   rules.positive("gain", layer.gain);

@@ -16,6 +16,7 @@ namespace gan::weights {
 
 inline constexpr int64_t kMaxResolution = 8192;
 inline constexpr int64_t kMaxLayers = 256;
+inline constexpr size_t kMaxBlocks = 14;  ///< of StyleGAN2: from one pixel to kMaxResolution
 inline constexpr int64_t kMaxStyleGan2Taps = 16;
 
 /// The only tensor that a model may lack. It cannot be truncated then.

@@ -1,0 +1,22 @@
+// The three ways in which StyleGAN2 generators are saved. Each reader gives a checked model with the tensors of
+// `weights::tensor_shapes`, or throws a ContentError. The model has no origin or source yet.
+#pragma once
+
+#include "containers/checkpoint.h"
+#include "weights/model.h"
+#include "weights_convert/network.h"
+#include "weights_convert/overrides.h"
+
+namespace gan::convert::stylegan2 {
+
+/// A snapshot or a state dict from stylegan2-ada-pytorch or stylegan3.
+weights::StyleGan2Model read_nvidia(containers::Checkpoint& checkpoint, const Network& network);
+
+/// A snapshot from stylegan2 or stylegan2-ada. Warns of options that it does not know.
+weights::StyleGan2Model read_tensorflow(containers::Checkpoint& checkpoint, const Network& network);
+
+/// A state dict from rosinality's stylegan2-pytorch. A mean latent or noise that it lacks is made up, repeatably.
+weights::StyleGan2Model read_rosinality(containers::Checkpoint& checkpoint, const Network& network,
+                                        const Settings& settings);
+
+}  // namespace gan::convert::stylegan2

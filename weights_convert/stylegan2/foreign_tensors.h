@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "containers/checkpoint.h"
+#include "weights_convert/network.h"
+
+namespace gan::convert::stylegan2 {
+
+/// The tensors of a dialect whose names are not ours, each to be taken once. Failures are ContentErrors that call a
+/// tensor what the file does.
+class ForeignTensors {
+ public:
+  using Change = std::function<containers::Array(const containers::Array&)>;
+
+  /// The checkpoint must outlive this object.
+  ForeignTensors(containers::Checkpoint& checkpoint, NamedValues tensors)
+      : checkpoint_(&checkpoint), left_(std::move(tensors)) {}
+
+  const NamedValues& left() const { return left_; }
+  bool has(const std::string& name) const { return left_.contains(name); }
+  void drop(const std::string& name) { left_.erase(name); }
+
+  /// The tensor, which must have `axes` axes, after `change` if there is one.
+  containers::Array take(const std::string& name, size_t axes, const Change& change = {});
+  /// The tensor without its first `unit_axes` axes, which must have length 1. `axes` others must follow.
+  containers::Array take_squeezed(const std::string& name, size_t unit_axes, size_t axes);
+
+  /// Throws if a tensor was neither taken nor dropped.
+  void require_none_left() const;
+
+ private:
+  containers::Checkpoint* checkpoint_;
+  NamedValues left_;
+};
+
+}  // namespace gan::convert::stylegan2
