@@ -33,22 +33,6 @@ Signal output_of(const Config& config, int64_t index) {
   };
 }
 
-weights::Mapping plan_mapping(const Config& config) {
-  constexpr double kLearningRateMultiplier = 0.01;
-  weights::Mapping mapping;
-  mapping.z_dim = config.z_dim;
-  mapping.w_dim = config.w_dim;
-  for (int64_t i = 0; i < config.mapping_layers; ++i) {
-    const int64_t in_features = i == 0 ? config.z_dim : config.w_dim;
-    mapping.layers.push_back({.in_features = in_features,
-                              .out_features = config.w_dim,
-                              .weight_gain = kLearningRateMultiplier / std::sqrt(in_features),
-                              .bias_gain = kLearningRateMultiplier,
-                              .activation = "lrelu"});
-  }
-  return mapping;
-}
-
 /// Gives `layer` its resampling around the activation, and adds the filters for it to `filters`.
 void plan_resampling(const Config& config, const Signal& in, const Signal& out, weights::StyleGan3Layer& layer,
                      containers::Arrays& filters) {
@@ -91,10 +75,26 @@ void add_layer(const Config& config, int64_t index, Plan& plan) {
 
 }  // namespace
 
+weights::Mapping plan_mapping(int64_t z_dim, int64_t w_dim, int64_t layers) {
+  constexpr double kLearningRateMultiplier = 0.01;
+  weights::Mapping mapping;
+  mapping.z_dim = z_dim;
+  mapping.w_dim = w_dim;
+  for (int64_t i = 0; i < layers; ++i) {
+    const int64_t in_features = i == 0 ? z_dim : w_dim;
+    mapping.layers.push_back({.in_features = in_features,
+                              .out_features = w_dim,
+                              .weight_gain = kLearningRateMultiplier / std::sqrt(in_features),
+                              .bias_gain = kLearningRateMultiplier,
+                              .activation = "lrelu"});
+  }
+  return mapping;
+}
+
 Plan make_plan(const Config& config) {
   const Signal first = output_of(config, 0);
   Plan plan;
-  plan.architecture.mapping = plan_mapping(config);
+  plan.architecture.mapping = plan_mapping(config.z_dim, config.w_dim, config.mapping_layers);
   plan.architecture.input = {.channels = first.channels,
                              .size = first.size,
                              .sampling_rate = static_cast<double>(first.rate),

@@ -37,6 +37,9 @@ struct Plan {
   containers::Arrays filters;  ///< each `up_filter` and `down_filter`, under its full name
 };
 
+/// An unconditional mapping network, which StyleGAN2 has too.
+weights::Mapping plan_mapping(int64_t z_dim, int64_t w_dim, int64_t layers);
+
 Plan make_plan(const Config& config);
 
 }  // namespace gan::presets

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pipelines/presets/layer_plan.h"
 #include "pipelines/presets/random_weights.h"
+#include "pipelines/presets/stylegan2_plan.h"
 
 namespace gan::embedded {
 /// One JSON object that holds each file of configs/ under its name.
@@ -18,25 +19,28 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Config, resolution, image_channels, z_dim, w_
                                    channel_base, channel_max, radial_filters, num_layers, num_critical, first_cutoff,
                                    first_stopband, last_stopband_rel, margin_size, filter_size, lrelu_upsampling,
                                    output_scale, conv_clamp)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StyleGan2Config, resolution, image_channels, z_dim, w_dim, mapping_layers,
+                                   channel_base, channel_max)
 
 namespace {
 
 nlohmann::json all_presets() { return nlohmann::json::parse(embedded::presets()); }
 
-Config read_config(const std::string& name) {
+template <typename Settings>
+Settings read_config(const std::string& name) {
   const nlohmann::json presets = all_presets();
   if (!presets.contains(name)) {
     throw UserError(concat("random:", name, ": there is no such preset. Choose one of ", join(names(), ", "), "."));
   }
-  nlohmann::json settings = Config();
+  nlohmann::json settings = Settings();
   for (const auto& setting : presets.at(name).items()) {
     if (!settings.contains(setting.key())) {
-      throw UserError(concat("configs/", name, ".json: '", setting.key(), "' is not a setting. Use the names in ",
-                             "src/pipelines/presets/layer_plan.h."));
+      throw UserError(concat("configs/", name, ".json: '", setting.key(), "' is not a setting. Use the names of its ",
+                             "family's Config in src/pipelines/presets."));
     }
     settings[setting.key()] = setting.value();
   }
-  return settings.get<Config>();
+  return settings.get<Settings>();
 }
 
 }  // namespace
@@ -48,11 +52,15 @@ std::vector<std::string> names() {
   return result;
 }
 
-weights::Model random_model(const std::string& name) {
-  const Plan plan = make_plan(read_config(name));
+weights::AnyModel random_model(const std::string& name) {
+  if (name.starts_with("stylegan2-")) {
+    const weights::StyleGan2Architecture architecture = plan_stylegan2(read_config<StyleGan2Config>(name));
+    return weights::StyleGan2Model{"random:" + name, architecture, random_weights(architecture)};
+  }
+  const Plan plan = make_plan(read_config<Config>(name));
   containers::Arrays tensors = random_weights(plan.architecture);
   tensors.insert(plan.filters.begin(), plan.filters.end());
-  return {.origin = "random:" + name, .architecture = plan.architecture, .tensors = std::move(tensors)};
+  return weights::Model{"random:" + name, plan.architecture, std::move(tensors)};
 }
 
 }  // namespace gan::presets

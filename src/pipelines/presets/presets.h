@@ -13,6 +13,6 @@ std::vector<std::string> names();
 
 /// The preset's weights are the same on every run and every machine. Throws a UserError that lists the presets if
 /// there is none of this name.
-weights::Model random_model(const std::string& name);
+weights::AnyModel random_model(const std::string& name);
 
 }  // namespace gan::presets

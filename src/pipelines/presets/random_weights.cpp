@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "weights/checks.h"
+#include "weights/resample_filter.h"
 
 namespace gan::presets {
 namespace {
@@ -47,23 +49,39 @@ containers::Array draw(std::string_view name, std::vector<int64_t> shape, Spread
   return containers::make_array(std::move(shape), std::move(values));
 }
 
+containers::Arrays random_mapping(const weights::Mapping& mapping) {
+  containers::Arrays tensors;
+  tensors[weights::kMeanLatent] = draw(weights::kMeanLatent, {mapping.w_dim}, {.deviation = 0.3F});
+  for (int index = 0; const weights::DenseLayer& layer : mapping.layers) {
+    const std::string weight = concat("mapping.fc", index, ".weight");
+    const std::string bias = concat("mapping.fc", index++, ".bias");
+    const auto unit = static_cast<float>(1 / layer.bias_gain);  // Undoes the learning rate multiplier.
+    tensors[weight] = draw(weight, {layer.out_features, layer.in_features}, {.deviation = unit});
+    tensors[bias] = draw(bias, {layer.out_features}, {.deviation = 0.1F * unit});
+  }
+  return tensors;
+}
+
+Spread stylegan2_spread(std::string_view name) {
+  if (name.ends_with(".affine.weight")) return {.deviation = 0.5F};
+  if (name.ends_with(".affine.bias")) return {.mean = 1, .deviation = 0.1F};
+  // Every block adds to the image, which is to stay within -1 and 1.
+  if (name.ends_with(".torgb.weight")) return {.deviation = 0.075F};
+  if (name.ends_with(".torgb.bias")) return {.deviation = 0.03F};
+  if (name.ends_with(".bias")) return {.deviation = 0.1F};
+  if (name.ends_with(".noise_strength")) return {.mean = 0.1F, .deviation = 0.02F};
+  return {};
+}
+
 }  // namespace
 
 containers::Arrays random_weights(const weights::StyleGan3Architecture& architecture) {
-  containers::Arrays tensors;
+  containers::Arrays tensors = random_mapping(architecture.mapping);
   const auto add = [&](const std::string& name, std::vector<int64_t> shape, Spread spread = {}) {
     tensors[name] = draw(name, std::move(shape), spread);
   };
 
   const int64_t w_dim = architecture.mapping.w_dim;
-  add("mapping.w_avg", {w_dim}, {.deviation = 0.3F});
-  for (int index = 0; const weights::DenseLayer& layer : architecture.mapping.layers) {
-    const std::string prefix = concat("mapping.fc", index++, ".");
-    const auto unit = static_cast<float>(1 / layer.bias_gain);  // Undoes the learning rate multiplier.
-    add(prefix + "weight", {layer.out_features, layer.in_features}, {.deviation = unit});
-    add(prefix + "bias", {layer.out_features}, {.deviation = 0.1F * unit});
-  }
-
   const int64_t channels = architecture.input.channels;
   add("synthesis.input.weight", {channels, channels});
   add("synthesis.input.freqs", {channels, 2}, {.deviation = 0.8F});
@@ -78,6 +96,18 @@ containers::Arrays random_weights(const weights::StyleGan3Architecture& architec
     add(prefix + "magnitude_ema", {}, {.mean = 1, .deviation = 0.1F});
     add(prefix + "affine.weight", {layer.in_channels, w_dim});
     add(prefix + "affine.bias", {layer.in_channels}, {.mean = 1, .deviation = 0.1F});
+  }
+  return tensors;
+}
+
+containers::Arrays random_weights(const weights::StyleGan2Architecture& architecture) {
+  containers::Arrays tensors = random_mapping(architecture.mapping);
+  for (const auto& [name, shape] : weights::tensor_shapes(architecture)) {
+    if (name.ends_with(".resample_filter")) {
+      tensors[name] = weights::resample_filter(weights::kUsualResampleTaps);
+    } else if (name.starts_with("synthesis.")) {
+      tensors[name] = draw(name, shape, stylegan2_spread(name));
+    }
   }
   return tensors;
 }

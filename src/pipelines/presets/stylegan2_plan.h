@@ -1,0 +1,21 @@
+// From a few settings to every block of a StyleGAN2 generator, after Karras et al., "Analyzing and Improving the Image
+// Quality of StyleGAN" (2020).
+#pragma once
+
+#include <cstdint>
+
+#include "weights/stylegan2_architecture.h"
+
+namespace gan::presets {
+
+/// The keys of a file configs/stylegan2-*.json. The defaults are config F.
+struct StyleGan2Config {
+  int64_t resolution = 1024, image_channels = 3;
+  int64_t z_dim = 512, w_dim = 512, mapping_layers = 8;
+  int64_t channel_base = 32768, channel_max = 512;
+};
+
+/// With skip connections, noise and no clamp.
+weights::StyleGan2Architecture plan_stylegan2(const StyleGan2Config& config);
+
+}  // namespace gan::presets
