@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <cstring>
 #include <future>
 #include <numbers>
 #include <numeric>
@@ -38,22 +39,19 @@ struct Layer {
 /// The products of kRows rows of weights with the tile.
 [[gnu::target_clones("fma", "default")]] void multiply(const std::array<const float*, kRows>& rows, const Tile& in,
                                                        std::array<Lanes, kRows>& products) {
-  using Vector [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
+  constexpr int64_t kHalf = kLanes / 2;
+  using Vector [[gnu::vector_size(kHalf * sizeof(float))]] = float;
   Vector sums[kRows][2] = {};
   for (size_t feature = 0; feature < in.size(); ++feature) {
-    const auto* halves = reinterpret_cast<const Vector*>(in[feature].data());
-#pragma GCC unroll 6
+    Vector low, high;
+    std::memcpy(&low, in[feature].data(), sizeof low);
+    std::memcpy(&high, in[feature].data() + kHalf, sizeof high);
     for (int64_t row = 0; row < kRows; ++row) {
-      sums[row][0] += rows[row][feature] * halves[0];
-      sums[row][1] += rows[row][feature] * halves[1];
+      sums[row][0] += rows[row][feature] * low;
+      sums[row][1] += rows[row][feature] * high;
     }
   }
-#pragma GCC unroll 6
-  for (int64_t row = 0; row < kRows; ++row) {
-    auto* halves = reinterpret_cast<Vector*>(products[row].data());
-    halves[0] = sums[row][0];
-    halves[1] = sums[row][1];
-  }
+  std::memcpy(products.data(), sums, sizeof sums);
 }
 
 Tile run_layer(const Layer& layer, const Tile& in) {
