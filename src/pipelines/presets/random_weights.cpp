@@ -66,7 +66,7 @@ Spread stylegan2_spread(std::string_view name) {
   if (name.ends_with(".affine.weight")) return {.deviation = 0.5F};
   if (name.ends_with(".affine.bias")) return {.mean = 1, .deviation = 0.1F};
   // Every block adds to the image, which is to stay within -1 and 1.
-  if (name.ends_with(".torgb.weight")) return {.deviation = 0.075F};
+  if (name.ends_with(".torgb.weight")) return {.deviation = 0.25F};
   if (name.ends_with(".torgb.bias")) return {.deviation = 0.03F};
   if (name.ends_with(".bias")) return {.deviation = 0.1F};
   if (name.ends_with(".noise_strength")) return {.mean = 0.1F, .deviation = 0.02F};
