@@ -10,7 +10,8 @@ namespace detail {
 namespace {
 
 /// The result is `crop` pixels smaller than x.
-void check_activation(const char* op, const at::Tensor& x, int64_t crop, const StyledActivation& activation, const OptionalTensor& style) {
+void check_activation(const char* op, const at::Tensor& x, int64_t crop, const StyledActivation& activation,
+                      const OptionalTensor& style) {
   check_map(op, x);
   TORCH_CHECK(std::min(x.size(2), x.size(3)) > crop, op, ": x is too small, with shape ", x.sizes());
   check_companion(op, "demodulation", activation.demodulation, x, x.sizes().slice(0, 2), at::kFloat);
@@ -34,31 +35,36 @@ at::Tensor activated(const at::Tensor& x, const StyledActivation& a, bool may_ov
 
 at::Tensor image_of(const at::Tensor& v, const StyledRgb& rgb) {
   const at::Tensor weights = rgb.weight.mul(rgb.style.unsqueeze(1)).mul(rgb.scale.unsqueeze(2));
-  at::Tensor image = weights.bmm(v.to(at::kFloat).flatten(2)).unflatten(2, v.sizes().slice(2)).add(along(rgb.bias, 1, 4));
+  at::Tensor image =
+      weights.bmm(v.to(at::kFloat).flatten(2)).unflatten(2, v.sizes().slice(2)).add(along(rgb.bias, 1, 4));
   if (rgb.clamp) image = image.clamp(-*rgb.clamp, *rgb.clamp);
   return given(rgb.base) ? image.add(*rgb.base).contiguous() : image;
 }
 
-const Operator kBlurStyledAct("blur_styled_act",
-                              "(Tensor x, Tensor f, Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, "
-                              "float? clamp, Tensor? style) -> Tensor",
-                              blur_styled_act_by<library_blur_styled_act>);
+const Operator kBlurStyledAct(
+    "blur_styled_act",
+    "(Tensor x, Tensor f, Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, "
+    "float? clamp, Tensor? style) -> Tensor",
+    blur_styled_act_by<library_blur_styled_act>);
 
-const Operator kStyledAct("styled_act",
-                          "(Tensor x, Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, float? clamp, "
-                          "Tensor? style, Tensor[] rgb, float? rgb_clamp, Tensor? base) -> (Tensor, Tensor)",
-                          styled_act_by<library_styled_act>);
+const Operator kStyledAct(
+    "styled_act",
+    "(Tensor x, Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, float? clamp, "
+    "Tensor? style, Tensor[] rgb, float? rgb_clamp, Tensor? base) -> (Tensor, Tensor)",
+    styled_act_by<library_styled_act>);
 
 }  // namespace
 
-void check_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation, const OptionalTensor& style) {
+void check_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                           const OptionalTensor& style) {
   constexpr const char* kOp = "blur_styled_act";
   check_activation(kOp, x, 1, activation, style);
   const FilterSize size = check_filter(kOp, "f", f, x);
   TORCH_CHECK(size.height == size.width, kOp, ": f must be square, but has shape ", f.sizes());
 }
 
-void check_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style, const std::optional<StyledRgb>& rgb) {
+void check_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
+                      const std::optional<StyledRgb>& rgb) {
   constexpr const char* kOp = "styled_act";
   check_activation(kOp, x, 0, activation, style);
   if (!rgb) return;
@@ -68,19 +74,23 @@ void check_styled_act(const at::Tensor& x, const StyledActivation& activation, c
   check_companion(kOp, "rgb's style", rgb->style, x, x.sizes().slice(0, 2), at::kFloat);
   check_companion(kOp, "rgb's scale", rgb->scale, x, {x.size(0), colours}, at::kFloat);
   check_companion(kOp, "rgb's bias", rgb->bias, x, {colours}, at::kFloat);
-  if (given(rgb->base)) check_companion(kOp, "base", *rgb->base, x, {x.size(0), colours, x.size(2), x.size(3)}, at::kFloat);
+  if (given(rgb->base))
+    check_companion(kOp, "base", *rgb->base, x, {x.size(0), colours, x.size(2), x.size(3)}, at::kFloat);
   clamp_or_infinity(kOp, rgb->clamp);
 }
 
-at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation, const OptionalTensor& style) {
+at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                                   const OptionalTensor& style) {
   const int64_t before = (f.size(0) - 1) / 2;
   const int64_t after = f.size(0) / 2 - 1;
-  const at::Tensor blurred = upfirdn2d(x.to(compute_type(x)), f, {.padding = {before, after, before, after}, .gain = 4});
+  const at::Tensor blurred =
+      upfirdn2d(x.to(compute_type(x)), f, {.padding = {before, after, before, after}, .gain = 4});
   const at::Tensor v = activated(blurred, activation, x.scalar_type() == at::kHalf);
   return (given(style) ? v.mul(for_each_pixel(*style)) : v).to(x.scalar_type());
 }
 
-Styled library_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style, const std::optional<StyledRgb>& rgb) {
+Styled library_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
+                          const std::optional<StyledRgb>& rgb) {
   const at::Tensor v = activated(x.to(compute_type(x)), activation, x.scalar_type() == at::kHalf);
   const auto nothing = [&](at::ScalarType type) { return x.new_empty({x.size(0), 0, x.size(2), x.size(3)}, type); };
   return {given(style) ? v.mul(for_each_pixel(*style)).to(x.scalar_type()) : nothing(x.scalar_type()),

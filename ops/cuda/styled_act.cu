@@ -64,7 +64,8 @@ class BlurWalk {
   __device__ Row load(int y) const {
     const auto width = static_cast<int>(s_.x.w);
     const auto channels = static_cast<int>(s_.x.c);
-    const T* const from = static_cast<const T*>(s_.x.data) + n_ * s_.x.h * width * channels + ((y * width + left_ - 1) * channels + channel_);
+    const T* const from = static_cast<const T*>(s_.x.data) + n_ * s_.x.h * width * channels +
+                          ((y * width + left_ - 1) * channels + channel_);
     Row row{};
 #pragma unroll
     for (int i = 0; i < kWindow; ++i) {
@@ -83,15 +84,18 @@ class BlurWalk {
     for (int i = 0; i < kVec; ++i) {
       float across = 0;
 #pragma unroll
-      for (int k = 0; k < kBlurTaps; ++k) across += p_.taps[k] * static_cast<float>(same_bits<Packed<T>>(row.packs[column + k]).values[i]);
-      float(&pending)[kBlurTaps - 1] = pending_[column][i];
+      for (int k = 0; k < kBlurTaps; ++k)
+        across += p_.taps[k] * static_cast<float>(same_bits<Packed<T>>(row.packs[column + k]).values[i]);
+      float (&pending)[kBlurTaps - 1] = pending_[column][i];
       const float sum = fmaf(p_.taps[3], across, pending[2]);
       pending[2] = fmaf(p_.taps[2], across, pending[1]);
       pending[1] = fmaf(p_.taps[1], across, pending[0]);
       pending[0] = p_.taps[0] * across;
       values[i] = styles_[i] * activate(fmaf(sum, scales_[i], biases_[i] + noise), s_);
     }
-    if (wanted) store_pack(values, static_cast<T*>(s_.y.data) + n_ * s_.y.h * s_.y.w * s_.y.c + (pixel * static_cast<int>(s_.y.c) + channel_));
+    if (wanted)
+      store_pack(values, static_cast<T*>(s_.y.data) + n_ * s_.y.h * s_.y.w * s_.y.c +
+                             (pixel * static_cast<int>(s_.y.c) + channel_));
   }
 
   const BlurStyledProblem& p_;
@@ -111,7 +115,8 @@ __global__ void __launch_bounds__(kBlurThreads) blur_kernel(const __grid_constan
   const auto top = static_cast<int>(blockIdx.y) * rows;
   wait_for_earlier_kernels();
   if (left >= y.w) return;
-  BlurWalk<T>(p, blockIdx.z, left, static_cast<int>(thread % packs) * kPer16Bytes<T>).run(top, min(top + rows, static_cast<int>(y.h)));
+  BlurWalk<T>(p, blockIdx.z, left, static_cast<int>(thread % packs) * kPer16Bytes<T>)
+      .run(top, min(top + rows, static_cast<int>(y.h)));
 }
 
 constexpr int kPixels = 4;  ///< of a thread at a time, and the fewest lanes across a pixel
@@ -165,7 +170,8 @@ __device__ void activate_pack(const StyledProblem& s, const float* table, int64_
   Pack<float, 4> rows[kFirstColour + kColours][kVec / 4];
 #pragma unroll
   for (int i = 0; i < (kFirstColour + kColours) * kVec / 4; ++i) {
-    rows[i / (kVec / 4)][i % (kVec / 4)] = *reinterpret_cast<const Pack<float, 4>*>(table + i / (kVec / 4) * channels + channel + i % (kVec / 4) * 4);
+    rows[i / (kVec / 4)][i % (kVec / 4)] =
+        *reinterpret_cast<const Pack<float, 4>*>(table + i / (kVec / 4) * channels + channel + i % (kVec / 4) * 4);
   }
 #pragma unroll
   for (int k = 0; k < kPixels; ++k) {
@@ -201,7 +207,8 @@ __global__ void __launch_bounds__(kBlockThreads) rgb_kernel(const __grid_constan
     const bool writes = lane < kPixels && own < pixels;
     const auto image_index = [&](int o) { return (n * p.colours + o) * pixels + own; };
     float bases[kColours];
-    for (int o = 0; o < kColours; ++o) bases[o] = writes && o < p.colours && p.base != nullptr ? p.base[image_index(o)] : 0;
+    for (int o = 0; o < kColours; ++o)
+      bases[o] = writes && o < p.colours && p.base != nullptr ? p.base[image_index(o)] : 0;
     float sums[kColours][kPixels] = {};
     for (int channel = lane * kPer16Bytes<T>; channel < x.c; channel += lanes * kPer16Bytes<T>) {
       activate_pack<T>(p.styled, styled_table, n, start + in_warp, step, channel, sums);
@@ -220,7 +227,8 @@ cudaError_t launch_blur(const BlurStyledProblem& p, cudaStream_t stream) {
   const Map& y = p.styled.y;
   const int64_t across = ceil_div(ceil_div(y.w, kBlurColumns) * y.c / kPer16Bytes<T>, kBlurThreads);
   const int64_t rows = std::clamp(across * y.h * y.n / kEnoughBlocks, kFewestRows, kMostRows);
-  return launch_early(blur_kernel<T>, dim3(across, ceil_div(y.h, rows), y.n), kBlurThreads, 0, stream, p, static_cast<int>(rows));
+  return launch_early(blur_kernel<T>, dim3(across, ceil_div(y.h, rows), y.n), kBlurThreads, 0, stream, p,
+                      static_cast<int>(rows));
 }
 
 template <typename T, int kColours>
@@ -228,7 +236,8 @@ cudaError_t launch_rgb(const StyledRgbProblem& p, cudaStream_t stream) {
   const Map& x = p.styled.x;
   int lanes = kPixels;
   while (lanes < 32 && int64_t{lanes} * kPer16Bytes<T> < x.c) lanes *= 2;
-  const int64_t blocks = std::min(ceil_div(x.h * x.w, kBlockThreads / lanes * kPixels), ceil_div(2 * kEnoughBlocks, x.n));
+  const int64_t blocks =
+      std::min(ceil_div(x.h * x.w, kBlockThreads / lanes * kPixels), ceil_div(2 * kEnoughBlocks, x.n));
   const auto table_bytes = static_cast<int>((kFirstColour + kColours) * x.c * sizeof(float));
   return launch_early(rgb_kernel<T, kColours>, dim3(blocks, x.n), kBlockThreads, table_bytes, stream, p, lanes);
 }
@@ -241,11 +250,13 @@ cudaError_t launch_rgb(const StyledRgbProblem& p, cudaStream_t stream) {
 }  // namespace
 
 cudaError_t blur_styled_act(const BlurStyledProblem& problem, cudaStream_t stream) {
-  return problem.styled.scalar == Scalar::kHalf ? launch_blur<__half>(problem, stream) : launch_blur<float>(problem, stream);
+  return problem.styled.scalar == Scalar::kHalf ? launch_blur<__half>(problem, stream)
+                                                : launch_blur<float>(problem, stream);
 }
 
 cudaError_t styled_act(const StyledRgbProblem& problem, cudaStream_t stream) {
-  return problem.styled.scalar == Scalar::kHalf ? launch_rgb<__half>(problem, stream) : launch_rgb<float>(problem, stream);
+  return problem.styled.scalar == Scalar::kHalf ? launch_rgb<__half>(problem, stream)
+                                                : launch_rgb<float>(problem, stream);
 }
 
 }  // namespace gan::ops::cuda

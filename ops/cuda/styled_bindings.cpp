@@ -19,7 +19,8 @@ std::optional<float> slope_of(const std::string& act) {
 
 bool suits_kernels(const at::Tensor& x, const StyledActivation& activation) {
   constexpr int64_t kLargestGridSide = 65535;
-  const bool whole_packs = x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
+  const bool whole_packs =
+      x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
   return (x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat) && x.numel() > 0 && whole_packs &&
          x.is_contiguous(at::MemoryFormat::ChannelsLast) && x.size(1) <= cuda::kMostStyledChannels &&
          x.numel() / x.size(0) < 1 << 30 && std::max(x.size(0), x.size(2)) <= kLargestGridSide &&
@@ -50,7 +51,8 @@ cuda::StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const S
           .clamp = static_cast<float>(clamp_or_infinity(kOp, activation.clamp))};
 }
 
-at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation, const OptionalTensor& style) {
+at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                        const OptionalTensor& style) {
   if (!suits_kernels(x, activation) || !f.is_cpu() || f.dim() != 1 || f.size(0) != cuda::kBlurTaps) {
     return library_blur_styled_act(x, f, activation, style);
   }
@@ -63,7 +65,8 @@ at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledAc
   return y;
 }
 
-Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style, const std::optional<StyledRgb>& rgb) {
+Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
+                      const std::optional<StyledRgb>& rgb) {
   if (!suits_kernels(x, activation)) return library_styled_act(x, activation, style, rgb);
   Styled result{new_map(x, given(style) ? x.size(1) : 0, 0),
                 x.new_empty({x.size(0), rgb ? rgb->bias.size(0) : 0, x.size(2), x.size(3)}, at::kFloat)};

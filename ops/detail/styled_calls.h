@@ -9,16 +9,21 @@
 
 namespace gan::ops::detail {
 
-void check_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation, const OptionalTensor& style);
-void check_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style, const std::optional<StyledRgb>& rgb);
+void check_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                           const OptionalTensor& style);
+void check_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
+                      const std::optional<StyledRgb>& rgb);
 
 // The decompositions, of arguments that have been checked.
-at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation, const OptionalTensor& style);
-Styled library_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style, const std::optional<StyledRgb>& rgb);
+at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                                   const OptionalTensor& style);
+Styled library_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
+                          const std::optional<StyledRgb>& rgb);
 
 template <auto kRoute>
-at::Tensor blur_styled_act_by(const at::Tensor& x, const at::Tensor& f, const at::Tensor& demodulation, const at::Tensor& bias,
-    const OptionalTensor& noise, std::string_view act, double gain, std::optional<double> clamp, const OptionalTensor& style) {
+at::Tensor blur_styled_act_by(const at::Tensor& x, const at::Tensor& f, const at::Tensor& demodulation,
+                              const at::Tensor& bias, const OptionalTensor& noise, std::string_view act, double gain,
+                              std::optional<double> clamp, const OptionalTensor& style) {
   const StyledActivation activation{demodulation, bias, noise, std::string(act), gain, clamp};
   check_blur_styled_act(x, f, activation, style);
   return kRoute(x, f, activation, style);
@@ -26,9 +31,11 @@ at::Tensor blur_styled_act_by(const at::Tensor& x, const at::Tensor& f, const at
 
 /// `rgb` is empty, or the weight, the style, the scale and the bias.
 template <auto kRoute>
-std::tuple<at::Tensor, at::Tensor> styled_act_by(const at::Tensor& x, const at::Tensor& demodulation, const at::Tensor& bias,
-    const OptionalTensor& noise, std::string_view act, double gain, std::optional<double> clamp, const OptionalTensor& style,
-    at::TensorList rgb, std::optional<double> rgb_clamp, const OptionalTensor& base) {
+std::tuple<at::Tensor, at::Tensor> styled_act_by(const at::Tensor& x, const at::Tensor& demodulation,
+                                                 const at::Tensor& bias, const OptionalTensor& noise,
+                                                 std::string_view act, double gain, std::optional<double> clamp,
+                                                 const OptionalTensor& style, at::TensorList rgb,
+                                                 std::optional<double> rgb_clamp, const OptionalTensor& base) {
   TORCH_CHECK(rgb.empty() || rgb.size() == 4, "styled_act: rgb must have 0 or 4 tensors, but has ", rgb.size());
   const StyledActivation activation{demodulation, bias, noise, std::string(act), gain, clamp};
   std::optional<StyledRgb> colours;

@@ -18,7 +18,8 @@ using pipelines::StepTime;
 
 Json to_json(const BenchmarkReport& report) {
   Json object = {{"network", report.network},
-                 {"resolution", report.resolution}, {"width", report.width},
+                 {"resolution", report.resolution},
+                 {"width", report.width},
                  {"device", report.device},
                  {"device_name", report.device_name},
                  {"precision", report.precision},

@@ -23,10 +23,12 @@ void declare_picture_flags(Flags& flags, pipelines::PictureSettings& settings) {
       settings.label = int64_t{read_integer(text, 0, INT_MAX)};
     }
   });
-  flags.option("--noise-mode", "const|random|none", "StyleGAN2's noise; random follows from the seed (default const)", [&](const auto& text) {
-    using enum models::NoiseMode;
-    settings.noise_mode = read_choice<models::NoiseMode>(text, {{"const", kConst}, {"random", kRandom}, {"none", kNone}});
-  });
+  flags.option("--noise-mode", "const|random|none", "StyleGAN2's noise; random follows from the seed (default const)",
+               [&](const auto& text) {
+                 using enum models::NoiseMode;
+                 settings.noise_mode =
+                     read_choice<models::NoiseMode>(text, {{"const", kConst}, {"random", kRandom}, {"none", kNone}});
+               });
   flags.option("--translate", "X,Y", "Move a StyleGAN3 picture, in picture widths (default 0,0)",
                [&](const auto& text) { std::tie(settings.translate_x, settings.translate_y) = read_pair(text); });
   flags.option("--rotate", "DEGREES", "Turn a StyleGAN3 picture (default 0)",

@@ -8,7 +8,8 @@ namespace gan::cli {
 /// `gan-generate [flags]`: seeds to PNG files, or the time that takes.
 struct RenderCommand {
   static constexpr const char* kName = "gan-generate";
-  static constexpr const char* kSummary = "Renders pictures from a StyleGAN2 or StyleGAN3 model, on an NVIDIA GPU or on the CPU.";
+  static constexpr const char* kSummary =
+      "Renders pictures from a StyleGAN2 or StyleGAN3 model, on an NVIDIA GPU or on the CPU.";
   static constexpr const char* kEpilogue = R"(Other commands, each with its own --help:
   gan-generate restore            Restore the faces in photos or a video with CodeFormer
   gan-generate colorize           Give colour to aligned faces

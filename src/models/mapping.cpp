@@ -25,7 +25,8 @@ at::Tensor Dense::forward(const at::Tensor& x) const {
 
 Mapping::Mapping(const weights::Weights& root, const weights::Mapping& mapping, at::Device device) {
   const weights::Weights weights = root.scope("mapping");
-  w_avg_ = register_buffer("w_avg", (weights.has("w_avg") ? weights.get("w_avg", {mapping.w_dim}) : at::zeros({1})).to(device));
+  w_avg_ = register_buffer("w_avg",
+                           (weights.has("w_avg") ? weights.get("w_avg", {mapping.w_dim}) : at::zeros({1})).to(device));
   const auto dense = [&](const std::string& name, const weights::DenseLayer& layer) {
     return register_module(name, std::make_shared<Dense>(weights.scope(name), layer, device));
   };

@@ -22,8 +22,8 @@ struct PictureSettings {
   double truncation = 1;
   std::optional<int64_t> truncation_cutoff{};  ///< the rows of w that are truncated; default all
   std::variant<std::monostate, int64_t, RandomClass> label{};
-  double translate_x = 0, translate_y = 0;  ///< in image widths
-  double rotate = 0;                        ///< in degrees
+  double translate_x = 0, translate_y = 0;        ///< in image widths
+  double rotate = 0;                              ///< in degrees
   std::optional<models::NoiseMode> noise_mode{};  ///< default kConst
 };
 

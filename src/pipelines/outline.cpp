@@ -14,7 +14,8 @@ Outline::Outline(const weights::GeneratorModel& model) : has_transform(std::hold
         num_ws = kind.architecture.num_ws();
         picture = weights::picture_shape(kind);
         has_mean_latent = kind.tensors.contains(weights::kMeanLatent);
-        has_noise = std::ranges::any_of(kind.tensors, [](const auto& tensor) { return tensor.first.ends_with(".noise_const"); });
+        has_noise = std::ranges::any_of(kind.tensors,
+                                        [](const auto& tensor) { return tensor.first.ends_with(".noise_const"); });
       },
       model);
 }

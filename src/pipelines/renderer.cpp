@@ -32,12 +32,16 @@ int64_t bytes_per_picture(const weights::GeneratorModel& model, at::ScalarType d
   return models::stylegan2::Generator::bytes_per_picture(std::get<weights::StyleGan2Model>(model).architecture, dtype);
 }
 
-std::shared_ptr<Generator> make_generator(const weights::GeneratorModel& model, const models::Placement& placement, const PictureSettings& settings) {
-  if (const auto* third = std::get_if<weights::Model>(&model)) return std::make_shared<models::stylegan3::Generator>(*third, placement);
-  return std::make_shared<models::stylegan2::Generator>(std::get<weights::StyleGan2Model>(model), placement, settings.noise_mode.value_or(models::NoiseMode::kConst));
+std::shared_ptr<Generator> make_generator(const weights::GeneratorModel& model, const models::Placement& placement,
+                                          const PictureSettings& settings) {
+  if (const auto* third = std::get_if<weights::Model>(&model))
+    return std::make_shared<models::stylegan3::Generator>(*third, placement);
+  return std::make_shared<models::stylegan2::Generator>(std::get<weights::StyleGan2Model>(model), placement,
+                                                        settings.noise_mode.value_or(models::NoiseMode::kConst));
 }
 
-runtime::Plan plan_for(const runtime::Workload& workload, const runtime::Options& options, const runtime::Target& target) {
+runtime::Plan plan_for(const runtime::Workload& workload, const runtime::Options& options,
+                       const runtime::Target& target) {
   const auto gpu_bytes =
       target.device.is_cpu() ? std::nullopt : std::optional(runtime::gpu::available_bytes(target.device));
   return runtime::make_plan(options, workload, gpu_bytes);
@@ -57,11 +61,14 @@ bool is_spoiled(const runtime::Tensors& results, size_t index) { return results[
 
 Renderer::Renderer(weights::GeneratorModel model, const PictureSettings& settings, const runtime::Options& options,
                    int64_t pictures)
-    : model_(std::move(model)), outline_(checked(Outline(model_), settings)),
+    : model_(std::move(model)),
+      outline_(checked(Outline(model_), settings)),
       settings_(settings),
       reference_ops_(options.reference_ops),
       target_(runtime::choose_target(options)),
-      plan_(plan_for({pictures, outline_.picture.width * outline_.picture.height, bytes_per_picture(model_, target_.dtype)}, options, target_)),
+      plan_(plan_for(
+          {pictures, outline_.picture.width * outline_.picture.height, bytes_per_picture(model_, target_.dtype)},
+          options, target_)),
       generator_(build(target_.dtype, plan_)),
       runner_(runner_for(generator_, target_.dtype, plan_)) {
   log::debug(concat("Batch ", plan_.batch, plan_.graph ? ", in a CUDA graph" : "", plan_.tune ? ", tuned" : "", "."));

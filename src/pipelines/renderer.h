@@ -27,7 +27,8 @@ class Renderer {
   using Sink = std::function<void(uint32_t seed, const at::Tensor& pixels)>;
 
   /// Builds the network for a job of about `pictures`. Throws a UserError if the settings do not suit the model.
-  Renderer(weights::GeneratorModel model, const PictureSettings& settings, const runtime::Options& options, int64_t pictures);
+  Renderer(weights::GeneratorModel model, const PictureSettings& settings, const runtime::Options& options,
+           int64_t pictures);
 
   /// Gives `sink` every picture in order, on this thread, while the device works on the next batch. A picture that
   /// float16 spoils is made again in float32.

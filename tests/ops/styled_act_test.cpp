@@ -13,7 +13,8 @@ class StyledAct : public OnDevice {
     const at::ScalarType type = trial % 2 == 0 ? at::kHalf : at::kFloat;
     const int64_t channels = std::array{8, 24, 32, 72, 512, 520, 5}.at(trial % 7);
     const int64_t side = channels < 100 ? 150 : 20;
-    const std::vector shape{draw_.between(1, 3), channels, draw_.between(1, side) + crop, draw_.between(1, side) + crop};
+    const std::vector shape{draw_.between(1, 3), channels, draw_.between(1, side) + crop,
+                            draw_.between(1, side) + crop};
     return trial % 5 == 4 ? draw_.any_layout(shape, device(), type) : draw_.channels_last(shape, device(), type);
   }
 
@@ -25,7 +26,8 @@ class StyledAct : public OnDevice {
 
   ops::StyledActivation any_activation(const at::Tensor& x, int64_t crop) {
     ops::StyledActivation a{rows(x.size(0), x.size(1)), rows(1, x.size(1))[0]};
-    if (draw_.coin()) a.noise = draw_.any_layout({x.size(0), 1, x.size(2) - crop, x.size(3) - crop}, device(), at::kFloat);
+    if (draw_.coin())
+      a.noise = draw_.any_layout({x.size(0), 1, x.size(2) - crop, x.size(3) - crop}, device(), at::kFloat);
     a.act = std::array{"lrelu", "lrelu", "lrelu", "relu", "linear", "tanh"}.at(draw_.between(0, 5));
     a.gain = 1.3;
     if (draw_.coin()) a.clamp = 4;
@@ -57,7 +59,8 @@ TEST_P(StyledAct, WithRgbMatchesItsDecomposition) {
     const int64_t colours = draw_.between(0, 4);
     std::optional<ops::StyledRgb> rgb;
     if (colours > 0) {
-      rgb = {rows(colours, x.size(1)).div(std::sqrt(x.size(1))), rows(x.size(0), x.size(1)), rows(x.size(0), colours), rows(1, colours)[0]};
+      rgb = {rows(colours, x.size(1)).div(std::sqrt(x.size(1))), rows(x.size(0), x.size(1)), rows(x.size(0), colours),
+             rows(1, colours)[0]};
       if (draw_.coin()) rgb->clamp = 3;
       if (draw_.coin()) rgb->base = draw_.any_layout({x.size(0), colours, x.size(2), x.size(3)}, device(), at::kFloat);
     }
@@ -89,7 +92,8 @@ TEST(StyledActContract, ABrokenOneNamesTheArgument) {
   const at::Tensor x = draw.normal({1, 4, 3, 3});
   const at::Tensor row = draw.normal({1, 4});
   EXPECT_THAT([&] { ops::styled_act(x, {x, row[0]}, {}, {}); }, Refuses("demodulation must have shape [1, 4]"));
-  EXPECT_THAT([&] { ops::blur_styled_act(x, row[0], {row, row[0], x}, {}); }, Refuses("noise must have shape [1, 1, 2, 2]"));
+  EXPECT_THAT([&] { ops::blur_styled_act(x, row[0], {row, row[0], x}, {}); },
+              Refuses("noise must have shape [1, 1, 2, 2]"));
   EXPECT_THAT([&] { ops::blur_styled_act(x, row, {row, row[0]}, {}); }, Refuses("f must be square"));
   EXPECT_THAT([&] { ops::styled_act(x, {row, row[0]}, {}, ops::StyledRgb{x, x, x, x}); }, Refuses("1 to 4 colours"));
 }

@@ -18,8 +18,8 @@ class Golden : public OnDevice {
     return on_cpu() ? std::vector{Precision::kFp32} : std::vector{Precision::kFp32, Precision::kAuto};
   }
 
-  static void expect_picture(const weights::GeneratorModel& model, const std::string& seed, const PictureSettings& settings,
-                             const std::string& expected, bool reference_ops = false) {
+  static void expect_picture(const weights::GeneratorModel& model, const std::string& seed,
+                             const PictureSettings& settings, const std::string& expected, bool reference_ops = false) {
     SCOPED_TRACE(expected);
     for (const Precision precision : precisions()) {
       runtime::Options options = options_on(device(), precision);
@@ -48,8 +48,10 @@ class Golden : public OnDevice {
   }
 
   /// The goldens hold every `step`th row and column of the float image.
-  static void expect_full_size(const weights::GeneratorModel& model, const std::string& stem, const std::string& seed, double truncation, int64_t step) {
-    const containers::Array image = containers::read_safetensors(stem + ".golden.safetensors").at("seed" + seed + ".image");
+  static void expect_full_size(const weights::GeneratorModel& model, const std::string& stem, const std::string& seed,
+                               double truncation, int64_t step) {
+    const containers::Array image =
+        containers::read_safetensors(stem + ".golden.safetensors").at("seed" + seed + ".image");
     const int64_t side = image.shape.back();
     for (const Precision precision : precisions()) {
       const Bytes8 picture = render(model, seed, options_on(device(), precision), {.truncation = truncation}).at(0);

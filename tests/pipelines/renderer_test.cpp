@@ -27,18 +27,18 @@ void scale(weights::Model& model, size_t index, const std::string& name, double 
 class Batches : public OnDevice {};
 
 TEST_P(Batches, ASeedIsTheSameAloneInAFullBatchAndInTheLastOne) {
- for (const char* name : {"sg3_t.pkl", "sg2.pkl"}) {
-  const weights::GeneratorModel model = pipelines::open_network(source_path("tests/data/checkpoints/") / name);
-  runtime::Options options = options_on(device(), Precision::kAuto);
-  options.batch = 3;
-  const int last = on_cpu() ? 6 : 120;  // on a GPU, enough for a graph
-  const std::vector<Bytes8> batched = render(model, "0-" + std::to_string(last), options);
-  ASSERT_EQ(batched.size(), last + 1U);
-  for (const int seed : {0, 4, 5, last}) {
-    EXPECT_LE(compare(render(model, std::to_string(seed), options).at(0), batched[seed]).worst, 1) << seed;
+  for (const char* name : {"sg3_t.pkl", "sg2.pkl"}) {
+    const weights::GeneratorModel model = pipelines::open_network(source_path("tests/data/checkpoints/") / name);
+    runtime::Options options = options_on(device(), Precision::kAuto);
+    options.batch = 3;
+    const int last = on_cpu() ? 6 : 120;  // on a GPU, enough for a graph
+    const std::vector<Bytes8> batched = render(model, "0-" + std::to_string(last), options);
+    ASSERT_EQ(batched.size(), last + 1U);
+    for (const int seed : {0, 4, 5, last}) {
+      EXPECT_LE(compare(render(model, std::to_string(seed), options).at(0), batched[seed]).worst, 1) << seed;
+    }
+    EXPECT_GT(compare(batched[4], batched[5]).worst, 10);
   }
-  EXPECT_GT(compare(batched[4], batched[5]).worst, 10);
-}
 }
 
 TEST_P(Batches, DeterministicGivesTheSameBytes) {

@@ -62,7 +62,8 @@ TEST_P(StyleGan2, AConstantThatIsNotSquareGivesSuchAPicture) {
       const int64_t before = array.shape.back();
       const int64_t after = before / 4 * columns;
       std::vector<float> values(array.size() / before * after);
-      for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = array.data.get()[i / after * before + i % after % before];
+      for (int64_t i = 0; i < std::ssize(values); ++i)
+        values[i] = array.data.get()[i / after * before + i % after % before];
       array.shape.back() = after;
       array = containers::make_array(array.shape, values);
     }
@@ -72,7 +73,8 @@ TEST_P(StyleGan2, AConstantThatIsNotSquareGivesSuchAPicture) {
   const int64_t side = model_.architecture.height();
   const auto left_of = [&](const Bytes8& pixels) {
     Bytes8 part;
-    for (int64_t y = 0; y < side; ++y) part.insert(part.end(), &pixels[y * pixels.size() / side], &pixels[y * pixels.size() / side + 3 * side]);
+    for (int64_t y = 0; y < side; ++y)
+      part.insert(part.end(), &pixels[y * pixels.size() / side], &pixels[y * pixels.size() / side + 3 * side]);
     return part;
   };
   const Bytes8 wide = with_columns(9);
@@ -118,10 +120,12 @@ TEST_P(StyleGan2, ANaNWeightGivesNoPicture) {
 
 TEST_P(StyleGan2, AFlagWithNoEffectIsNoted) {
   Bytes8 moved;
-  EXPECT_THAT(captured_log([&] { moved = picture(Precision::kFp32, {.rotate = 30}); }), HasSubstr("--rotate have no effect"));
+  EXPECT_THAT(captured_log([&] { moved = picture(Precision::kFp32, {.rotate = 30}); }),
+              HasSubstr("--rotate have no effect"));
   EXPECT_EQ(moved, picture());
   model_ = sample("sg2_orig.pkl");
-  EXPECT_THAT(captured_log([&] { picture(Precision::kFp32, {.noise_mode = NoiseMode::kRandom}); }), HasSubstr("--noise-mode has no effect"));
+  EXPECT_THAT(captured_log([&] { picture(Precision::kFp32, {.noise_mode = NoiseMode::kRandom}); }),
+              HasSubstr("--noise-mode has no effect"));
 }
 GAN_ON_EACH_DEVICE(StyleGan2);
 

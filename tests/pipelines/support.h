@@ -21,7 +21,9 @@ inline runtime::Options options_on(c10::Device device, runtime::Precision precis
   return options;
 }
 
-inline weights::Model open_stylegan3(const std::string& network) { return std::get<weights::Model>(pipelines::open_network(network)); }
+inline weights::Model open_stylegan3(const std::string& network) {
+  return std::get<weights::Model>(pipelines::open_network(network));
+}
 
 /// Replaces element i by change(i, value).
 inline void edit(containers::Array& array, const std::function<double(int64_t, double)>& change) {

@@ -24,7 +24,8 @@ at::Tensor separated(const at::Tensor& filter) {
 
 }  // namespace
 
-Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, NoiseMode noise_mode, Styles& styles)
+Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, NoiseMode noise_mode,
+             Styles& styles)
     : name_(weights::StyleGan2Architecture::block_name(index)),
       height_(model.architecture.const_height << index),
       width_(model.architecture.const_width << index),
@@ -36,7 +37,8 @@ Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement
     const weights::Weights own = scope.scope(name);
     const auto [weight, at] = styles.add_convolution(own, transposed ? row - 1 : row, layer.epsilon);
     Convolution conv{layer, at};
-    conv.weight = register_buffer(name, (transposed ? weight.transpose(0, 1) : weight).to(placement.dtype).contiguous(kChannelsLast));
+    conv.weight = register_buffer(
+        name, (transposed ? weight.transpose(0, 1) : weight).to(placement.dtype).contiguous(kChannelsLast));
     conv.bias = register_buffer(name + "_bias", padded_to(own.get("bias"), {weight.size(0)}).to(placement.device));
     const double strength = layer.noise ? own.get("noise_strength").item<double>() : 0;
     if (noise_mode == NoiseMode::kRandom) conv.noise_strength = strength;
@@ -52,18 +54,22 @@ Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement
   conv1_ = convolution("conv1", block.conv1, false);
   if (resnet_ && conv0_) {
     const at::Tensor skip = scope.get("skip.weight");
-    const at::Tensor padded = padded_to(skip.mul(kBranchGain / std::sqrt(skip.size(1))), {conv0_->weight.size(1), conv0_->weight.size(0)});
+    const at::Tensor padded =
+        padded_to(skip.mul(kBranchGain / std::sqrt(skip.size(1))), {conv0_->weight.size(1), conv0_->weight.size(0)});
     skip_ = register_buffer("skip", padded.to(placement.maps()));
     conv1_.layer.gain *= kBranchGain;
     if (conv1_.layer.conv_clamp) *conv1_.layer.conv_clamp *= kBranchGain;
   }
   if (block.torgb) {
     const auto [weight, at] = styles.add_rgb(scope.scope("torgb"), row + 1);
-    rgb_ = {at, register_buffer("torgb", weight), register_buffer("torgb_bias", scope.get("torgb.bias").to(placement.device)), block.torgb->conv_clamp};
+    rgb_ = {at, register_buffer("torgb", weight),
+            register_buffer("torgb_bias", scope.get("torgb.bias").to(placement.device)), block.torgb->conv_clamp};
   }
 }
 
-const at::Tensor& Block::first_style(const Batch& batch) const { return batch.scales[conv0_ ? conv0_->index : conv1_.index].style; }
+const at::Tensor& Block::first_style(const Batch& batch) const {
+  return batch.scales[conv0_ ? conv0_->index : conv1_.index].style;
+}
 
 ops::StyledActivation Block::activation_of(const Convolution& conv, const Batch& batch) const {
   std::optional<at::Tensor> noise;
@@ -71,7 +77,8 @@ ops::StyledActivation Block::activation_of(const Convolution& conv, const Batch&
   if (conv.noise_strength != 0) {
     noise = seeded_noise(batch.seeds, static_cast<int64_t>(conv.index), height_, width_).mul_(conv.noise_strength);
   }
-  return {batch.scales[conv.index].scale, conv.bias, noise, conv.layer.activation, conv.layer.gain, conv.layer.conv_clamp};
+  return {batch.scales[conv.index].scale, conv.bias,       noise,
+          conv.layer.activation,          conv.layer.gain, conv.layer.conv_clamp};
 }
 
 at::Tensor Block::upsampled(const at::Tensor& x) const {
@@ -83,12 +90,13 @@ at::Tensor Block::upsampled(const at::Tensor& x) const {
 std::optional<ops::StyledRgb> Block::rgb_over(const at::Tensor& image, const Batch& batch) const {
   if (!rgb_) return std::nullopt;
   const LayerScales& scales = batch.scales[rgb_->index];
-  return ops::StyledRgb{rgb_->weight, scales.style, scales.scale, rgb_->bias, rgb_->clamp,
-                        image.defined() ? std::optional(upsampled(image)) : std::nullopt};
+  return ops::StyledRgb{rgb_->weight, scales.style, scales.scale,
+                        rgb_->bias,   rgb_->clamp,  image.defined() ? std::optional(upsampled(image)) : std::nullopt};
 }
 
 /// `x` is conv1's sums. The activation and its uses are apart here, with the sum between them.
-State Block::with_residual(const at::Tensor& x, const State& before, const std::optional<at::Tensor>& next_style, const Batch& batch) const {
+State Block::with_residual(const at::Tensor& x, const State& before, const std::optional<at::Tensor>& next_style,
+                           const Batch& batch) const {
   const at::Tensor ones = conv1_.bias.new_ones({x.size(0), x.size(1)});
   at::Tensor sum = ops::styled_act(x, activation_of(conv1_, batch), ones, std::nullopt).map;
   if (skip_.defined()) sum.add_(upsampled(ops::conv2d(before.unstyled, skip_, 0)));
@@ -105,8 +113,10 @@ State Block::forward(State state, const Block* next, const Batch& batch) const {
   };
   const auto pixels = static_cast<double>(height_ * width_);
   if (conv0_) {
-    x = report("conv0", x, at::conv_transpose2d(x, conv0_->weight, {}, 2), pixels / 4 * static_cast<double>(conv0_->weight.numel()));
-    x = report("blur", x, ops::blur_styled_act(x, filter_, activation_of(*conv0_, batch), batch.scales[conv1_.index].style), 0);
+    x = report("conv0", x, at::conv_transpose2d(x, conv0_->weight, {}, 2),
+               pixels / 4 * static_cast<double>(conv0_->weight.numel()));
+    x = report("blur", x,
+               ops::blur_styled_act(x, filter_, activation_of(*conv0_, batch), batch.scales[conv1_.index].style), 0);
   }
   x = report("conv1", x, ops::conv2d(x, conv1_.weight, 1), pixels * static_cast<double>(conv1_.weight.numel()));
   const std::optional<at::Tensor> next_style = next != nullptr ? std::optional(next->first_style(batch)) : std::nullopt;

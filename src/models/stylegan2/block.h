@@ -26,7 +26,8 @@ struct State {
 /// One resolution: a convolution that doubles the map, a plain one, and perhaps a ToRGB.
 class Block : public torch::nn::Module {
  public:
-  Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, NoiseMode noise_mode, Styles& styles);
+  Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, NoiseMode noise_mode,
+        Styles& styles);
 
   /// `next` is null for the last block.
   State forward(State state, const Block* next, const Batch& batch) const;
@@ -52,7 +53,8 @@ class Block : public torch::nn::Module {
   ops::StyledActivation activation_of(const Convolution& conv, const Batch& batch) const;
   std::optional<ops::StyledRgb> rgb_over(const at::Tensor& image, const Batch& batch) const;
   at::Tensor upsampled(const at::Tensor& x) const;
-  State with_residual(const at::Tensor& x, const State& before, const std::optional<at::Tensor>& next_style, const Batch& batch) const;
+  State with_residual(const at::Tensor& x, const State& before, const std::optional<at::Tensor>& next_style,
+                      const Batch& batch) const;
 
   std::string name_;
   int64_t height_, width_;

@@ -27,7 +27,7 @@ class Generator : public models::Generator {
   std::shared_ptr<Mapping> mapping_;
   std::shared_ptr<Styles> styles_;
   std::vector<std::shared_ptr<Block>> blocks_;
-  at::Tensor constant_;  ///< float32
+  at::Tensor constant_;          ///< float32
   at::Tensor identity_, zeros_;  ///< make to_pixels only quantise
   at::ScalarType dtype_;
   int64_t largest_map_;

@@ -21,7 +21,8 @@ int64_t padded_channels(int64_t channels) { return (channels + 7) / 8 * 8; }
 at::Tensor padded_to(const at::Tensor& tensor, at::IntArrayRef sizes) {
   if (tensor.sizes().slice(0, sizes.size()) == sizes) return tensor;
   std::vector<int64_t> margins(2 * tensor.dim());
-  for (int64_t axis = 0; axis < std::ssize(sizes); ++axis) margins.end()[-1 - 2 * axis] = sizes[axis] - tensor.size(axis);
+  for (int64_t axis = 0; axis < std::ssize(sizes); ++axis)
+    margins.end()[-1 - 2 * axis] = sizes[axis] - tensor.size(axis);
   return at::constant_pad_nd(tensor, margins);
 }
 
@@ -36,17 +37,20 @@ Styles::Added Styles::add_convolution(const weights::Weights& weights, int64_t r
   const at::Tensor dead = lengths.eq(0);
   lengths.masked_fill_(dead, 1);
   const at::Tensor energy = squares.div(lengths).masked_fill_(dead, 1);
-  return {weight.mul(lengths.rsqrt().view({-1, 1, 1, 1})), add(weights, row, energy, lengths.reciprocal().mul(epsilon), 1)};
+  return {weight.mul(lengths.rsqrt().view({-1, 1, 1, 1})),
+          add(weights, row, energy, lengths.reciprocal().mul(epsilon), 1)};
 }
 
 Styles::Added Styles::add_rgb(const weights::Weights& weights, int64_t row) {
   const at::Tensor stored = weights.get("weight").flatten(1);
   const double peak = std::max(stored.abs().max().item<double>(), 1e-30);
   const at::Tensor weight = padded_to(stored.div(peak), {stored.size(0), padded_channels(stored.size(1))}).to(device_);
-  return {weight, add(weights, row, weight.new_zeros(weight.sizes()), weight.new_ones({weight.size(0), 1}), peak / std::sqrt(stored.size(1)))};
+  return {weight, add(weights, row, weight.new_zeros(weight.sizes()), weight.new_ones({weight.size(0), 1}),
+                      peak / std::sqrt(stored.size(1)))};
 }
 
-size_t Styles::add(const weights::Weights& weights, int64_t row, const at::Tensor& energy, const at::Tensor& floor, double gain) {
+size_t Styles::add(const weights::Weights& weights, int64_t row, const at::Tensor& energy, const at::Tensor& floor,
+                   double gain) {
   const auto keep = [&](const char* name, const at::Tensor& tensor) {
     return register_buffer(concat(name, rows_.size()), tensor.to(device_));
   };

@@ -43,7 +43,8 @@ class Styles : public torch::nn::Module {
 
  private:
   /// `energy` is [out,in] and `floor` [out,1]: the scale is gain / sqrt(energy * style^2 + floor).
-  size_t add(const weights::Weights& weights, int64_t row, const at::Tensor& energy, const at::Tensor& floor, double gain);
+  size_t add(const weights::Weights& weights, int64_t row, const at::Tensor& energy, const at::Tensor& floor,
+             double gain);
 
   at::Device device_;
   ops::ModulationTables tables_;

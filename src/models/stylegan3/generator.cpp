@@ -8,7 +8,8 @@ Generator::Generator(const weights::Model& model, const Placement& placement) {
   const weights::StyleGan3Architecture& architecture = model.architecture;
   const weights::Weights synthesis = weights::Weights(model).scope("synthesis");
 
-  mapping_ = register_module("mapping", std::make_shared<Mapping>(weights::Weights(model), architecture.mapping, placement.device));
+  mapping_ = register_module(
+      "mapping", std::make_shared<Mapping>(weights::Weights(model), architecture.mapping, placement.device));
   modulation_ = register_module("modulation", std::make_shared<Modulation>(synthesis, architecture, placement));
   const std::vector<LayerGeometry> layers = trimmed_layers(architecture);
   for (const LayerGeometry& layer : layers) {
