@@ -5,6 +5,7 @@
 
 #include <array>
 #include <csignal>
+#include <fstream>
 
 #include "tests/support/files.h"
 
@@ -94,6 +95,22 @@ TEST(ReleasePages, KeepsWhatTheBytesSay) {
     release_pages({whole.view.substr(5), whole.owner});
     EXPECT_EQ(whole.view.find_first_not_of('a'), std::string_view::npos);
   }
+}
+
+TEST(ReleasePages, TakesAMappedFileOutOfResidentMemory) {
+  const auto resident_pages = [] {
+    int64_t total = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> total >> resident;
+    return resident;
+  };
+  constexpr int64_t kPages = 4096;
+  const test::TempDir folder;
+  write_file(folder / "a", std::string(kPages * 4096, 'a'));
+  const Bytes bytes = map_file(folder / "a");
+  ASSERT_EQ(bytes.view.find('b'), std::string_view::npos);
+  const int64_t before = resident_pages();
+  release_pages(bytes);
+  EXPECT_LT(resident_pages(), before - kPages / 2);
 }
 
 TEST(MakeFolder, MakesParentsAndNamesAFileInTheWay) {

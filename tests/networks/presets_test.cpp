@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text.h"
 #include "pipelines/presets/filter_design.h"
 #include "pipelines/presets/layer_plan.h"
 #include "pipelines/presets/random_weights.h"
 #include "tests/support/files.h"
 #include "tests/support/recipe.h"
+#include "tests/support/state_dict.h"
+#include "weights/checks.h"
+#include "weights/model_json.h"
 
 namespace gan::presets {
 namespace {
@@ -29,7 +33,7 @@ std::map<std::string, std::vector<int64_t>> shapes(const containers::Arrays& ten
 void expect_like_recipe(const std::string& preset, const std::string& recipe) {
   containers::Arrays original = test::expand_recipe(test::source_path("tests/data/stylegan3/" + recipe));
   original.erase("synthesis.input.transform");
-  const weights::Model model = random_model(preset);
+  const auto model = std::get<weights::Model>(random_model(preset));
   ASSERT_EQ(shapes(model.tensors), shapes(original));
   for (const auto& [name, array] : original) {
     if (!name.ends_with("_filter")) continue;
@@ -43,17 +47,26 @@ TEST(Presets, RHasTheOriginalsTensorsAndFilters) { expect_like_recipe("stylegan3
 TEST(Presets, EveryFileInConfigsIsOne) {
   std::vector<std::string> stems;
   for (const auto& file : std::filesystem::directory_iterator(test::source_path("configs"))) {
-    stems.push_back(file.path().stem());
+    if (file.is_regular_file()) stems.push_back(file.path().stem());
   }
   EXPECT_THAT(names(), testing::UnorderedElementsAreArray(stems));
 }
 
 TEST(Presets, EachIsWhatItsNameSays) {
   for (const std::string& name : names()) {
-    const weights::Model model = random_model(name);
-    const std::string family = weights::family_name(model) == "StyleGAN3-R" ? "stylegan3-r-" : "stylegan3-t-";
-    EXPECT_EQ(family + std::to_string(model.architecture.resolution()), name);
+    const auto describe = [](const auto& model) { return concat(family_name(model), "-", picture_shape(model).width); };
+    EXPECT_EQ(lowercase(std::visit(describe, convert::as_generator(random_model(name)))), name);
   }
+}
+
+TEST(Presets, StyleGan2HasTheTensorsOfConfigFAndNoneIsZero) {
+  const containers::Arrays recipe = test::expand_recipe(test::source_path("tests/data/stylegan2/f1024.recipe.json"));
+  const auto original = test::open_state_dict<weights::StyleGan2Model>(recipe, {{"conv_clamp", "none"}});
+  const auto model = std::get<weights::StyleGan2Model>(random_model("stylegan2-1024"));
+  EXPECT_EQ(model_json(model)["architecture"], model_json(original)["architecture"]);
+  EXPECT_EQ(shapes(model.tensors), shapes(original.tensors));
+  EXPECT_NO_THROW(check_tensors(model.architecture, model.tensors, ""));
+  for (const auto& [name, array] : model.tensors) EXPECT_NE(*array.data, 0) << name;
 }
 
 TEST(LayerPlan, PadsAsTheOriginalDoes) {

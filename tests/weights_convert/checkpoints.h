@@ -1,6 +1,7 @@
 // Checkpoints made up for tests.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 
@@ -41,16 +42,36 @@ inline std::string record(const containers::Arrays& tensors, ModuleAttributes at
   return py::call("torch_utils.persistence", "_reconstruct_persistent_obj", {py::dict({{"state", py::dict(state)}})});
 }
 
-inline weights::Model open_pickled(const std::string& root) {
-  return convert::open_model(in_memory(py::dumps(root)), "made.pkl");
+template <typename Generator = weights::Model>
+Generator open_pickled(const std::string& root) {
+  return std::get<Generator>(convert::open_model(in_memory(py::dumps(root)), "made.pkl"));
 }
 
 inline auto opening_pickled(const std::string& root) {
-  return [=] { open_pickled(root); };
+  return [=] { convert::open_model(in_memory(py::dumps(root)), "made.pkl"); };
 }
 
-inline nlohmann::ordered_json architecture_of(const weights::Model& model) {
+inline weights::Model open_stylegan3(const std::filesystem::path& path, const convert::Overrides& overrides = {}) {
+  return std::get<weights::Model>(convert::open_model(path, overrides));
+}
+
+inline weights::StyleGan2Model open_stylegan2(const std::filesystem::path& path,
+                                              const convert::Overrides& overrides = {}) {
+  return std::get<weights::StyleGan2Model>(convert::open_model(path, overrides));
+}
+
+inline nlohmann::ordered_json architecture_of(const weights::AnyModel& model) {
   return weights::model_json(model)["architecture"];
 }
+
+inline void expect_same_model(const auto& actual, const auto& expected) {
+  EXPECT_EQ(architecture_of(actual), architecture_of(expected));
+  expect_same_tensors(actual.tensors, expected.tensors);
+}
+
+inline constexpr std::array kGeneratorSamples = {
+    "sg3_t.pkl",  "sg3_r_cond.pkl",      "sg3_gray.pkl",      "sg3_state.pt",           "sg3_r_half.safetensors",
+    "sg2.pkl",    "sg2_resnet.pkl",      "sg2_orig.pkl",      "sg2_ada_cond.pkl",       "sg2_state.safetensors",
+    "sg2_tf.pkl", "sg2_tf_ada_cond.pkl", "sg2_rosinality.pt", "sg2_rosinality_train.pt"};
 
 }  // namespace gan::test

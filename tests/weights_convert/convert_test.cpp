@@ -7,8 +7,8 @@ namespace gan::convert {
 namespace {
 
 namespace fs = std::filesystem;
-using test::architecture_of;
 using test::FailsWith;
+using test::open_stylegan3;
 using test::sample;
 using weights::Model;
 
@@ -20,33 +20,35 @@ class Convert : public testing::Test {
 };
 
 TEST_F(Convert, KeepsEverySampleExactly) {
-  for (const char* file : {"sg3_t.pkl", "sg3_r_cond.pkl", "sg3_gray.pkl", "sg3_state.pt", "sg3_r_half.safetensors"}) {
+  for (const char* file : test::kGeneratorSamples) {
     SCOPED_TRACE(file);
-    const Model original = open_model(sample(file));
-    EXPECT_EQ(as_generator(convert_model(sample(file), out_)).source.sha256, weights::sha256_of_file(sample(file)));
-    for (const fs::path& path : {out_, out_ / "", out_ / "model.json", out_ / "model.safetensors"}) {
-      const Model converted = open_model(path);
-      EXPECT_EQ(converted.source.name, file);
-      EXPECT_EQ(architecture_of(converted), architecture_of(original));
-      test::expect_same_tensors(converted.tensors, original.tensors);
-    }
+    weights::AnyModel written = convert_model(sample(file), out_);
+    EXPECT_EQ(source_of(written).sha256, weights::sha256_of_file(sample(file)));
+    const auto expect_in_folder = [&]<typename Generator>(const Generator& original) {
+      for (const fs::path& path : {out_, out_ / "", out_ / "model.json", out_ / "model.safetensors"}) {
+        const auto converted = std::get<Generator>(open_model(path));
+        EXPECT_EQ(converted.source.name, file);
+        test::expect_same_model(converted, original);
+      }
+    };
+    std::visit(expect_in_folder, open_model(sample(file)));
   }
 }
 
 TEST_F(Convert, TheTensorsKeepTheirSettingsWithoutTheJson) {
-  const Model original = as_generator(convert_model(gray_, out_));
+  const Model original = std::get<Model>(convert_model(gray_, out_));
   fs::remove(out_ / "model.json");
   fs::copy(out_ / "model.safetensors", temporary_ / "renamed");
-  EXPECT_EQ(model_json(open_model(out_)), model_json(original));
-  EXPECT_EQ(model_json(open_model(temporary_ / "renamed")), model_json(original));
+  EXPECT_EQ(model_json(open_stylegan3(out_)), model_json(original));
+  EXPECT_EQ(model_json(open_stylegan3(temporary_ / "renamed")), model_json(original));
   convert_model(gray_, out_);
   EXPECT_TRUE(fs::exists(out_ / "model.json"));
 }
 
 TEST_F(Convert, AppliesOverridesAndRemembersTheFirstSource) {
-  const Model first = as_generator(convert_model(gray_, temporary_ / "first"));
+  const Model first = std::get<Model>(convert_model(gray_, temporary_ / "first"));
   convert_model(temporary_ / "first", out_, {{"conv_clamp", "none"}, {"first_cutoff", "1.5"}});
-  const Model second = open_model(out_);
+  const Model second = open_stylegan3(out_);
   EXPECT_EQ(second.source.sha256, first.source.sha256);
   EXPECT_EQ(second.architecture.input.bandwidth, 1.5);
   EXPECT_EQ(second.architecture.output_scale, 0.4);

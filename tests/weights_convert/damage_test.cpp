@@ -54,15 +54,17 @@ TEST_P(DamagedSample, OpensOrIsRefusedWithFlippedBytes) {
   EXPECT_GT(refused, 0);
 }
 
+INSTANTIATE_TEST_SUITE_P(Generators, DamagedSample, testing::ValuesIn(test::kGeneratorSamples));
 INSTANTIATE_TEST_SUITE_P(Containers, DamagedSample,
-                         testing::Values("sg3_t.pkl", "sg3_r_cond.pkl", "sg3_gray.pkl", "sg3_state.pt",
-                                         "sg3_r_half.safetensors", "views_legacy.pth", "views_zip64.pth"));
+                         testing::Values("views_legacy.pth", "views_zip.pth", "views_zip64.pth"));
 
-TEST(DamagedFolder, OpensOrIsRefusedWithFlippedBytes) {
+class DamagedFolder : public testing::TestWithParam<const char*> {};
+
+TEST_P(DamagedFolder, OpensOrIsRefusedWithFlippedBytes) {
   const test::TempDir folder;
   std::mt19937 random(1);
   for (const char* name : {"model.json", "model.safetensors"}) {
-    convert_model(test::sample("sg3_r_half.safetensors"), folder.path());
+    convert_model(test::sample(GetParam()), folder.path());
     const std::string bytes = test::read_bytes(folder / name);
     int refused = 0;
     for (int round = 0; round < rounds(); ++round) {
@@ -72,6 +74,8 @@ TEST(DamagedFolder, OpensOrIsRefusedWithFlippedBytes) {
     EXPECT_GT(refused, 0) << name;
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Families, DamagedFolder, testing::Values("sg3_r_half.safetensors", "sg2_tf_ada_cond.pkl"));
 
 }  // namespace
 }  // namespace gan::convert

@@ -1,4 +1,4 @@
-// Finding the generator in a file, and refusing what is not StyleGAN3.
+// Finding the generator in a file, and refusing what is not StyleGAN2 or StyleGAN3.
 #include "weights_convert/network.h"
 
 #include "containers/checkpoint.h"
@@ -86,44 +86,18 @@ TEST(FindNetwork, BoundsCyclesAndSharing) {
 
 TEST(Family, RefusesOthersByName) {
   const std::map<std::vector<std::string>, std::string> families = {
-      {{"synthesis.b4.const"}, "is StyleGAN2,"},
-      {{"input.input", "to_rgb1.bias"}, "StyleGAN2 (rosinality's format)"},
       {{"g_synthesis.blocks.4x4.const"}, "StyleGAN1"},
       {{"generator.progression.0.conv1.input"}, "StyleGAN1"},
       {{"synthesis.input.freqs", "mapping.embed_proj.weight"}, "StyleGAN-XL"},
+      {{"synthesis.b4.const", "mapping.embed_proj.weight"}, "StyleGAN-XL"},
       {{"backbone.synthesis.b4.const"}, "EG3D"},
   };
   for (const auto& [names, family] : families) {
     EXPECT_THAT(opening_pickled(state_dict(named(names))),
                 FailsWith("made.pkl", family, "not supported by this version"));
   }
-  EXPECT_THAT(opening_pickled(state_dict(named({"position_emb"}))), FailsWith("not a StyleGAN3", "'position_emb'"));
-}
-
-TEST(Family, TellsTensorFlowsGenerationsApart) {
-  const auto network = [](const py::Dict& state) {
-    return py::with_state(py::call("dnnlib.tflib.network", "Network", {}), py::dict(state));
-  };
-  const auto generator = [&](int version, const std::string& variable) {
-    const std::string synthesis = network({{"variables", py::tuple({py::tuple({py::text(variable), py::kNone})})}});
-    return network({{"version", py::integer(version)}, {"components", py::dict({{"synthesis", synthesis}})}});
-  };
-  const auto snapshot = [](const std::string& averaged) { return py::tuple({py::kNone, py::kNone, averaged}); };
-  EXPECT_THAT(opening_pickled(snapshot(generator(3, "weight"))), FailsWith("StyleGAN1"));
-  EXPECT_THAT(opening_pickled(snapshot(generator(4, "4x4/StyleMod/weight"))), FailsWith("StyleGAN1"));
-  EXPECT_THAT(opening_pickled(generator(4, "4x4/Conv/weight")), FailsWith("StyleGAN2 (TensorFlow format)"));
-}
-
-TEST(Family, KnowsEveryStyleGan2Sample) {
-  GAN_SKIP_WITHOUT_SHARED();
-  int samples = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(test::shared_path("reference/checkpoints"))) {
-    const std::filesystem::path& file = entry.path();
-    if (!file.filename().string().starts_with("sg2") || file.extension() == ".png") continue;
-    EXPECT_THAT([&] { open_model(file); }, FailsWith(file, "is StyleGAN2", "not supported by this version"));
-    ++samples;
-  }
-  EXPECT_EQ(samples, 9);
+  EXPECT_THAT(opening_pickled(state_dict(named({"position_emb"}))),
+              FailsWith("not a StyleGAN2 or StyleGAN3", "'position_emb'"));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "containers/safetensors.h"
+#include "tests/support/state_dict.h"
 #include "tests/weights_convert/checkpoints.h"
 
 namespace gan::convert {
@@ -13,6 +13,8 @@ using containers::Arrays;
 using test::architecture_of;
 using test::FailsWith;
 using test::open_pickled;
+using test::open_state_dict;
+using test::open_stylegan3;
 using test::opening_pickled;
 using test::record;
 using test::sample;
@@ -20,13 +22,7 @@ using test::state_dict;
 using testing::ElementsAre;
 using weights::Model;
 
-Model open_as_state_dict(const Arrays& tensors, const Overrides& overrides = {}) {
-  const test::TempDir folder;
-  containers::write_safetensors(folder / "bare", tensors);
-  return open_model(folder / "bare", overrides);
-}
-
-Arrays gray_tensors() { return open_model(sample("sg3_gray.pkl")).tensors; }
+Arrays gray_tensors() { return open_stylegan3(sample("sg3_gray.pkl")).tensors; }
 
 TEST(StyleGan3, KnowsEverySample) {
   const std::map<std::string, std::string> summaries = {
@@ -37,7 +33,7 @@ TEST(StyleGan3, KnowsEverySample) {
       {"sg3_r_half.safetensors", "StyleGAN3-R 32x3, 3 classes, safetensors"},
   };
   for (const auto& [file, summary] : summaries) {
-    const Model model = open_model(sample(file));
+    const Model model = open_stylegan3(sample(file));
     const weights::StyleGan3Architecture& architecture = model.architecture;
     EXPECT_EQ(concat(family_name(model), " ", architecture.resolution(), "x", architecture.image_channels(), ", ",
                      architecture.mapping.c_dim, " classes, ", model.source.container),
@@ -50,7 +46,7 @@ TEST(StyleGan3, KnowsEverySample) {
 }
 
 TEST(StyleGan3, TakesASnapshotsOwnSettings) {
-  const auto [mapping, input, layers, output_scale] = open_model(sample("sg3_gray.pkl")).architecture;
+  const auto [mapping, input, layers, output_scale] = open_stylegan3(sample("sg3_gray.pkl")).architecture;
   EXPECT_EQ(mapping.z_dim, 16);
   EXPECT_EQ(mapping.w_dim, 24);
   ASSERT_EQ(mapping.layers.size(), 3);
@@ -65,7 +61,7 @@ TEST(StyleGan3, TakesASnapshotsOwnSettings) {
 }
 
 TEST(StyleGan3, WorksOutAStateDictWithAnotherMargin) {
-  const auto [mapping, input, layers, output_scale] = open_model(sample("sg3_r_half.safetensors")).architecture;
+  const auto [mapping, input, layers, output_scale] = open_stylegan3(sample("sg3_r_half.safetensors")).architecture;
   EXPECT_EQ(mapping.z_dim, 24);
   EXPECT_EQ(input.size, 30);
   EXPECT_EQ(input.sampling_rate, 16);
@@ -81,14 +77,14 @@ TEST(StyleGan3, WorksOutFromTensorsAloneWhatSnapshotsRecord) {
       {"sg3_gray.pkl", {{"conv_clamp", "2"}, {"output_scale", "0.4"}, {"lr_multiplier", "0.1"}}},
   };
   for (const auto& [file, overrides] : unusual_settings) {
-    const Model snapshot = open_model(sample(file));
-    EXPECT_EQ(architecture_of(open_as_state_dict(snapshot.tensors, overrides)), architecture_of(snapshot)) << file;
+    const Model snapshot = open_stylegan3(sample(file));
+    EXPECT_EQ(architecture_of(open_state_dict<Model>(snapshot.tensors, overrides)), architecture_of(snapshot)) << file;
   }
 }
 
 TEST(StyleGan3, UsesTheDemoInPlaceAndOrdersItsLayersByNumber) {
   const Bytes bytes = map_file(test::source_path("assets/landscapes-256.safetensors"));
-  const Model model = open_model(bytes, "the demo");
+  const Model model = std::get<Model>(open_model(bytes, "the demo"));
   EXPECT_EQ(model.origin, "the demo");
   ASSERT_EQ(model.architecture.layers.size(), 15);
   EXPECT_EQ(model.architecture.layers[10].name, "L10_276_32");
@@ -187,14 +183,15 @@ TEST(StyleGan3, ReadsFiltersByTheOversamplingThatItIsTold) {
     const std::vector<weights::StyleGan3Layer>& layers = model.architecture.layers;
     return std::vector{layers[1].up, layers[1].down, layers[2].up, layers[2].down};
   };
-  EXPECT_THAT(factors(open_as_state_dict(with_oversampling(2), {{"lrelu_upsampling", "4"}})), ElementsAre(4, 4, 8, 4));
-  EXPECT_THAT(factors(open_as_state_dict(with_oversampling(0.5), {{"lrelu_upsampling", "1"}})),
+  EXPECT_THAT(factors(open_state_dict<Model>(with_oversampling(2), {{"lrelu_upsampling", "4"}})),
+              ElementsAre(4, 4, 8, 4));
+  EXPECT_THAT(factors(open_state_dict<Model>(with_oversampling(0.5), {{"lrelu_upsampling", "1"}})),
               ElementsAre(1, 1, 2, 1));
-  EXPECT_THAT([] { open_as_state_dict(with_oversampling(0.5)); }, FailsWith("down_filter' is missing"));
+  EXPECT_THAT([] { open_state_dict<Model>(with_oversampling(0.5)); }, FailsWith("down_filter' is missing"));
 
   testing::internal::CaptureStderr();
-  open_as_state_dict(with_oversampling(2));
-  open_model(sample("sg3_gray.pkl"), {{"lrelu_upsampling", "4"}});
+  open_state_dict<Model>(with_oversampling(2));
+  open_stylegan3(sample("sg3_gray.pkl"), {{"lrelu_upsampling", "4"}});
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
               testing::AllOf(testing::HasSubstr("unusual length (24 taps)"), testing::HasSubstr("has no effect")));
 }
