@@ -53,7 +53,7 @@ std::optional<weights::FaceNetwork> which_face_network(const Network& network) {
 }
 
 Dialect which_generator(const Network& network) {
-  if (network.tensorflow && network.tensorflow->entry("version").number() < kFirstVersionOfStyleGan2) {
+  if (network.tensorflow != nullptr && network.tensorflow->entry("version").number() < kFirstVersionOfStyleGan2) {
     throw unsupported("StyleGAN1");
   }
   for (const auto& [family, part_of_name] : kOtherFamilies) {

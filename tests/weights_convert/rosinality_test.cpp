@@ -79,7 +79,7 @@ std::vector<double> run_layer(const StyleGan2Model& model, size_t index, const s
   for (int64_t row = 0; row < layer.out_features; ++row) {
     const double sum = std::inner_product(in.begin(), in.end(), weight + row * layer.in_features, 0.0);
     const double value = sum * layer.weight_gain + bias[row] * layer.bias_gain;
-    out.push_back(std::sqrt(2) * (value >= 0 ? value : 0.2 * value));
+    out.push_back(std::numbers::sqrt2 * (value >= 0 ? value : 0.2 * value));
   }
   return out;
 }

@@ -48,9 +48,10 @@ std::vector<std::string> block_scopes(const NamedValues& variables) {
     }
   }
   std::vector<std::string> scopes;
-  for (const auto& [size, scope] : by_size) scopes.push_back(scope);
-  // One too many is enough to have the model refused.
-  scopes.resize(std::min(scopes.size(), weights::kMaxBlocks + 1));
+  for (const auto& [size, scope] : by_size) {
+    if (scopes.size() > weights::kMaxBlocks) break;  // One too many is enough to have the model refused.
+    scopes.push_back(scope);
+  }
   return scopes;
 }
 
