@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,23 +36,6 @@ std::string_view cure_for(int code) {
       concat(path.string(), ": cannot ", action, ": ", std::generic_category().message(code), ". ", cure_for(code)));
 }
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-
-  int get() const { return number_; }
-  /// A network file system may report a failed write only here.
-  bool close() { return ::close(std::exchange(number_, -1)) == 0; }
-
- private:
-  int number_;
-};
-
 bool write_all(int descriptor, std::span<const std::string_view> parts) {
   for (std::string_view rest : parts) {
     while (!rest.empty()) {
@@ -64,6 +48,12 @@ bool write_all(int descriptor, std::span<const std::string_view> parts) {
 }
 
 }  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+bool Descriptor::close() { return ::close(std::exchange(number_, -1)) == 0; }
 
 Bytes map_file(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -112,6 +102,33 @@ void make_folder(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) fail(path, "make this folder", error.value());
+}
+
+GrowingFile::GrowingFile(std::filesystem::path path)
+    : path_(std::move(path)), file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  struct stat status{};
+  if (file_.get() < 0 || ::fstat(file_.get(), &status) != 0) fail(path_, "write it", errno);
+  size_ = status.st_size;
+}
+
+void GrowingFile::append(std::string_view bytes) {
+  if (!write_all(file_.get(), std::span(&bytes, 1))) fail(path_, "write it", errno);
+  size_ += std::ssize(bytes);
+}
+
+void GrowingFile::clear() {
+  if (::ftruncate(file_.get(), 0) != 0) fail(path_, "write it", errno);
+  size_ = 0;
+}
+
+FileLock::FileLock(const std::filesystem::path& path, const std::function<void()>& before_waiting)
+    : file_(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  if (file_.get() < 0) fail(path, "write it", errno);
+  if (::flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
+  if (errno == EWOULDBLOCK) before_waiting();
+  while (::flock(file_.get(), LOCK_EX) != 0) {
+    if (errno != EINTR) fail(path, "lock it", errno);
+  }
 }
 
 }  // namespace gan

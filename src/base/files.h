@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -32,5 +33,47 @@ std::optional<FileIdentity> identify_file(const std::filesystem::path& path);
 
 /// Makes a folder and its parents, unless they exist.
 void make_folder(const std::filesystem::path& path);
+
+/// Owns a file descriptor, unless the number is negative.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  ~Descriptor();
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  int get() const { return number_; }
+  /// A network file system may report a failed write only here.
+  bool close();
+
+ private:
+  int number_;
+};
+
+/// A file that is written at its end, and made if need be. What was appended survives the process being killed.
+class GrowingFile {
+ public:
+  explicit GrowingFile(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+  int64_t size() const { return size_; }
+  void append(std::string_view bytes);
+  void clear();
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+  int64_t size_ = 0;
+};
+
+/// Keeps out every other holder of `path`, in any process, until this object or its process ends. The file is made if
+/// need be, and must never be removed.
+class FileLock {
+ public:
+  FileLock(const std::filesystem::path& path, const std::function<void()>& before_waiting);
+
+ private:
+  Descriptor file_;
+};
 
 }  // namespace gan

@@ -47,12 +47,15 @@ Log& the_log() {
   return instance;
 }
 
+spdlog::level::level_enum to_spdlog(Level level) {
+  constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
+  return kLevels.at(static_cast<size_t>(level));
+}
+
 }  // namespace
 
-void set_level(Level level) {
-  constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  the_log().logger.set_level(kLevels.at(static_cast<size_t>(level)));
-}
+void set_level(Level level) { the_log().logger.set_level(to_spdlog(level)); }
+bool shows(Level level) { return the_log().logger.should_log(to_spdlog(level)); }
 
 void debug(std::string_view message) { the_log().logger.debug("{}", message); }
 void info(std::string_view message) { the_log().logger.info("{}", message); }

@@ -9,6 +9,7 @@ enum class Level { kDebug, kInfo, kWarning, kError };
 
 /// Drops the messages below `level`. The default is kInfo.
 void set_level(Level level);
+bool shows(Level level);
 
 void debug(std::string_view message);
 void info(std::string_view message);

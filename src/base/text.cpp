@@ -4,15 +4,12 @@
 #include <iomanip>
 
 namespace gan {
-namespace {
 
 std::string_view trim(std::string_view text) {
   const size_t first = text.find_first_not_of(" \t");
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
-
-}  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
@@ -30,5 +27,7 @@ std::string lowercase(std::string text) {
 }
 
 std::string fixed(double value, int decimals) { return concat(std::fixed, std::setprecision(decimals), value); }
+
+std::string megabytes(int64_t bytes) { return fixed(static_cast<double>(bytes) / 1e6, 1); }
 
 }  // namespace gan

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -27,6 +28,9 @@ std::string join(const Range& items, std::string_view separator) {
   return out.str();
 }
 
+/// Without the blanks around it.
+std::string_view trim(std::string_view text);
+
 /// The parts between separators, without the blanks around them. Empty parts are kept, so there is at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -35,5 +39,8 @@ std::string lowercase(std::string text);
 
 /// `value` with that many decimals.
 std::string fixed(double value, int decimals);
+
+/// In millions, with one decimal and no unit.
+std::string megabytes(int64_t bytes);
 
 }  // namespace gan

@@ -7,6 +7,7 @@
 #include "cli/convert.h"
 #include "cli/faces.h"
 #include "cli/info.h"
+#include "cli/models.h"
 #include "cli/render.h"
 
 namespace gan::cli {
@@ -20,7 +21,7 @@ struct PrintCommand {
 
 /// A command holds its settings. `declare` binds them to flags, and `run` does the work and returns the exit status.
 using Command = std::variant<RenderCommand, RestoreCommand, ColorizeCommand, InpaintCommand, ConvertCommand,
-                             InfoCommand, PrintCommand>;
+                             InfoCommand, ModelsCommand, PullCommand, PrintCommand>;
 
 /// `arguments` are without the program's name. Touches no file. Throws a UsageError.
 Command parse_command_line(std::vector<std::string> arguments);

@@ -109,7 +109,7 @@ void FacesCommand::declare_files(Flags& flags, const std::string& default_input)
                [this](const auto& text) { job.input = read_path(text); });
   flags.option("--output-path,-o", "FOLDER", "Where the results go (default: a folder in results)",
                [this](const auto& text) { job.output = read_path(text); });
-  flags.option("--weights-dir", "FOLDER", "Holds codeformer.pth and the others (default: in the cache)",
+  flags.option("--weights-dir", "FOLDER", "Holds codeformer.pth and the others (default: download them)",
                [this](const auto& text) { job.weights_dir = read_path(text); });
   flags.option("--suffix", "TEXT", "Adds _TEXT to the results' names",
                [this](const auto& text) { job.suffix = read_suffix(text); });

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "hub/url.h"
 
 namespace gan::cli {
 namespace {
@@ -68,9 +69,9 @@ void Flags::toggle_or_option(const std::string& name, const std::string& value, 
 }
 
 void Flags::positional(const std::string& name, Presence presence, const std::string& help, Reader read) {
-  app_->add_option(name, read_each(name, std::move(read)), help)
-      ->required(presence == Presence::kRequired)
-      ->option_text(" ");
+  CLI::Option* option = app_->add_option(name, read_each(name, std::move(read)), help);
+  option->required(presence != Presence::kOptional)->option_text(" ");
+  if (presence == Presence::kOneOrMore) option->expected(1, -1)->allow_extra_args();
 }
 
 /// Spells flags with hyphens and makes each value an argument of its own, where CLI11 takes it whatever it looks like.
@@ -109,7 +110,8 @@ std::optional<std::string> Flags::parse(const std::vector<std::string>& argument
   } catch (const CLI::CallForVersion& version) {
     return version.what();
   } catch (const CLI::ExtrasError&) {
-    throw UsageError(concat("'", app_->remaining().front(), "' is neither a flag nor a flag's value."));
+    throw UsageError(
+        concat("'", hub::without_secrets(app_->remaining().front()), "' is neither a flag nor a flag's value."));
   } catch (const CLI::ParseError& error) {
     throw UsageError(concat(error.what(), "."));
   }

@@ -36,7 +36,7 @@ class Flags {
   /// A flag whose value may be left out and so needs the `=`. Without one, `read` gets an empty string.
   void toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read);
 
-  enum class Presence { kRequired, kOptional };
+  enum class Presence { kRequired, kOptional, kOneOrMore };
   void positional(const std::string& name, Presence presence, const std::string& help, Reader read);
 
   /// Calls the readers, or returns the text to print if --help or --version is among `arguments`.

@@ -134,7 +134,7 @@ void describe(const Subject& subject, const Reporting& reporting) {
 }  // namespace
 
 void InfoCommand::declare(Flags& flags) {
-  flags.positional("MODEL", Flags::Presence::kOptional, "A checkpoint, a converted folder or random:PRESET",
+  flags.positional("MODEL", Flags::Presence::kOptional, "A file, folder, official name, URL or random:PRESET",
                    [this](const auto& text) { network = read_path(text); });
   reporting.declare(flags);
 }

@@ -4,9 +4,9 @@
 #include <chrono>
 #include <optional>
 
+#include "base/progress.h"
 #include "base/system.h"
 #include "cli/common_flags.h"
-#include "cli/progress.h"
 
 namespace gan::cli {
 

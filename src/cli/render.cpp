@@ -42,7 +42,7 @@ int render(const pipelines::ImagesJob& job, const Reporting& reporting) {
 
 void RenderCommand::declare(Flags& flags) {
   flags.section("Pictures");
-  flags.option("--network,--model", "MODEL", "A checkpoint, a converted folder or random:PRESET (default: a demo)",
+  flags.option("--network,--model", "MODEL", "A file, folder, official name, URL or random:PRESET (default: a demo)",
                [this](const auto& text) { job.network = read_path(text); });
   flags.option("--seeds,--seed", "LIST", "Such as 7 or 0,1,4-6; writes seed0007.png (default 0)",
                [this](const auto& text) { job.seeds = pipelines::Seeds(text); });

@@ -15,6 +15,7 @@ struct RenderCommand {
   gan-generate inpaint            Fill holes in aligned faces
   gan-generate convert IN OUTDIR  Write a checkpoint as model.json and model.safetensors
   gan-generate info [MODEL]       Describe a model, or this build and its devices
+  gan-generate models [pull]      List the official models, or download some
 
 Examples:
   gan-generate --seed 42 --truncation 0.7

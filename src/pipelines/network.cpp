@@ -6,7 +6,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "hub/cache.h"
 #include "pipelines/presets/presets.h"
+#include "weights/model_folder.h"
 #include "weights_convert/convert.h"
 
 namespace gan::embedded {
@@ -23,6 +25,13 @@ weights::Model open_demo() {
   return convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo");
 }
 
+/// A folder of pictures that was named after their model is not that model.
+bool holds_a_model(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(std::filesystem::is_directory(path, ignored) ? path / weights::kTensorsName : path,
+                                 ignored);
+}
+
 bool looks_like_official_name(std::string_view network) {
   return (network.starts_with("stylegan2-") || network.starts_with("stylegan3-")) &&
          network.find('/') == std::string_view::npos;
@@ -30,17 +39,13 @@ bool looks_like_official_name(std::string_view network) {
 
 /// Says more than "no such file" about a name that was probably never meant as a path.
 void refuse_other_names(const std::string& network) {
-  constexpr std::string_view kDownloadIt = "Download the file yourself and give its path.";
-  if (network.find("://") != std::string::npos) {
-    throw UserError(concat(network, ": this version does not download models. ", kDownloadIt));
-  }
   if (std::ranges::count(presets::names(), network) > 0) {
     throw UserError(concat(network, ": there is no such file. For the preset with random weights, write ",
                            kRandomPrefix, network, "."));
   }
   if (looks_like_official_name(network)) {
     throw UserError(
-        concat(network, ": there is no such file here, and this version does not download models. ", kDownloadIt));
+        concat(network, ": there is no such file, and no official model of that name. ", hub::suggest_names(network)));
   }
 }
 
@@ -49,6 +54,8 @@ void refuse_other_names(const std::string& network) {
 weights::AnyModel open_any_network(const std::string& network) {
   if (network.empty()) return open_demo();
   if (network.starts_with(kRandomPrefix)) return presets::random_model(network.substr(kRandomPrefix.size()));
+  if (holds_a_model(network)) return convert::open_any_model(network);
+  if (const auto entry = hub::find_entry(network)) return hub::open(*entry, hub::settings_from_environment());
   if (std::error_code ignored; !std::filesystem::exists(network, ignored)) refuse_other_names(network);
   return convert::open_any_model(network);
 }

@@ -6,8 +6,9 @@
 
 namespace gan::pipelines {
 
-/// Opens what `--network` names: a checkpoint, a converted folder, `random:PRESET` for a preset of configs/ with
-/// seeded random weights, or, if it is empty, the built-in demo, which the log then says. Failures are UserErrors.
+/// Opens what `--network` names: a checkpoint or a converted folder; failing that, a name of the catalogue or a URL,
+/// which is downloaded unless it is cached; `random:PRESET` for a preset of configs/ with seeded random weights; or, if
+/// it is empty, the built-in demo, which the log then says. Failures are UserErrors.
 weights::Model open_network(const std::string& network);
 
 /// The same, but a file may also hold one of the face networks.

@@ -16,11 +16,26 @@
 namespace gan::weights {
 namespace {
 
+using Digest = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
+
 void check_openssl(bool succeeded) {
   if (!succeeded) throw std::runtime_error("OpenSSL could not compute a SHA-256");
 }
 
+std::string hexadecimal(const Digest& digest) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : digest) text += {kDigits[byte >> 4], kDigits[byte & 15]};
+  return text;
+}
+
 }  // namespace
+
+std::string sha256_of(std::string_view bytes) {
+  Digest digest{};
+  check_openssl(EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) == 1);
+  return hexadecimal(digest);
+}
 
 std::string sha256_of_file(const std::filesystem::path& path) {
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), &EVP_MD_CTX_free);
@@ -34,12 +49,9 @@ std::string sha256_of_file(const std::filesystem::path& path) {
   }
   if (!file.eof()) throw UserError(concat(path.string(), ": cannot read it to the end. Check the path and the disk."));
 
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  Digest digest{};
   check_openssl(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) == 1);
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned char byte : digest) text += {kDigits[byte >> 4], kDigits[byte & 15]};
-  return text;
+  return hexadecimal(digest);
 }
 
 }  // namespace gan::weights

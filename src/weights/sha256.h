@@ -2,10 +2,14 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace gan::weights {
 
-/// In hexadecimal. The file is streamed, so its size costs no memory. Throws a UserError if it cannot be read.
+/// In hexadecimal.
+std::string sha256_of(std::string_view bytes);
+
+/// The same for a file. It is streamed, so its size costs no memory. Throws a UserError if it cannot be read.
 std::string sha256_of_file(const std::filesystem::path& path);
 
 }  // namespace gan::weights

@@ -7,20 +7,12 @@
 
 #include "base/temporary_folder.h"
 #include "tests/support/files.h"
+#include "tests/support/variable.h"
 
 namespace gan {
 namespace {
 
-/// Sets an environment variable while it lives.
-class Variable {
- public:
-  Variable(const char* name, const char* value) : name_(name), old_(environment(name)) { setenv(name, value, 1); }
-  ~Variable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
+using test::Variable;
 
 TEST(System, TheCacheFolderFollowsTheMostSpecificVariable) {
   const Variable home("HOME", "/home");

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "cli/failure.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "tests/support/captured_log.h"
 
 namespace gan::cli {
@@ -33,6 +33,18 @@ TEST(Progress, ATerminalGetsABarThatStepsAsideForMessages) {
             "[##......] 1/4  2.5 s each  0:08 left\r\x1b[K"
             "note\n"
             "[##......] 1/4  2.5 s each  0:08 left\r\x1b[K");
+}
+
+TEST(Progress, BytesAreShownInMegabytesAndAHeadStartIsNotSpeed) {
+  const auto resumed = [] {
+    Progress(100'000'000, std::nullopt, Progress::Unit::kBytes, 30'000'000).update(50'000'000, 10);
+  };
+  EXPECT_EQ(captured_log(resumed), "50.0/100.0 MB  2.0 MB/s  0:25 left\n");
+}
+
+TEST(Progress, WithoutATotalThereAreOnlyFigures) {
+  EXPECT_EQ(captured_log([] { Progress(0, 80, Progress::Unit::kBytes).update(3'000'000, 2); }),
+            "0.0 MB\r\x1b[K3.0 MB  1.5 MB/s\r\x1b[K");
 }
 
 TEST(Progress, TheBarNeverWraps) {

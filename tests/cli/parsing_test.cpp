@@ -184,6 +184,10 @@ TEST(Parsing, BadUsageSaysWhatIsWrong) {
       {{"restore", "--shard", "2/2"}, "--shard: '2' is not a whole number from 0 to 1"},
       {{"restore", "--suffix", "/../a"}, "cannot be part of a file's name"},
       {{"colorize", "-w", "1"}, "See `gan-generate colorize --help`."},
+      {{"models", "pull"}, "NAME is required. See `gan-generate models pull --help`."},
+      {{"models", "get"}, "'get' is not a command of models"},
+      {{"https://me:secret@a.invalid/a"}, "'https://a.invalid/a' is not a command"},
+      {{"--seed", "1", "https://me:secret@a.invalid/a"}, "'https://a.invalid/a' is neither"},
       {{"info", "a", "b"}, "'b' is neither"},
   };
   for (const auto& bad : cases) {

@@ -21,11 +21,17 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
 
 }  // namespace
 
-Outcome run_program(const std::filesystem::path& folder, std::vector<std::string> arguments) {
+Outcome run_program(const std::filesystem::path& folder, std::vector<std::string> arguments,
+                    const Surroundings& surroundings) {
   const TempDir scratch;
   const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe").parent_path() / "../gan-generate";
   arguments.insert(arguments.begin(), program);
-  std::vector<std::string> variables = {"GAN_GENERATE_CACHE=" + scratch.path().string(), "CUDA_VISIBLE_DEVICES="};
+  std::vector<std::string> variables = surroundings.variables;
+  variables.emplace_back("CUDA_VISIBLE_DEVICES=");
+  variables.push_back("GAN_GENERATE_CACHE=" +
+                      (surroundings.cache.empty() ? scratch.path() : surroundings.cache).string());
+  variables.push_back(surroundings.mirror.empty() ? "GAN_GENERATE_OFFLINE=1"
+                                                  : "GAN_GENERATE_MIRROR=" + surroundings.mirror);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -12,8 +12,15 @@ struct Outcome {
   std::string out, err;
 };
 
-/// Runs gan-generate in `folder` and waits for it. It gets no environment but a cache folder of its own, so it sees no
-/// LD_LIBRARY_PATH and no GPU.
-Outcome run_program(const std::filesystem::path& folder, std::vector<std::string> arguments);
+struct Surroundings {
+  std::filesystem::path cache{};         ///< if empty, a fresh one
+  std::string mirror{};                  ///< a server of the test's; without one, downloads are forbidden
+  std::vector<std::string> variables{};  ///< as NAME=VALUE
+};
+
+/// Runs gan-generate in `folder` and waits for it. It inherits no environment, so it sees no LD_LIBRARY_PATH, no proxy
+/// and no GPU.
+Outcome run_program(const std::filesystem::path& folder, std::vector<std::string> arguments,
+                    const Surroundings& surroundings = {});
 
 }  // namespace gan::test

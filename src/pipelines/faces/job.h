@@ -22,7 +22,7 @@ struct Job {
   Settings settings;
   std::filesystem::path input;        ///< a picture, a video or a folder of pictures
   std::filesystem::path output;       ///< a folder; if empty, one under `results`
-  std::filesystem::path weights_dir;  ///< if empty, `weights` in the cache folder
+  std::filesystem::path weights_dir;  ///< if empty, the cache, into which what is missing is downloaded
   std::string suffix;
   media::Format format = media::Format::kPng;
   bool recursive = false, resume = false;

@@ -3,8 +3,8 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "base/system.h"
 #include "base/text.h"
+#include "hub/cache.h"
 #include "weights/model_folder.h"
 
 namespace gan::pipelines::faces {
@@ -12,8 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using weights::FaceNetwork;
-
-constexpr const char* kReleases = "https://github.com/sczhou/CodeFormer/releases/download/v0.1.0/";
 
 std::vector<FaceNetwork> needed_networks(const Settings& settings) {
   using enum FaceNetwork;
@@ -38,22 +36,33 @@ std::optional<fs::path> find(const fs::path& root, const weights::FaceNetworkNam
   return std::nullopt;
 }
 
+UserError not_in_folder(const fs::path& folder, const std::vector<hub::Entry>& missing) {
+  std::string message = concat(folder.string(), ": weights are missing. Leave out --weights-dir to have them ",
+                               "downloaded, or put these in that folder:");
+  for (const hub::Entry& entry : missing)
+    message += concat("\n  ", entry.url.shown(), "\n    licence: ", entry.licence);
+  return UserError(message);
+}
+
 }  // namespace
 
 std::vector<WeightsFile> find_weights(const Job& job) {
-  const fs::path root = job.weights_dir.empty() ? cache_folder().value_or("") / "weights" : job.weights_dir;
+  const hub::Settings downloads = hub::settings_from_environment();
+  const std::optional<fs::path> root = job.weights_dir.empty() ? downloads.folder : job.weights_dir;
   std::vector<WeightsFile> files;
-  std::string missing;
+  std::vector<hub::Entry> missing;
   for (const FaceNetwork network : needed_networks(job.settings)) {
-    if (const auto path = find(root, names_of(network))) {
-      files.push_back({network, *path});
-    } else {
-      missing += concat("\n  ", kReleases, names_of(network).file);
-    }
+    const std::optional<fs::path> path = root ? find(*root, names_of(network)) : std::nullopt;
+    files.push_back({network, path.value_or("")});
+    if (!path) missing.push_back(hub::find_entry(std::string(names_of(network).file)).value());
   }
-  if (missing.empty()) return files;
-  throw UserError(concat(root.string(), ": weights are missing. Download these into that folder, or name the one that ",
-                         "has them with --weights-dir. CodeFormer's licence allows non-commercial use only.", missing));
+  if (!missing.empty() && !job.weights_dir.empty()) throw not_in_folder(job.weights_dir, missing);
+
+  const std::vector<fs::path> fetched = hub::fetch(missing, downloads);
+  for (auto next = fetched.begin(); WeightsFile& file : files) {
+    if (file.path.empty()) file.path = *next++;
+  }
+  return files;
 }
 
 }  // namespace gan::pipelines::faces

@@ -13,7 +13,8 @@ struct WeightsFile {
   std::filesystem::path path;
 };
 
-/// The files of the networks that the job needs. A UserError lists those that are missing, with their addresses.
+/// The files of the networks that the job needs. Unless the job names a folder, those that the cache lacks are
+/// downloaded. A UserError lists those that are still missing, with their addresses.
 std::vector<WeightsFile> find_weights(const Job& job);
 
 }  // namespace gan::pipelines::faces

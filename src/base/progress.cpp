@@ -1,4 +1,4 @@
-#include "cli/progress.h"
+#include "base/progress.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 
-namespace gan::cli {
+namespace gan {
 namespace {
 
 constexpr double kSecondsBetweenBars = 0.1;
@@ -23,8 +23,9 @@ std::string clock_time(double seconds) {
 
 }  // namespace
 
-Progress::Progress(int64_t total, std::optional<int> columns) : total_(total), columns_(columns) {
-  if (columns_) log::set_status_line(bar(0, 0));
+Progress::Progress(int64_t total, std::optional<int> columns, Unit unit, int64_t head_start)
+    : total_(total), columns_(columns), unit_(unit), head_start_(head_start) {
+  if (columns_) log::set_status_line(bar(head_start_, 0));
 }
 
 Progress::~Progress() {
@@ -42,19 +43,27 @@ void Progress::update(int64_t done, double seconds) {
 }
 
 std::string Progress::figures(int64_t done, double seconds) const {
-  if (done == 0) return concat("0/", total_);
-  const double rate = static_cast<double>(done) / seconds;
-  const std::string pace = rate >= 1 ? fixed(rate, 1) + "/s" : fixed(1 / rate, 1) + " s each";
-  return concat(done, "/", total_, "  ", pace, "  ", clock_time(static_cast<double>(total_ - done) / rate), " left");
+  const bool bytes = unit_ == Unit::kBytes;
+  const auto amount = [&](int64_t count) { return bytes ? megabytes(count) : concat(count); };
+  std::string text = concat(amount(done), total_ > 0 ? "/" + amount(total_) : "", bytes ? " MB" : "");
+  if (done == head_start_) return text;
+  const double rate = static_cast<double>(done - head_start_) / seconds;
+  text += "  " + (bytes       ? megabytes(std::llround(rate)) + " MB/s"
+                  : rate >= 1 ? fixed(rate, 1) + "/s"
+                              : fixed(1 / rate, 1) + " s each");
+  if (total_ > 0) text += concat("  ", clock_time(static_cast<double>(total_ - done) / rate), " left");
+  return text;
 }
 
 std::string Progress::bar(int64_t done, double seconds) const {
   constexpr int kColumnsForFigures = 45;
   const int width = std::clamp(*columns_ - kColumnsForFigures, 5, 40);
-  const int64_t filled = width * done / total_;
-  const std::string line =
-      concat("[", std::string(filled, '#'), std::string(width - filled, '.'), "] ", figures(done, seconds));
+  std::string line = figures(done, seconds);
+  if (total_ > 0) {
+    const int64_t filled = width * std::min(done, total_) / total_;
+    line = concat("[", std::string(filled, '#'), std::string(width - filled, '.'), "] ", line);
+  }
   return line.substr(0, *columns_ - 1);  // A line that wraps could not be erased.
 }
 
-}  // namespace gan::cli
+}  // namespace gan

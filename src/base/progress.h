@@ -4,13 +4,16 @@
 #include <optional>
 #include <string>
 
-namespace gan::cli {
+namespace gan {
 
 /// Shows how a long job goes: as a bar on a terminal, and otherwise as a line in the log now and then.
 class Progress {
  public:
-  /// `columns` is the terminal's width, or nothing for plain lines.
-  Progress(int64_t total, std::optional<int> columns);
+  enum class Unit { kItems, kBytes };
+
+  /// `total` is 0 if it is not known. `columns` is the terminal's width, or nothing for plain lines. `head_start` was
+  /// done before the clock started.
+  Progress(int64_t total, std::optional<int> columns, Unit unit = Unit::kItems, int64_t head_start = 0);
   /// Erases the bar.
   ~Progress();
   Progress(const Progress&) = delete;
@@ -20,13 +23,15 @@ class Progress {
   void update(int64_t done, double seconds);
 
  private:
-  /// Such as "40/100  8.0/s  0:08 left".
+  /// Such as "40/100  8.0/s  0:08 left", or "40.0/100.0 MB  8.0 MB/s  0:08 left".
   std::string figures(int64_t done, double seconds) const;
   std::string bar(int64_t done, double seconds) const;
 
   int64_t total_;
   std::optional<int> columns_;
+  Unit unit_;
+  int64_t head_start_;
   double last_shown_ = 0;
 };
 
-}  // namespace gan::cli
+}  // namespace gan

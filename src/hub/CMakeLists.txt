@@ -1,0 +1,7 @@
+find_package(CURL 7.64 REQUIRED) # only its headers: see libcurl.h
+
+add_library(gan_hub STATIC cache.cpp catalogue.cpp download.cpp http.cpp libcurl.cpp settings.cpp url.cpp verify.cpp)
+target_include_directories(gan_hub SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_link_libraries(gan_hub PUBLIC gan_weights_convert PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+gan_embed_json_folder(gan_hub catalogue ${PROJECT_SOURCE_DIR}/configs/catalogue)

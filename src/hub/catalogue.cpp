@@ -1,0 +1,96 @@
+#include "hub/catalogue.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "weights/sha256.h"
+
+namespace gan::embedded {
+/// One JSON object that holds each file of configs/catalogue/ under its name.
+std::string_view catalogue();
+}  // namespace gan::embedded
+
+namespace gan::hub {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+Entry read_entry(const json& group, const json& model) {
+  const auto inherited = [&](const char* key) { return model.value(key, group.at(key).get<std::string>()); };
+  const std::string file = model.at("file");
+  return {.name = model.value("name", fs::path(file).stem().string()),
+          .file = file,
+          .url = Url(inherited("address") + file),
+          .official = true,
+          .family = inherited("family"),
+          .licence = inherited("licence"),
+          .bytes = model.contains("bytes") ? std::optional(model.at("bytes").get<int64_t>()) : std::nullopt,
+          .sha256 = model.value("sha256", "")};
+}
+
+std::vector<Entry> read_catalogue() {
+  std::vector<Entry> entries;
+  for (const json& group : json::parse(embedded::catalogue())) {
+    for (const json& model : group.at("models")) entries.push_back(read_entry(group, model));
+  }
+  return entries;
+}
+
+/// Short, and harmless in a path.
+std::string plain(std::string text) {
+  constexpr size_t kLongest = 60;
+  text.resize(std::min(text.size(), kLongest));
+  std::ranges::replace_if(text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  return text;
+}
+
+/// Named after its file, and after a hash of the address, since many files are called model.pt.
+Entry entry_of_address(const Url& url) {
+  constexpr size_t kDigits = 16;
+  const fs::path path = url.location();
+  const std::string hash = weights::sha256_of(url.location() + url.query()).substr(0, kDigits);
+  const std::string name = concat(path.has_stem() ? plain(path.stem()) : "model", "-", hash);
+  const std::string extension = path.has_extension() ? plain(path.extension().string().substr(1)) : "bin";
+  return {.name = name, .file = concat(name, ".", extension), .url = url};
+}
+
+}  // namespace
+
+const std::vector<Entry>& catalogue() {
+  static const std::vector<Entry> entries = read_catalogue();
+  return entries;
+}
+
+std::optional<Entry> find_entry(const std::string& text) {
+  if (!is_url(text)) {
+    const auto found = std::ranges::find_if(catalogue(), [&](const Entry& entry) {
+      return text == entry.name || text == entry.name + fs::path(entry.file).extension().string();
+    });
+    return found == catalogue().end() ? std::nullopt : std::optional(*found);
+  }
+  const Url url(text);
+  if (!url.is_http_or_https()) {
+    throw UsageError(concat(url.shown(), ": only http and https addresses are downloaded. Give the file's path."));
+  }
+  const auto found =
+      std::ranges::find_if(catalogue(), [&](const Entry& entry) { return entry.url.location() == url.location(); });
+  return found == catalogue().end() ? entry_of_address(url) : *found;
+}
+
+std::string suggest_names(const std::string& text) {
+  constexpr size_t kMost = 5;
+  std::vector<std::string> names;
+  for (const Entry& entry : catalogue()) {
+    if (entry.name.starts_with(text)) names.push_back(entry.name);
+  }
+  if (names.empty() || names.size() > kMost) return "`gan-generate models` lists them.";
+  return concat("Did you mean ", join(names, " or "), "?");
+}
+
+}  // namespace gan::hub
