@@ -22,7 +22,7 @@ struct RestoreCommand : FacesCommand {
   static constexpr const char* kName = "gan-generate restore";
   static constexpr const char* kSummary = "Restores the faces in photos or a video with CodeFormer.";
   static constexpr const char* kEpilogue = R"(Examples:
-  gan-generate restore -i photos --weights-dir weights
+  gan-generate restore -i photos
   gan-generate restore -i class.jpg -w 0.7 -s 1 --detection-size 2000 --compare
   gan-generate restore -i wedding.mp4 -w 1 --bg-upsampler realesrgan
 )";

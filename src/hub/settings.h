@@ -13,9 +13,9 @@ namespace gan::hub {
 struct Settings {
   std::optional<std::filesystem::path> folder;  ///< where models are cached
   bool offline = false;
-  std::string mirror;           ///< if not empty, the address of a folder that holds the catalogue's files
-  std::string accepted_hashes;  ///< SHA-256s that pass in place of the catalogue's, with commas between them
-  std::string certificates;     ///< if not empty, a file of the authorities to trust
+  std::string mirror{};           ///< if not empty, the address of a folder that holds the catalogue's files
+  std::string accepted_hashes{};  ///< SHA-256s that pass in place of the catalogue's, with commas between them
+  std::string certificates{};     ///< if not empty, a file of the authorities to trust
 
   std::chrono::milliseconds connect_timeout = std::chrono::seconds(15);
   std::chrono::milliseconds stall_timeout = std::chrono::seconds(30);

@@ -1,6 +1,7 @@
 // Linked into every test program. Nothing is downloaded unless a test names its own server, and no proxy of the user's
 // comes between the two.
 #include <cstdlib>
+#include <initializer_list>
 
 namespace {
 
