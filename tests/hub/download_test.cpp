@@ -114,13 +114,14 @@ TEST_F(Download, RetriesOnlyWhatMayPass) {
 
 TEST_F(Download, GivesUpOnAStallAndResumes) {
   settings_.stall_timeout = 150ms;
-  const HttpServer server([](const Request& request, size_t number) {
-    Reply reply = number == 0 ? kFirstHalf : serve_file(request, kContent);
-    reply.stall = number == 0;
+  const HttpServer server([](const Request& request, size_t) {
+    if (request.headers.contains("range")) return serve_file(request, kContent);
+    Reply reply = kFirstHalf;
+    reply.stall = true;
     return reply;
   });
   EXPECT_EQ(get(server.url()), kContent);
-  EXPECT_EQ(server.requests().at(1).headers["range"], "bytes=10-");
+  EXPECT_EQ(server.requests().back().headers["range"], "bytes=10-");
 }
 
 TEST_F(Download, ConnectingTimesOut) {

@@ -43,7 +43,7 @@ TEST(Presets, RHasTheOriginalsTensorsAndFilters) { expect_like_recipe("stylegan3
 TEST(Presets, EveryFileInConfigsIsOne) {
   std::vector<std::string> stems;
   for (const auto& file : std::filesystem::directory_iterator(test::source_path("configs"))) {
-    stems.push_back(file.path().stem());
+    if (file.is_regular_file()) stems.push_back(file.path().stem());
   }
   EXPECT_THAT(names(), testing::UnorderedElementsAreArray(stems));
 }
