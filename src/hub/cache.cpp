@@ -86,8 +86,9 @@ fs::path pull_anywhere(const Entry& entry, const Settings& settings) {
 /// For an error in the first of `entries`. Lists each that is still missing.
 UserError with_way_round(const DownloadError& error, std::span<const Entry> entries, const Settings& settings) {
   const bool mirrored = entries.front().official && !settings.mirror.empty() && !settings.offline;
-  std::string message = concat(entries.front().title(), mirrored ? ", from the mirror: " : ": ", error.what(), "\nYou can also download by hand, and ",
-                               settings.folder ? "save as shown or " : "", "use --network or --weights-dir:");
+  std::string message = concat(entries.front().title(), mirrored ? ", from the mirror: " : ": ", error.what(),
+                               "\nYou can also download by hand, then ", settings.folder ? "save as shown, or " : "",
+                               "name the copy with --network or --weights-dir:");
   for (const Entry& entry : entries) {
     if (find_cached(entry, settings)) continue;
     message += concat("\n  ", entry.url.shown());

@@ -116,7 +116,8 @@ TEST_F(Cache, AMirrorStandsInForOfficialAddressesOnly) {
   EXPECT_EQ(origin.requests().at(0).target, "/mine.pkl");
 
   settings_.mirror = "models";
-  EXPECT_THAT([&] { open(entry_on(origin, "other")); }, FailsWith("other, from the mirror: GAN_GENERATE_MIRROR must start with http"));
+  EXPECT_THAT([&] { open(entry_on(origin, "other")); },
+              FailsWith("other, from the mirror: GAN_GENERATE_MIRROR must start with http"));
 }
 
 TEST_F(Cache, OneThatCannotBeWrittenIsSkippedExceptByPull) {
