@@ -11,17 +11,19 @@ namespace {
 
 using test::FailsWith;
 
+weights::Model open_stylegan3(const std::string& network) { return std::get<weights::Model>(open_network(network)); }
+
 TEST(OpenNetwork, NoNameIsTheDemoAndTheLogSaysSo) {
   weights::Model demo;
-  EXPECT_THAT(test::captured_log([&] { demo = open_network(""); }), testing::HasSubstr("built-in demo"));
+  EXPECT_THAT(test::captured_log([&] { demo = open_stylegan3(""); }), testing::HasSubstr("built-in demo"));
   EXPECT_EQ(demo.architecture.resolution(), 256);
 
-  const weights::Model file = open_network(test::source_path("assets/landscapes-256.safetensors"));
+  const weights::Model file = open_stylegan3(test::source_path("assets/landscapes-256.safetensors"));
   EXPECT_EQ(weights::parameter_count(demo), weights::parameter_count(file));
 }
 
 TEST(OpenNetwork, RandomNamesAPreset) {
-  EXPECT_EQ(open_network("random:stylegan3-r-256").origin, "random:stylegan3-r-256");
+  EXPECT_EQ(open_stylegan3("random:stylegan3-r-256").origin, "random:stylegan3-r-256");
   EXPECT_THAT([] { open_network("random:big"); }, FailsWith("random:big", "no such preset", "stylegan3-t-1024"));
   EXPECT_THAT([] { open_network("stylegan3-t-1024"); }, FailsWith("write random:stylegan3-t-1024"));
 }
