@@ -12,7 +12,8 @@ using models::stylegan3::LayerGeometry;
 using testing::ElementsAre;
 
 std::vector<LayerGeometry> trimmed(const std::string& preset) {
-  return models::stylegan3::trimmed_layers(pipelines::open_network("random:" + preset).architecture);
+  return models::stylegan3::trimmed_layers(
+      std::get<weights::Model>(pipelines::open_network("random:" + preset)).architecture);
 }
 
 TEST(Geometry, AConvolutionGivesUpItsPaddingFirst) {

@@ -5,6 +5,7 @@
 #include "pipelines/network.h"
 #include "tests/pipelines/support.h"
 #include "tests/support/recipe.h"
+#include "tests/support/state_dict.h"
 
 namespace gan::test {
 namespace {
@@ -81,10 +82,8 @@ TEST_P(Golden, FullSizeT) { expect_full_size('t'); }
 TEST_P(Golden, FullSizeR) { expect_full_size('r'); }
 
 TEST_P(Golden, FullSizeStyleGan2) {
-  const TempDir folder;
   const std::string stem = source_path("tests/data/stylegan2/f1024");
-  containers::write_safetensors(folder / "f.safetensors", expand_recipe(stem + ".recipe.json"));
-  expect_full_size(pipelines::open_network(folder / "f.safetensors"), stem, "2", 0.7, 11);
+  expect_full_size(open_state_dict<weights::StyleGan2Model>(expand_recipe(stem + ".recipe.json")), stem, "2", 0.7, 11);
 }
 
 TEST_P(Golden, Demo) {

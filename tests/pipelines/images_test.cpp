@@ -3,12 +3,15 @@
 
 #include <atomic>
 
+#include "base/files.h"
 #include "pipelines/benchmark.h"
 #include "pipelines/worker_pool.h"
 #include "tests/support/captured_log.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
+#include "tests/weights/tiny_stylegan2.h"
+#include "weights/model_folder.h"
 
 namespace gan::test {
 namespace {
@@ -50,6 +53,21 @@ TEST_P(Images, WritesOneFileForEachSeedAndNothingElse) {
   EXPECT_EQ(picture.channels, 1);
   EXPECT_LE(compare(picture.pixels, read_png(source_path("tests/data/checkpoints/sg3_gray_seed1.png")).pixels).worst,
             1);
+}
+
+TEST_P(Images, KeepTheShapeAndTheChannelsOfAStyleGan2) {
+  use("sg2.pkl", "0");
+  job.network = folder / "model";
+  make_folder(job.network);
+  for (const int channels : {1, 4}) {
+    const weights::StyleGan2Model model = tiny_stylegan2({weights::Connections::kSkip, 3, 5, channels});
+    weights::save_model(model, job.network);
+    EXPECT_EQ(run(), 0);
+    const Picture picture = read_png(results.at(0).output);
+    EXPECT_EQ(picture.channels, channels);
+    EXPECT_EQ(picture.height, model.architecture.height());
+    EXPECT_EQ(3 * picture.width, 5 * picture.height);
+  }
 }
 
 TEST_P(Images, OneFileThatFailsDoesNotStopTheOthers) {

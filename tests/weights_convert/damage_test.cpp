@@ -1,34 +1,14 @@
-// Damaged copies of real files must end in a model or a UserError. GAN_DAMAGE_ROUNDS makes a longer run.
-#include <random>
-
-#include "base/system.h"
+// Damaged copies of real files must end in a model or a UserError.
+#include "tests/support/damage.h"
 #include "tests/weights_convert/checkpoints.h"
 
 namespace gan::convert {
 namespace {
 
-int rounds() { return std::stoi(environment("GAN_DAMAGE_ROUNDS").value_or("100")); }
+using test::is_refused;
+using test::with_flipped_bytes;
 
-/// Changes up to three bytes. Formats keep their structure near their ends, so most changes go there.
-std::string with_flipped_bytes(std::string bytes, std::mt19937& random) {
-  for (size_t flips = 1 + random() % 3; flips > 0; --flips) {
-    const size_t reach = std::min<size_t>(random() % 2 == 0 ? bytes.size() : 8192, bytes.size());
-    const size_t distance = random() % reach;
-    bytes[random() % 2 == 0 ? distance : bytes.size() - 1 - distance] ^= static_cast<char>(1 + random() % 255);
-  }
-  return bytes;
-}
-
-/// Any other exception fails the test.
-bool is_refused(const std::function<void()>& open, const std::string& origin) {
-  try {
-    open();
-    return false;
-  } catch (const UserError& error) {
-    EXPECT_THAT(error.what(), testing::StartsWith(origin));
-    return true;
-  }
-}
+int rounds() { return test::damage_rounds(100); }
 
 class DamagedSample : public testing::TestWithParam<const char*> {
  protected:

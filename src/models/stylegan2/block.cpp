@@ -37,13 +37,15 @@ Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement
     const weights::Weights own = scope.scope(name);
     const auto [weight, at] = styles.add_convolution(own, transposed ? row - 1 : row, layer.epsilon);
     Convolution conv{layer, at};
-    conv.weight = register_buffer(
-        name, (transposed ? weight.transpose(0, 1) : weight).to(placement.dtype).contiguous(kChannelsLast));
+    conv.weight = register_buffer(name, (transposed ? weight.transpose(0, 1) : weight)
+                                            .to(placement.dtype)
+                                            .contiguous(kChannelsLast)
+                                            .to(placement.device));
     conv.bias = register_buffer(name + "_bias", padded_to(own.get("bias"), {weight.size(0)}).to(placement.device));
     const double strength = layer.noise ? own.get("noise_strength").item<double>() : 0;
     if (noise_mode == NoiseMode::kRandom) conv.noise_strength = strength;
     if (noise_mode == NoiseMode::kConst && layer.noise) {
-      conv.noise = register_buffer(name + "_noise", own.get("noise_const").to(placement.device).mul(strength));
+      conv.noise = register_buffer(name + "_noise", own.get("noise_const").mul(strength).to(placement.device));
     }
     return conv;
   };
@@ -62,7 +64,7 @@ Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement
   }
   if (block.torgb) {
     const auto [weight, at] = styles.add_rgb(scope.scope("torgb"), row + 1);
-    rgb_ = {at, register_buffer("torgb", weight),
+    rgb_ = {at, register_buffer("torgb", weight.to(placement.device)),
             register_buffer("torgb_bias", scope.get("torgb.bias").to(placement.device)), block.torgb->conv_clamp};
   }
 }

@@ -29,7 +29,7 @@ at::Tensor padded_to(const at::Tensor& tensor, at::IntArrayRef sizes) {
 Styles::Styles(const Placement& placement) : device_(placement.device) { tables_.limit = placement.largest_scale(); }
 
 Styles::Added Styles::add_convolution(const weights::Weights& weights, int64_t row, double epsilon) {
-  const at::Tensor stored = weights.get("weight").to(device_);
+  const at::Tensor stored = weights.get("weight");
   const at::Tensor weight = padded_to(stored, {padded_channels(stored.size(0)), padded_channels(stored.size(1))});
   const at::Tensor squares = weight.square().sum({2, 3});
   // Filters get unit length. One of zeros stays so, and then needs a scale that is merely finite.
@@ -44,7 +44,7 @@ Styles::Added Styles::add_convolution(const weights::Weights& weights, int64_t r
 Styles::Added Styles::add_rgb(const weights::Weights& weights, int64_t row) {
   const at::Tensor stored = weights.get("weight").flatten(1);
   const double peak = std::max(stored.abs().max().item<double>(), 1e-30);
-  const at::Tensor weight = padded_to(stored.div(peak), {stored.size(0), padded_channels(stored.size(1))}).to(device_);
+  const at::Tensor weight = padded_to(stored.div(peak), {stored.size(0), padded_channels(stored.size(1))});
   return {weight, add(weights, row, weight.new_zeros(weight.sizes()), weight.new_ones({weight.size(0), 1}),
                       peak / std::sqrt(stored.size(1)))};
 }
@@ -54,7 +54,7 @@ size_t Styles::add(const weights::Weights& weights, int64_t row, const at::Tenso
   const auto keep = [&](const char* name, const at::Tensor& tensor) {
     return register_buffer(concat(name, rows_.size()), tensor.to(device_));
   };
-  const at::Tensor affine = weights.get("affine.weight").to(device_);
+  const at::Tensor affine = weights.get("affine.weight");
   const at::Tensor bias = padded_to(weights.get("affine.bias"), {energy.size(1) + 1});
   bias[-1].fill_(kConstantEntry);
   tables_.weights.push_back(keep("weight", padded_to(affine.div(std::sqrt(affine.size(1))), {bias.size(0)})));

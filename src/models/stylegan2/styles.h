@@ -25,7 +25,7 @@ struct LayerScales {
 /// Every layer's scales at once. They keep float16 maps in range as those of stylegan3::Modulation do.
 class Styles : public torch::nn::Module {
  public:
-  /// A layer's weights, scaled as its LayerScales expect and padded, in float32 on the device.
+  /// A layer's weights, scaled as its LayerScales expect and padded, in float32 on the CPU.
   struct Added {
     at::Tensor weight;
     size_t index;  ///< among the results of `forward`
