@@ -28,10 +28,17 @@ ContentError cut_short(const Parts&... cause) {
   return ContentError("the file is cut short: ", cause..., ". Download or copy it again, and check its size.");
 }
 
+inline constexpr std::string_view kSaveTheGeneratorAlone =
+    "If it is a real checkpoint, save the generator's state dict alone and use that.";
+
+template <typename... Parts>
+ContentError beyond_limit_with_cure(std::string_view cure, const Parts&... cause) {
+  return ContentError("the file is beyond a limit: ", cause..., ". ", cure);
+}
+
 template <typename... Parts>
 ContentError beyond_limit(const Parts&... cause) {
-  return ContentError("the file is beyond a limit: ", cause...,
-                      ". If it is a real checkpoint, save the generator's state dict alone and use that.");
+  return beyond_limit_with_cure(kSaveTheGeneratorAlone, cause...);
 }
 
 /// Returns `work()`. A ContentError comes out as a UserError that starts with `origin`.

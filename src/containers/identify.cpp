@@ -62,7 +62,7 @@ std::string_view what_it_is_instead(std::string_view bytes) {
 
 Container identify(std::string_view bytes) {
   if (bytes.empty()) throw ContentError("the file is empty. Download or copy it again.");
-  if (bytes.size() > kMaxFileBytes) throw beyond_limit("it is larger than ", kMaxFileBytes >> 30, " GiB");
+  check_file_size(bytes.size());
   if (bytes.starts_with("PK\x03\x04")) return Container::kTorchZip;
   if (is_safetensors(bytes)) return Container::kSafetensors;
   if (is_pickle(bytes)) return is_torch_legacy(bytes) ? Container::kTorchLegacy : Container::kPickle;

@@ -111,6 +111,10 @@ Layout Layout::row_major(std::vector<int64_t> shape) {
   return {std::move(shape), std::move(strides)};
 }
 
+int64_t byte_count(const std::vector<int64_t>& shape, ElementType type) {
+  return multiply_add(element_count(shape), element_bytes(type), 0);
+}
+
 TensorView::TensorView(Bytes storage, ElementType type, Layout layout, bool big_endian)
     : storage_(std::move(storage)),
       type_(type),
@@ -151,6 +155,12 @@ void TensorView::gather(Out* out) const {
       return convert_elements<int16_t>(storage, layout, big_endian_, out);
     case ElementType::kI8:
       return convert_elements<int8_t>(storage, layout, big_endian_, out);
+    case ElementType::kU64:
+      return convert_elements<uint64_t>(storage, layout, big_endian_, out);
+    case ElementType::kU32:
+      return convert_elements<uint32_t>(storage, layout, big_endian_, out);
+    case ElementType::kU16:
+      return convert_elements<uint16_t>(storage, layout, big_endian_, out);
     case ElementType::kU8:
     case ElementType::kBool:
       return convert_elements<uint8_t>(storage, layout, big_endian_, out);
@@ -196,5 +206,7 @@ Arrays to_arrays(const TensorViews& views) {
   }
   return arrays;
 }
+
+Array to_array(const TensorView& view) { return to_arrays({{"", view}}).at(""); }
 
 }  // namespace gan::containers

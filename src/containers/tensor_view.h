@@ -23,6 +23,9 @@ struct Layout {
   static Layout column_major(std::vector<int64_t> shape);
 };
 
+/// Of a dense tensor. Throws a ContentError if the shape is impossible.
+int64_t byte_count(const std::vector<int64_t>& shape, ElementType type);
+
 /// A tensor whose elements have not been read yet.
 class TensorView {
  public:
@@ -54,5 +57,6 @@ using TensorViews = std::map<std::string, TensorView>;
 
 /// Copies only the tensors that cannot be used in place.
 Arrays to_arrays(const TensorViews& views);
+Array to_array(const TensorView& view);
 
 }  // namespace gan::containers

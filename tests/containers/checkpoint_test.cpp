@@ -1,9 +1,8 @@
 #include "containers/checkpoint.h"
 
-#include <zip.h>
-
 #include "tests/containers/pickles.h"
 #include "tests/containers/samples.h"
+#include "tests/containers/zips.h"
 
 namespace gan::containers {
 namespace {
@@ -12,22 +11,10 @@ namespace py = test::py;
 using std::string_literals::operator""s;
 using test::FailsWith;
 using test::in_memory;
+using test::zip_of;
 using testing::ElementsAre;
 
-std::string zip_of(const std::map<std::string, std::string>& members, int method = ZIP_CM_STORE) {
-  const test::TempDir folder;
-  zip_t* archive = zip_open((folder / "zip").c_str(), ZIP_CREATE, nullptr);
-  for (const auto& [name, bytes] : members) {
-    zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
-    zip_set_file_compression(archive, zip_file_add(archive, name.c_str(), source, 0), method, 0);
-  }
-  zip_close(archive);
-  return test::read_bytes(folder / "zip");
-}
-
-Array array_of(Checkpoint& checkpoint, const Value& value) {
-  return to_arrays({{"", checkpoint.tensor(value)}}).at("");
-}
+Array array_of(Checkpoint& checkpoint, const Value& value) { return to_array(checkpoint.tensor(value)); }
 
 /// The elements of a file whose root is a tensor.
 std::vector<float> read(const std::string& file) {
