@@ -1,7 +1,7 @@
 # docs/building.md lists the variables, such as LIBTORCH, GAN_CUDA_ARCHS and JOBS.
 export BUILD ?= build
 
-.PHONY: all demo python install test lint format clean configure
+.PHONY: all demo python install test fuzz lint format clean configure
 
 all: configure
 	@scripts/build.sh gan-generate
@@ -19,6 +19,9 @@ install: configure
 test: configure
 	@scripts/build.sh all
 	@scripts/test.sh
+
+fuzz:
+	@scripts/fuzz.sh
 
 lint: configure
 	@scripts/lint.sh $(FILES)

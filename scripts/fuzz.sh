@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Runs each of FUZZ_TARGETS for FUZZ_SECONDS under libFuzzer, and stops at the first finding. See docs/safety.md.
+source "$(dirname "$0")/common.sh"
+
+LLVM=22
+folder=$BUILD-fuzz
+read -ra targets <<<"${FUZZ_TARGETS:-npy safetensors torch pickle model_json}"
+
+install_packages cmake ninja-build pkg-config "clang-$LLVM" "libclang-rt-$LLVM-dev" "llvm-$LLVM" \
+  libgmock-dev libspdlog-dev libssl-dev libzip-dev nlohmann-json3-dev
+cmake -S tests/fuzz/libfuzzer -B "$folder" -G Ninja -DCMAKE_CXX_COMPILER="clang++-$LLVM" --log-level=WARNING
+cmake --build "$folder" --parallel "$(job_count)"
+
+# Freed memory that the sanitizer holds back counts towards the limit on resident memory.
+export ASAN_OPTIONS=quarantine_size_mb=16 UBSAN_OPTIONS=print_stacktrace=1
+
+fuzz() {
+  local results=$folder/$GAN_FUZZ_TARGET
+  mkdir -p "$results/corpus"
+  say "Fuzzing $GAN_FUZZ_TARGET; the log is $results/log"
+  GAN_FUZZ_CORPUS=$results/corpus LLVM_PROFILE_FILE=/dev/null "$folder/fuzz" "$results/corpus" \
+    -max_total_time="${FUZZ_SECONDS:-60}" -max_len=32768 -timeout=5 -rss_limit_mb=500 -malloc_limit_mb=500 \
+    -dict=tests/fuzz/libfuzzer/words.dict -artifact_prefix="$results/" &>"$results/log" || {
+    tail --lines 60 "$results/log" >&2
+    fail "a finding. To repeat it, run: GAN_FUZZ_TARGET=$GAN_FUZZ_TARGET $folder/fuzz FILE"
+  }
+  grep -E '^#[0-9]+\s+(INITED|DONE)' "$results/log"
+}
+
+# Of the corpus, file by file.
+report_coverage() {
+  local results=$folder/$GAN_FUZZ_TARGET
+  LLVM_PROFILE_FILE=$results/profile.raw "$folder/fuzz" -runs=0 "$results/corpus" &>/dev/null
+  "llvm-profdata-$LLVM" merge "$results/profile.raw" -o "$results/profile"
+  "llvm-cov-$LLVM" report "$folder/fuzz" -instr-profile="$results/profile" src/containers src/weights weights_convert \
+    >"$results/coverage.txt"
+  say "Its coverage is in $results/coverage.txt"
+}
+
+for target in "${targets[@]}"; do
+  export GAN_FUZZ_TARGET=$target
+  fuzz
+  report_coverage
+done

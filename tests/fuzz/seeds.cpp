@@ -1,0 +1,123 @@
+#include "tests/fuzz/seeds.h"
+
+#include "containers/safetensors.h"
+#include "tests/containers/zips.h"
+#include "tests/weights/tiny_model.h"
+#include "tests/weights_convert/checkpoints.h"
+#include "weights/model_folder.h"
+
+namespace gan::fuzz {
+namespace {
+
+namespace py = test::py;
+using containers::Array;
+using containers::Arrays;
+
+/// Each dialect of state dict.
+std::map<std::string, Arrays> state_dicts() { return {{"stylegan3", test::tiny_model().tensors}}; }
+
+std::map<std::string, weights::AnyModel> models() { return {{"stylegan3", test::tiny_model()}}; }
+
+/// Every tensor is a view of the start of one storage, which holds ones.
+std::string torch_state_dict(const Arrays& tensors, const std::string& storage) {
+  py::Dict entries;
+  for (const auto& [name, tensor] : tensors) {
+    entries[name] = py::torch_tensor(storage, tensor.shape, containers::Layout::row_major(tensor.shape).strides);
+  }
+  std::string& first = entries.begin()->second;
+  first = py::call("torch._utils", "_rebuild_parameter", {first});
+  return py::dict(entries);
+}
+
+std::vector<float> ones_for(const Arrays& tensors) {
+  int64_t most = 0;
+  for (const auto& [name, tensor] : tensors) most = std::max(most, tensor.size());
+  return std::vector<float>(most, 1);
+}
+
+std::string numpy_scalar(const std::string& bytes) {
+  return py::call("numpy.core.multiarray", "scalar", {py::dtype("i2"), bytes});
+}
+
+std::string old_numpy_array(const Array& array) {
+  const std::string state = py::tuple({py::integer(1), py::integers(array.shape), py::dtype("f4"), py::integer(0),
+                                       py::bytes(py::raw(test::values(array)))});
+  return py::with_state(py::call("numpy.core.multiarray", "_reconstruct", {}), state);
+}
+
+std::string stylegan3_snapshot() {
+  const std::string protocol2_bytes = py::call("_codecs", "encode", {py::text("\xC2\x80\1"), py::text("latin1")});
+  const test::ModuleAttributes attributes = {
+      {"mapping", {{"_init_kwargs", py::dict({{"lr_multiplier", py::real(0.01)}})}}},
+      {"mapping.fc0", {{"activation", py::text("lrelu")}, {"weight_gain", py::real(1)}, {"bias_gain", py::real(1)}}},
+      {"synthesis", {{"output_scale", py::real(0.25)}}},
+      {"synthesis.input",
+       {{"size", old_numpy_array(test::filled({2}, 12))}, {"sampling_rate", py::real(8)}, {"bandwidth", py::real(2)}}},
+      {"synthesis.L0_16_6",
+       {{"in_size", py::integers({12, 12})},
+        {"out_size", py::integers({16, 16})},
+        {"up_factor", py::integer(4)},
+        {"down_factor", py::integer(2)},
+        {"padding", py::integers({6, 3, 6, 3})},
+        {"conv_clamp", numpy_scalar(protocol2_bytes)}}},
+      {"synthesis.L1_16_3", {{"is_torgb", py::integer(1)}, {"conv_clamp", py::kNone}}}};
+  return py::dict({{"G_ema", test::record(test::tiny_model().tensors, attributes)}, {"D", py::kNone}});
+}
+
+}  // namespace
+
+Seeds numpy_seeds() {
+  Seeds seeds;
+  for (const char* name : {"version1.npy", "version2.npy", "version3.npy"}) {
+    seeds[name] = test::read_bytes(test::source_path("tests/data/numpy") / name);
+  }
+  seeds["stored.npz"] = test::zip_of({{"a.npy", seeds["version1.npy"]}, {"b.npy", seeds["version2.npy"]}});
+  seeds["deflated.npz"] = test::zip_of({{"w.npy", seeds["version1.npy"]}}, ZIP_CM_DEFLATE);
+  return seeds;
+}
+
+Seeds safetensors_seeds() {
+  const test::TempDir folder;
+  Seeds seeds;
+  for (const auto& [name, tensors] : state_dicts()) {
+    containers::write_safetensors(folder / name, tensors);
+    seeds[name] = test::read_bytes(folder / name);
+  }
+  for (const auto& [name, model] : models()) {
+    weights::save_model(model, folder.path());
+    seeds[name + "_converted"] = test::read_bytes(folder.path() / weights::kTensorsName);
+  }
+  return seeds;
+}
+
+Seeds torch_seeds() {
+  Seeds seeds;
+  for (const auto& [name, tensors] : state_dicts()) {
+    const std::string root = py::dict({{"g_ema", torch_state_dict(tensors, py::storage("0"))}});
+    const test::ZipMembers members = {
+        {"a/data.pkl", py::dumps(root)}, {"a/byteorder", "little"}, {"a/data/0", py::raw(ones_for(tensors))}};
+    seeds[name + "_zip"] = test::zip_of(members);
+    seeds[name + "_deflated"] = test::zip_of(members, ZIP_CM_DEFLATE);
+    seeds[name + "_legacy"] = py::torch_legacy(root, {{"0", ones_for(tensors)}});
+  }
+  return seeds;
+}
+
+Seeds pickle_seeds() {
+  Seeds seeds = {{"stylegan3_snapshot", py::dumps(stylegan3_snapshot())}};
+  for (const auto& [name, tensors] : state_dicts()) {
+    const std::string stream = py::torch_legacy(py::storage("0"), {{"0", ones_for(tensors)}});
+    const std::string remember_storage = py::call("torch.storage", "_load_from_bytes", {py::bytes(stream)}) + "q\1";
+    seeds[name] = py::dumps(remember_storage + torch_state_dict(tensors, "h\1"));
+  }
+  return seeds;
+}
+
+Seeds model_json_seeds() {
+  Seeds seeds;
+  for (const auto& [name, model] : models()) seeds[name] = weights::model_json(model).dump();
+  seeds["face_parser"] = weights::model_json(weights::FaceModel{"", weights::FaceNetwork::kParser, {}}).dump();
+  return seeds;
+}
+
+}  // namespace gan::fuzz
