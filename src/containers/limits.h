@@ -1,4 +1,4 @@
-// How much a file may ask of us. Each limit is checked before the memory is taken; docs/models.md lists them.
+// How much a file may ask of us. Each limit is checked before the memory is taken; the docs list them.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +11,7 @@ namespace gan::containers {
 
 inline constexpr uint64_t kMaxFileBytes = uint64_t{8} << 30;
 inline constexpr size_t kMaxJsonBytes = size_t{8} << 20;
+inline constexpr size_t kMaxZipDirectoryBytes = size_t{1} << 20;
 inline constexpr int kMaxNesting = 200;
 inline constexpr size_t kMaxPickleSteps = 2'000'000;
 inline constexpr size_t kMaxKeyBytes = 1024;

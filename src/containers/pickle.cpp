@@ -77,17 +77,27 @@ Value decimal(std::string_view digits) {
   return {number};
 }
 
+/// Sharing lets a few bytes make us search or compare the same text over and over.
+std::string_view limit_length(std::string_view text, std::string_view what) {
+  if (text.size() > kMaxKeyBytes) throw beyond_limit(what, " is longer than ", kMaxKeyBytes, " bytes");
+  return text;
+}
+
+Value name(std::string_view module, std::string_view member) {
+  return {Name{limit_length(module, "a name"), limit_length(member, "a name")}};
+}
+
 class Machine {
  public:
-  Machine(ByteReader& input, ValueArena& arena, size_t max_steps)
-      : input_(input), arena_(arena), max_steps_(max_steps) {}
+  Machine(ByteReader& input, ValueArena& arena, size_t max_steps, size_t steps_before)
+      : input_(input), arena_(arena), max_steps_(max_steps), steps_(steps_before) {}
 
   Pickle run() {
     for (auto opcode = input_.read<Opcode>(); opcode != Opcode::kStop; opcode = input_.read<Opcode>()) {
       count_step();
       execute(opcode);
     }
-    return {&top(), std::move(persistent_ids_)};
+    return {&top(), std::move(persistent_ids_), steps_};
   }
 
  private:
@@ -159,9 +169,8 @@ class Machine {
 
   void set_entry(const Value& key, const Value& value) {
     Entries& entries = top_object().entries;
-    if (key.text().size() > kMaxKeyBytes) throw beyond_limit("a key is longer than ", kMaxKeyBytes, " bytes");
     nest(value, top());
-    if (!key.text().empty()) entries[key.text()] = &value;
+    if (!key.text().empty()) entries[limit_length(key.text(), "a key")] = &value;
   }
 
   void set_entries(const Items& keys_and_values) {
@@ -183,7 +192,12 @@ class Machine {
 
   void set_state(const Value& state) { top_object().state = nest(state, top()); }
 
-  void push_name(const Items& parts) { push({Name{parts[0]->text(), parts[1]->text()}}); }
+  void push_name(const Items& parts) { push(name(parts[0]->text(), parts[1]->text())); }
+
+  void push_global() {
+    const std::string_view module = input_.take_line();
+    push(name(module, input_.take_line()));
+  }
 
   void push_persistent_id(const Value& id) {
     persistent_ids_.push_back(&id);
@@ -205,7 +219,7 @@ class Machine {
   ByteReader& input_;
   ValueArena& arena_;
   size_t max_steps_;
-  size_t steps_ = 0;
+  size_t steps_;
   std::vector<Value*> stack_;
   std::vector<size_t> marks_;
   std::vector<Value*> memo_;
@@ -230,7 +244,7 @@ void Machine::execute(Opcode opcode) {
     case kUint8:        push_integer(input_.read<uint8_t>()); break;
     case kUint16:       push_integer(input_.read<uint16_t>()); break;
     case kInt32:        push_integer(input_.read<int32_t>()); break;
-    case kDecimal:      push(decimal(input_.take_line())); break;
+    case kDecimal:      push(decimal(limit_length(input_.take_line(), "a number"))); break;
     case kLong8:        push(twos_complement(input_.take_counted<uint8_t>())); break;
     case kLong32:       push(twos_complement(input_.take_counted<uint32_t>())); break;
     case kFloat:        push({std::bit_cast<double>(__builtin_bswap64(input_.read<uint64_t>()))}); break;
@@ -267,7 +281,7 @@ void Machine::execute(Opcode opcode) {
     case kGet8:         recall(input_.read<uint8_t>()); break;
     case kGet32:        recall(input_.read<uint32_t>()); break;
 
-    case kGlobal:       push({Name{input_.take_line(), input_.take_line()}}); break;
+    case kGlobal:       push_global(); break;
     case kStackGlobal:  push_name(pop(2)); break;
     case kReduce:
     case kNewObject:    push_object(pop(2)); break;
@@ -282,8 +296,8 @@ void Machine::execute(Opcode opcode) {
 
 }  // namespace
 
-Pickle read_pickle(ByteReader& input, ValueArena& arena, size_t max_steps) {
-  return Machine(input, arena, max_steps).run();
+Pickle read_pickle(ByteReader& input, ValueArena& arena, size_t max_steps, size_t steps_before) {
+  return Machine(input, arena, max_steps, steps_before).run();
 }
 
 }  // namespace gan::containers

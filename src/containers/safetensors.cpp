@@ -6,6 +6,7 @@
 
 #include "containers/byte_reader.h"
 #include "containers/json.h"
+#include "containers/limits.h"
 
 namespace gan::containers {
 namespace {
@@ -55,6 +56,7 @@ TensorView view_of(const Entry& entry, const Bytes& elements) {
 }  // namespace
 
 Safetensors parse_safetensors(const Bytes& bytes) {
+  check_file_size(bytes.view.size());
   ByteReader input(bytes.view);
   const json header = parse_json(input.take_counted<uint64_t>());
   if (!header.is_object()) throw damaged("its header is not a JSON object");

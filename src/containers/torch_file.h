@@ -21,7 +21,7 @@ struct TorchFile {
 /// the result.
 TorchFile read_torch_zip(const Bytes& bytes, ValueArena& arena, Budget& budget);
 
-/// The older format, which is also how a plain pickle wraps each storage. `max_steps` bounds each of its pickles.
+/// The older format, which is also how a plain pickle wraps each storage. `max_steps` bounds its pickles together.
 TorchFile read_torch_legacy(const Bytes& bytes, ValueArena& arena, size_t max_steps = kMaxPickleSteps);
 
 }  // namespace gan::containers

@@ -35,7 +35,12 @@ Storages locate_storages(ByteReader& input, const Items& ids, const Value& keys)
 
 TorchFile read_torch_legacy(const Bytes& bytes, ValueArena& arena, size_t max_steps) {
   ByteReader input(bytes.view);
-  const auto next_pickle = [&] { return read_pickle(input, arena, max_steps); };
+  size_t steps = 0;
+  const auto next_pickle = [&] {
+    Pickle pickle = read_pickle(input, arena, max_steps, steps);
+    steps = pickle.steps;
+    return pickle;
+  };
   if (!next_pickle().root->is<HugeInteger>() || next_pickle().root->number() != kProtocolVersion) {
     throw damaged("a torch stream lacks its magic number or version");
   }

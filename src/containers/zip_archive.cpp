@@ -2,10 +2,12 @@
 
 #include <zip.h>
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
 #include "containers/content_error.h"
+#include "containers/zip_limits.h"
 
 namespace gan::containers {
 namespace {
@@ -34,10 +36,9 @@ zip_t* open_archive(zip_source_t* source) {
 }  // namespace
 
 ZipArchive::ZipArchive(Bytes bytes, Budget& budget)
-    : bytes_(std::move(bytes)),
-      budget_(&budget),
-      source_(zip_source_buffer_create(bytes_.view.data(), bytes_.view.size(), /*freep=*/0, nullptr)),
-      archive_(nullptr, &zip_discard) {
+    : bytes_(std::move(bytes)), budget_(&budget), archive_(nullptr, &zip_discard) {
+  check_zip_directory(bytes_.view);
+  source_ = zip_source_buffer_create(bytes_.view.data(), bytes_.view.size(), /*freep=*/0, nullptr);
   if (source_ == nullptr) throw std::bad_alloc();
   archive_.reset(open_archive(source_));
 }
@@ -59,8 +60,14 @@ Bytes ZipArchive::read(const std::string& name) {
   if (zip_stat(archive_.get(), name.c_str(), 0, &member) != 0) throw damaged("its zip lacks ", excerpt(name));
   if (member.comp_method == ZIP_CM_STORE) {
     if (const std::optional<Bytes> stored = find_in_place(member.index, member.size)) return *stored;
+  } else if (member.comp_method != ZIP_CM_DEFLATE) {
+    throw ContentError("its zip is compressed by method ", member.comp_method,
+                       ", and only deflate can be read. Unpack it, and pack it again with `zip`.");
   }
-  if (!inflated_.contains(member.index)) inflated_[member.index] = inflate(member.index, member.size);
+  if (!inflated_.contains(member.index)) {
+    budget_->spend(std::max(member.size, member.comp_size));  // members may share bytes that inflate to nothing
+    inflated_[member.index] = inflate(member.index, member.size);
+  }
   return inflated_[member.index];
 }
 
@@ -78,8 +85,7 @@ std::optional<Bytes> ZipArchive::find_in_place(uint64_t index, uint64_t size) co
   return Bytes{stored, bytes_.owner};
 }
 
-Bytes ZipArchive::inflate(uint64_t index, uint64_t size) {
-  budget_->spend(size);
+Bytes ZipArchive::inflate(uint64_t index, uint64_t size) const {
   const Member member = open_member(archive_.get(), index);
   const auto bytes = std::make_shared<std::string>(size, '\0');
   char beyond = 0;  // libzip checks the checksum when it reaches the end

@@ -30,7 +30,7 @@ class ZipArchive {
 
  private:
   std::optional<Bytes> find_in_place(uint64_t index, uint64_t size) const;
-  Bytes inflate(uint64_t index, uint64_t size);
+  Bytes inflate(uint64_t index, uint64_t size) const;
 
   Bytes bytes_;
   Budget* budget_;

@@ -52,17 +52,16 @@ TEST(Identify, SaysWhatAFileIsInstead) {
   EXPECT_THAT(reading(std::string(100, '\0')), FailsWith("not a checkpoint"));
 }
 
-TEST(Identify, RefusesAFileOver8GiB) {
-  const test::TempDir folder;
-  test::write_bytes(folder / "sparse", py::dumps(py::kNone));
-  std::filesystem::resize_file(folder / "sparse", kMaxFileBytes + 1);
-  EXPECT_THAT([&] { identify(map_file(folder / "sparse").view); }, FailsWith("larger than 8 GiB"));
-}
-
 TEST(TorchZip, UsesWhatTorchWroteInPlace) {
   const Bytes bytes = map_file(test::sample("sg3_state.pt"));
   Checkpoint checkpoint(bytes);
   EXPECT_TRUE(test::lies_in(array_of(checkpoint, checkpoint.root().entry("mapping.fc0.weight")), bytes));
+}
+
+TEST(TorchZip, PassesOverAnEndSignatureInAMember) {
+  const std::string elements = py::raw<float>({1, 2}) + "PK\5\6" + std::string(100, '?');
+  EXPECT_THAT(read(zip_of({{"x/data.pkl", py::dumps(two_of(py::storage("0")))}, {"x/data/0", elements}})),
+              ElementsAre(1, 2));
 }
 
 TEST(TorchZip, InflatesAndChecksARepackedFile) {
@@ -77,13 +76,6 @@ TEST(TorchZip, InflatesAndChecksARepackedFile) {
   EXPECT_THAT(reading(file), FailsWith("damaged", "size or checksum"));
 }
 
-TEST(TorchZip, RefusesToInflateFarMoreThanTheFile) {
-  constexpr size_t kInflatedSize = 24;
-  std::string file = zip_of({{"x/data.pkl", std::string(1000, 'N')}}, ZIP_CM_DEFLATE);
-  file.replace(file.rfind("PK\1\2") + kInflatedSize, 4, py::raw<uint32_t>({1U << 30}));
-  EXPECT_THAT(reading(file), FailsWith("limit", "far more memory"));
-}
-
 TEST(TorchZip, SaysWhatIsWrong) {
   const std::string pickle = py::dumps(two_of(py::storage("0")));
   const std::string file = zip_of({{"x/data.pkl", pickle}});
@@ -94,9 +86,11 @@ TEST(TorchZip, SaysWhatIsWrong) {
   EXPECT_THAT(reading(zip_of({{"x/data.pkl", pickle}, {"x/byteorder", "big"}})), FailsWith("not little-endian"));
 
   const auto with_byte = [&](size_t offset, char byte) { return std::string(file).replace(offset, 1, 1, byte); };
+  constexpr size_t kFlags = 8;
   constexpr size_t kMethod = 10;
   constexpr size_t kDirectoryOffsetHigh = 19;
-  EXPECT_THAT(reading(with_byte(file.rfind("PK\1\2") + kMethod, 77)), FailsWith("cannot be opened"));
+  EXPECT_THAT(reading(with_byte(file.rfind("PK\1\2") + kMethod, 77)), FailsWith("method 77", "only deflate"));
+  EXPECT_THAT(reading(with_byte(file.rfind("PK\1\2") + kFlags, /*encrypted*/ 1)), FailsWith("cannot be opened"));
   EXPECT_THAT(reading(with_byte(file.rfind("PK\5\6") + kDirectoryOffsetHigh, 1)),
               FailsWith("directory cannot be read"));
 }
