@@ -20,7 +20,8 @@ fuzz() {
   say "Fuzzing $GAN_FUZZ_TARGET; the log is $results/log"
   GAN_FUZZ_CORPUS=$results/corpus LLVM_PROFILE_FILE=/dev/null "$folder/fuzz" "$results/corpus" \
     -max_total_time="${FUZZ_SECONDS:-60}" -max_len=32768 -timeout=5 -rss_limit_mb=500 -malloc_limit_mb=500 \
-    -dict=tests/fuzz/libfuzzer/words.dict -artifact_prefix="$results/" &>"$results/log" || {
+    -entropic_scale_per_exec_time=1 -dict=tests/fuzz/libfuzzer/words.dict -artifact_prefix="$results/" \
+    &>"$results/log" || {
     tail --lines 60 "$results/log" >&2
     fail "a finding. To repeat it, run: GAN_FUZZ_TARGET=$GAN_FUZZ_TARGET $folder/fuzz FILE"
   }

@@ -7,6 +7,7 @@
 #include "containers/checkpoint.h"
 #include "containers/npy.h"
 #include "tests/containers/samples.h"
+#include "weights/checks.h"
 #include "weights/model_json.h"
 #include "weights_convert/convert.h"
 
@@ -68,12 +69,13 @@ void read_checkpoint(const Bytes& bytes) {
     read_every_tensor(bytes);
   } catch (const containers::ContentError&) {  // NOLINT(bugprone-empty-catch): the generator may still be whole
   }
-  check_description(convert::open_model(bytes, kOrigin));
+  std::visit([](const auto& generator) { check_description(generator); }, convert::open_model(bytes, kOrigin));
 }
 
 void read_model_json(const Bytes& bytes) {
   const weights::AnyModel model = weights::parse_model_json(bytes.view, kOrigin);
   check_description(model);
+  std::visit([](const auto& kind) { weights::tensor_shapes(kind.architecture); }, model);
 }
 
 bool accepts(void (*read)(const Bytes&), std::string_view input) {

@@ -3,7 +3,10 @@
 #include "containers/safetensors.h"
 #include "tests/containers/zips.h"
 #include "tests/weights/tiny_model.h"
+#include "tests/weights/tiny_stylegan2.h"
 #include "tests/weights_convert/checkpoints.h"
+#include "tests/weights_convert/rosinality_form.h"
+#include "tests/weights_convert/tensorflow_form.h"
 #include "weights/model_folder.h"
 
 namespace gan::fuzz {
@@ -12,11 +15,30 @@ namespace {
 namespace py = test::py;
 using containers::Array;
 using containers::Arrays;
+using weights::Connections;
 
-/// Each dialect of state dict.
-std::map<std::string, Arrays> state_dicts() { return {{"stylegan3", test::tiny_model().tensors}}; }
+weights::StyleGan2Model stylegan2(Connections connections, std::vector<int64_t> channels = {2, 2}) {
+  return test::tiny_stylegan2({connections, 2, 1, 1, std::move(channels)});
+}
 
-std::map<std::string, weights::AnyModel> models() { return {{"stylegan3", test::tiny_model()}}; }
+/// With a mean latent, which takes long to compute, and with no noise in one layer.
+Arrays rosinality_state_dict() {
+  const weights::StyleGan2Model model = stylegan2(Connections::kSkip, {1, 1, 1});
+  Arrays tensors = test::rosinality::stored_form(model);
+  tensors["latent_avg"] = model.tensors.at(weights::kMeanLatent);
+  tensors.erase("noises.noise_1");
+  return tensors;
+}
+
+std::map<std::string, Arrays> state_dicts() {
+  return {{"stylegan3", test::tiny_model().tensors},
+          {"stylegan2", stylegan2(Connections::kOrig).tensors},
+          {"rosinality", rosinality_state_dict()}};
+}
+
+std::map<std::string, weights::AnyModel> models() {
+  return {{"stylegan3", test::tiny_model()}, {"stylegan2", stylegan2(Connections::kResnet)}};
+}
 
 /// Every tensor is a view of the start of one storage, which holds ones.
 std::string torch_state_dict(const Arrays& tensors, const std::string& storage) {
@@ -64,6 +86,28 @@ std::string stylegan3_snapshot() {
   return py::dict({{"G_ema", test::record(test::tiny_model().tensors, attributes)}, {"D", py::kNone}});
 }
 
+std::string stylegan2_snapshot() {
+  const test::ModuleAttributes attributes = {{"synthesis.b8.conv0",
+                                              {{"up", py::integer(2)},
+                                               {"padding", py::integer(1)},
+                                               {"use_noise", py::integer(1)},
+                                               {"activation", py::text("lrelu")},
+                                               {"act_gain", py::real(1)},
+                                               {"conv_clamp", py::kNone}}},
+                                             {"synthesis.b8.torgb", {{"conv_clamp", py::integer(256)}}}};
+  return py::dict({{"G_ema", test::record(stylegan2(Connections::kSkip).tensors, attributes)}});
+}
+
+std::string tensorflow_snapshot() {
+  const py::Dict options = {{"resample_kernel", py::integers({1, 3, 3, 1})},
+                            {"conv_clamp", py::integer(256)},
+                            {"nonlinearity", py::text("lrelu")},
+                            {"mapping_lrmul", py::real(0.01)},
+                            {"use_noise", py::integer(1)}};
+  const test::tensorflow::Variables variables(stylegan2(Connections::kResnet));
+  return py::tuple({py::kNone, py::kNone, test::tensorflow::generator(variables, options)});
+}
+
 }  // namespace
 
 Seeds numpy_seeds() {
@@ -104,7 +148,9 @@ Seeds torch_seeds() {
 }
 
 Seeds pickle_seeds() {
-  Seeds seeds = {{"stylegan3_snapshot", py::dumps(stylegan3_snapshot())}};
+  Seeds seeds = {{"stylegan3_snapshot", py::dumps(stylegan3_snapshot())},
+                 {"stylegan2_snapshot", py::dumps(stylegan2_snapshot())},
+                 {"tensorflow_snapshot", py::dumps(tensorflow_snapshot())}};
   for (const auto& [name, tensors] : state_dicts()) {
     const std::string stream = py::torch_legacy(py::storage("0"), {{"0", ones_for(tensors)}});
     const std::string remember_storage = py::call("torch.storage", "_load_from_bytes", {py::bytes(stream)}) + "q\1";
