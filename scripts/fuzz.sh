@@ -17,6 +17,10 @@ export ASAN_OPTIONS=quarantine_size_mb=16 UBSAN_OPTIONS=print_stacktrace=1
 fuzz() {
   local results=$folder/$GAN_FUZZ_TARGET
   mkdir -p "$results/corpus"
+  case $GAN_FUZZ_TARGET in # Not models, but small, with every element type, kind of view and zip record.
+    safetensors) cp tests/data/checkpoints/views_*.safetensors "$results/corpus" ;;
+    torch) cp tests/data/checkpoints/views_*.pth "$results/corpus" ;;
+  esac
   say "Fuzzing $GAN_FUZZ_TARGET; the log is $results/log"
   GAN_FUZZ_CORPUS=$results/corpus LLVM_PROFILE_FILE=/dev/null "$folder/fuzz" "$results/corpus" \
     -max_total_time="${FUZZ_SECONDS:-60}" -max_len=32768 -timeout=5 -rss_limit_mb=500 -malloc_limit_mb=500 \

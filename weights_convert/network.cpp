@@ -67,25 +67,34 @@ class Collector {
     for (const auto& [key, value] : dict.entries()) add(step_to(prefix, key), *value);
   }
 
-  void add_variables(const Value& network, const std::string& prefix) {
+  void add_variables(const Value& network, const std::string& prefix, int depth = 0) {
+    check_depth(depth);
     for (const Value* variable : network.state().entry("variables").items()) {
       add(step_to(prefix, variable->item(0).text()), variable->item(1));
     }
     for (const auto& [key, component] : network.state().entry("components").entries()) {
-      add_variables(*component, step_to(prefix, key) + "/");
+      add_variables(*component, step_to(prefix, key) + "/", depth + 1);
     }
   }
 
-  void add_module(const Value& module, const std::string& name) {
+  void add_module(const Value& module, const std::string& name, int depth = 0) {
+    check_depth(depth);
     const Value& attributes = attributes_of(module);
     network_->modules[name] = &attributes;
     const std::string prefix = name.empty() ? "" : name + ".";
     add_tensors(attributes.entry("_parameters"), prefix);
     add_tensors(attributes.entry("_buffers"), prefix);
-    for (const auto& [key, child] : attributes.entry("_modules").entries()) add_module(*child, step_to(prefix, key));
+    for (const auto& [key, child] : attributes.entry("_modules").entries()) {
+      add_module(*child, step_to(prefix, key), depth + 1);
+    }
   }
 
  private:
+  static void check_depth(int depth) {
+    if (depth > containers::kMaxNesting)
+      throw beyond_limit("its modules nest more than ", containers::kMaxNesting, " deep");
+  }
+
   void add(const std::string& name, const Value& value) {
     if (containers::is_tensor(value) && !network_->tensors.emplace(name, &value).second) {
       throw ContentError("it has two tensors named ", excerpt(name), ". Save one generator's state_dict() alone.");
@@ -95,7 +104,8 @@ class Collector {
   std::string step_to(const std::string& prefix, std::string_view key) {
     if (++entries_ > kMaxEntries) throw beyond_limit("it has more than ", kMaxEntries, " tensors and modules");
     std::string name = prefix + std::string(key);
-    if (name.size() > containers::kMaxKeyBytes) throw beyond_limit("its modules nest too deeply");
+    if (name.size() > containers::kMaxKeyBytes)
+      throw beyond_limit("a tensor's or module's full name is longer than ", containers::kMaxKeyBytes, " bytes");
     return without_prefixes(name);
   }
 

@@ -25,6 +25,8 @@ class Checkpoint {
 
   /// For a value of this checkpoint that `is_tensor`. The view may outlive the checkpoint.
   TensorView tensor(const Value& value) { return decoder_.decode(value); }
+  /// Also pays for tensors that are made up where the file has none.
+  Budget& budget() { return budget_; }
 
  private:
   TorchFile read(const Bytes& bytes);

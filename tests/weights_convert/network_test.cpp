@@ -77,7 +77,14 @@ TEST(FindNetwork, BoundsCyclesAndSharing) {
   const auto module_with = [&](const py::Dict& children, const std::string& before_state = "") {
     return py::with_state(py::call("m", "M", {}) + before_state, py::dict({{"_modules", py::dict(children)}}));
   };
-  EXPECT_THAT(opening_pickled(module_with({{"self", recall}}, remember)), FailsWith("modules nest too deeply"));
+  const auto holding_itself = [&](const std::string& name) {
+    return opening_pickled(module_with({{name, recall}}, remember));
+  };
+  EXPECT_THAT(holding_itself("a_long_name"), FailsWith("full name is longer than 1024 bytes"));
+  EXPECT_THAT(holding_itself("module"), FailsWith("modules nest more than 200 deep")) << "its name never grows";
+  const std::string own_component = py::with_state(py::call("dnnlib", "Network", {}) + remember,
+                                                   py::dict({{"components", py::dict({{"a", recall}})}}));
+  EXPECT_THAT(opening_pickled(own_component), FailsWith("modules nest more than 200 deep"));
 
   std::string doubling = module_with({});
   for (int i = 0; i < 40; ++i) doubling = module_with({{"a", doubling + remember}, {"b", recall}});

@@ -109,6 +109,13 @@ TEST(Rosinality, GivesFixedNoiseToAFileWithNone) {
   EXPECT_FLOAT_EQ(values(model.tensors.at("synthesis.b8.conv1.noise_const"))[0], -0.41675785F);
 }
 
+TEST(Rosinality, MakesNoMoreNoiseThanTheFilesSizeAllows) {
+  Arrays stored = stored_form(tiny_stylegan2({.channels = {1, 1, 1}}));
+  std::erase_if(stored, [](const auto& tensor) { return tensor.first.starts_with("noises."); });
+  stored["input.input"] = test::filled({1, 1, 1024, 1024}, 1);
+  EXPECT_THAT(test::opening_pickled(file_of(stored)), FailsWith("limit", "far more memory"));
+}
+
 TEST(Rosinality, RefusesTensorsThatDoNotFit) {
   const auto opening_with = [](const std::string& name, const std::optional<Array>& tensor) {
     Arrays stored = stored_form(tiny_stylegan2());

@@ -90,12 +90,13 @@ class Translator {
 };
 
 /// Layer `j` gets `RandomState(j).randn(height, width)` if it has no noise. Returns whether it had none.
-bool add_missing_noise(weights::StyleGan2Model& model, size_t layer) {
+bool add_missing_noise(weights::StyleGan2Model& model, size_t layer, containers::Budget& budget) {
   const size_t block = (layer + 1) / 2;
   const std::string name = block_module(block) + (layer % 2 == 0 ? ".conv1" : ".conv0") + ".noise_const";
   if (model.tensors.contains(name)) return false;
   const int64_t height = model.architecture.const_height << block;
   const int64_t width = model.architecture.const_width << block;
+  budget.spend(height * width, sizeof(float));
   NumpyRandom random(layer);
   std::vector<float> noise(height * width);
   for (float& value : noise) value = static_cast<float>(random.normal());
@@ -138,7 +139,7 @@ weights::StyleGan2Model read_rosinality(containers::Checkpoint& checkpoint, cons
 
   bool lacked_noise = false;
   for (int64_t layer = 0; layer + 1 < model.architecture.num_ws(); ++layer) {
-    if (add_missing_noise(model, layer)) lacked_noise = true;
+    if (add_missing_noise(model, layer, checkpoint.budget())) lacked_noise = true;
   }
   const weights::Mapping& mapping = model.architecture.mapping;
   const std::optional<Array> mean = stored_mean(checkpoint, network, mapping.w_dim);
