@@ -1,5 +1,8 @@
 #include "tests/fuzz/seeds.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "containers/safetensors.h"
 #include "tests/containers/zips.h"
 #include "tests/weights/tiny_model.h"
@@ -40,21 +43,24 @@ std::map<std::string, weights::AnyModel> models() {
   return {{"stylegan3", test::tiny_model()}, {"stylegan2", stylegan2(Connections::kResnet)}};
 }
 
-/// Every tensor is a view of the start of one storage, which holds ones.
+std::vector<float> elements_of(const Arrays& tensors) {
+  std::vector<float> elements;
+  for (const auto& [name, tensor] : tensors) std::ranges::copy(test::values(tensor), std::back_inserter(elements));
+  return elements;
+}
+
+/// Views of one storage, which holds `elements_of(tensors)`.
 std::string torch_state_dict(const Arrays& tensors, const std::string& storage) {
   py::Dict entries;
+  int64_t offset = 0;
   for (const auto& [name, tensor] : tensors) {
-    entries[name] = py::torch_tensor(storage, tensor.shape, containers::Layout::row_major(tensor.shape).strides);
+    entries[name] =
+        py::torch_tensor(storage, tensor.shape, containers::Layout::row_major(tensor.shape).strides, offset);
+    offset += tensor.size();
   }
   std::string& first = entries.begin()->second;
   first = py::call("torch._utils", "_rebuild_parameter", {first});
   return py::dict(entries);
-}
-
-std::vector<float> ones_for(const Arrays& tensors) {
-  int64_t most = 0;
-  for (const auto& [name, tensor] : tensors) most = std::max(most, tensor.size());
-  return std::vector<float>(most, 1);
 }
 
 std::string numpy_scalar(const std::string& bytes) {
@@ -139,10 +145,10 @@ Seeds torch_seeds() {
   for (const auto& [name, tensors] : state_dicts()) {
     const std::string root = py::dict({{"g_ema", torch_state_dict(tensors, py::storage("0"))}});
     const test::ZipMembers members = {
-        {"a/data.pkl", py::dumps(root)}, {"a/byteorder", "little"}, {"a/data/0", py::raw(ones_for(tensors))}};
+        {"a/data.pkl", py::dumps(root)}, {"a/byteorder", "little"}, {"a/data/0", py::raw(elements_of(tensors))}};
     seeds[name + "_zip"] = test::zip_of(members);
     seeds[name + "_deflated"] = test::zip_of(members, ZIP_CM_DEFLATE);
-    seeds[name + "_legacy"] = py::torch_legacy(root, {{"0", ones_for(tensors)}});
+    seeds[name + "_legacy"] = py::torch_legacy(root, {{"0", elements_of(tensors)}});
   }
   return seeds;
 }
@@ -152,7 +158,7 @@ Seeds pickle_seeds() {
                  {"stylegan2_snapshot", py::dumps(stylegan2_snapshot())},
                  {"tensorflow_snapshot", py::dumps(tensorflow_snapshot())}};
   for (const auto& [name, tensors] : state_dicts()) {
-    const std::string stream = py::torch_legacy(py::storage("0"), {{"0", ones_for(tensors)}});
+    const std::string stream = py::torch_legacy(py::storage("0"), {{"0", elements_of(tensors)}});
     const std::string remember_storage = py::call("torch.storage", "_load_from_bytes", {py::bytes(stream)}) + "q\1";
     seeds[name] = py::dumps(remember_storage + torch_state_dict(tensors, "h\1"));
   }

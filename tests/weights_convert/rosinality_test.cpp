@@ -110,7 +110,7 @@ TEST(Rosinality, GivesFixedNoiseToAFileWithNone) {
 }
 
 TEST(Rosinality, MakesNoMoreNoiseThanTheFilesSizeAllows) {
-  Arrays stored = stored_form(tiny_stylegan2({.channels = {1, 1, 1}}));
+  Arrays stored = stored_form(tiny_stylegan2({.image_channels = 1, .channels = {1, 1, 1}}));
   std::erase_if(stored, [](const auto& tensor) { return tensor.first.starts_with("noises."); });
   stored["input.input"] = test::filled({1, 1, 1024, 1024}, 1);
   EXPECT_THAT(test::opening_pickled(file_of(stored)), FailsWith("limit", "far more memory"));
