@@ -35,7 +35,7 @@ TensorView view_of(const Bytes& bytes) {
   return {{elements, bytes.owner}, header.type, std::move(header.layout), header.big_endian};
 }
 
-const Bytes& expect_zip(const Bytes& bytes) {
+Bytes expect_zip(Bytes bytes) {
   check_file_size(bytes.view.size(), kSplitIt);
   if (!bytes.view.starts_with("PK")) throw ContentError("this is not a .npz file. Write it with numpy.savez.");
   return bytes;

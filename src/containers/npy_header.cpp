@@ -36,7 +36,9 @@ class Scanner {
     expect(open);
     while (!accept(close)) {
       read_item();
-      if (!accept(",")) return expect(close);
+      if (accept(",")) continue;
+      expect(close);
+      break;
     }
   }
 

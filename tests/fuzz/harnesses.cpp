@@ -58,9 +58,12 @@ void check_description(const weights::AnyModel& model) {
 
 void read_numpy(const Bytes& bytes) {
   containers::naming_file(kOrigin, [&] {
-    if (!bytes.view.starts_with("PK")) return touch(containers::parse_npy(bytes));
-    containers::NpzFile file(bytes);
-    for (const std::string& name : file.names()) touch(file.read(name));
+    if (bytes.view.starts_with("PK")) {
+      containers::NpzFile file(bytes);
+      for (const std::string& name : file.names()) touch(file.read(name));
+    } else {
+      touch(containers::parse_npy(bytes));
+    }
   });
 }
 

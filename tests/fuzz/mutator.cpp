@@ -72,11 +72,11 @@ void Mutator::change(Json& node) {
   } else if (const auto child = std::next(node.begin(), below(node.size())); below(8) != 0) {
     change(*child);
   } else {
-    const Json copy = *child;
+    Json copy = *child;
     const std::string key = node.is_object() ? blind_(child.key()) : "";
     const size_t choice = below(3);  // remove, rename or repeat
     if (choice < 2) node.erase(child);
-    if (choice > 0) (node.is_object() ? node[key] : node.emplace_back()) = copy;
+    if (choice > 0) (node.is_object() ? node[key] : node.emplace_back()) = std::move(copy);
   }
 }
 
