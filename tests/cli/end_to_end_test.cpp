@@ -49,6 +49,18 @@ class Program : public testing::Test {
   std::string small_model_ = sample("checkpoints/sg3_t.pkl");
 };
 
+// The program is given no PATH and no GPU.
+TEST_F(Program, RendersAStyleGan2WithNoToolsAndNoCacheToWrite) {
+  test::write_bytes(folder_ / "file", "");
+  test::Surroundings surroundings;
+  surroundings.cache = folder_ / "file/cache";
+  const Outcome outcome = test::run_program(
+      folder_.path(), {"--network", sample("checkpoints/sg2.pkl"), "--seeds=3", "--noise-mode=none"}, surroundings);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("Using cpu"));
+  expect_picture("out/seed0003.png", "checkpoints/sg2_seed3.png");
+}
+
 TEST_F(Program, FindsFacesWithAConvertedDetectorAndListsWhatFailed) {
   containers::write_safetensors(folder_ / "detector", test::expand_recipe(sample("codeformer/photo_detector.json")));
   run({"convert", "detector", "weights/detection_mobilenet0.25_Final"});
