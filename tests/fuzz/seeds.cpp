@@ -154,9 +154,12 @@ Seeds torch_seeds() {
 }
 
 Seeds pickle_seeds() {
+  Arrays without_mean = rosinality_state_dict();
+  without_mean.erase("latent_avg");
   Seeds seeds = {{"stylegan3_snapshot", py::dumps(stylegan3_snapshot())},
                  {"stylegan2_snapshot", py::dumps(stylegan2_snapshot())},
-                 {"tensorflow_snapshot", py::dumps(tensorflow_snapshot())}};
+                 {"tensorflow_snapshot", py::dumps(tensorflow_snapshot())},
+                 {"rosinality_without_mean", py::dumps(test::state_dict(without_mean))}};
   for (const auto& [name, tensors] : state_dicts()) {
     const std::string stream = py::torch_legacy(py::storage("0"), {{"0", elements_of(tensors)}});
     const std::string remember_storage = py::call("torch.storage", "_load_from_bytes", {py::bytes(stream)}) + "q\1";
