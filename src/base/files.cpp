@@ -6,51 +6,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
 #include "base/error.h"
+#include "base/partial_file.h"
+#include "base/system_calls.h"
 #include "base/text.h"
 
 namespace gan {
 namespace {
 
-std::string_view cure_for(int code) {
-  switch (code) {
-    case ENOSPC:
-    case EDQUOT:
-      return "Free some space, or choose a folder on another disk.";
-    case EACCES:
-    case EPERM:
-    case EROFS:
-      return "Check the permissions, or choose another place.";
-    default:
-      return "Check the path.";
-  }
-}
-
-[[noreturn]] void fail(const std::filesystem::path& path, std::string_view action, int code) {
-  throw UserError(
-      concat(path.string(), ": cannot ", action, ": ", std::generic_category().message(code), ". ", cure_for(code)));
-}
-
 struct Unmap {
   size_t size;
   void operator()(void* mapped) const { ::munmap(mapped, size); }
 };
-
-bool write_all(int descriptor, std::span<const std::string_view> parts) {
-  for (std::string_view rest : parts) {
-    while (!rest.empty()) {
-      const ssize_t count = ::write(descriptor, rest.data(), rest.size());
-      if (count < 0 && errno != EINTR) return false;
-      if (count > 0) rest.remove_prefix(count);
-    }
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -64,14 +35,14 @@ Bytes map_file(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
-  if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail(path, "read it", errno);
+  if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail_on_file(path, "read it", errno);
   if (!S_ISREG(status.st_mode)) {
     throw UserError(concat(path.string(), ": this is a folder, a pipe or a device. Name a regular file."));
   }
   const auto size = static_cast<size_t>(status.st_size);
   if (size == 0) return {};
   void* data = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (data == MAP_FAILED) fail(path, "map it into memory", errno);
+  if (data == MAP_FAILED) fail_on_file(path, "map it into memory", errno);
   return {{static_cast<const char*>(data), size}, std::shared_ptr<void>(data, Unmap{size})};
 }
 
@@ -82,22 +53,9 @@ void release_pages(const Bytes& bytes) {
 }
 
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts) {
-  // Machines that share a folder can share a process number too, so a name that is taken is passed over.
-  static std::atomic<uint64_t> counter;
-  std::filesystem::path partial;
-  int number = -1;
-  do {
-    partial = path.parent_path() / concat(".gan-generate-", ::getpid(), "-", counter++, ".part");
-    number = ::open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  } while (number < 0 && errno == EEXIST);
-  if (number < 0) fail(path, "write it", errno);
-
-  Descriptor file(number);
-  if (!write_all(file.get(), parts) || !file.close() || ::rename(partial.c_str(), path.c_str()) != 0) {
-    const int code = errno;
-    ::unlink(partial.c_str());
-    fail(path, "write it", code);
-  }
+  PartialFile file(path);
+  for (const std::string_view part : parts) file.append(part);
+  file.publish();
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }
@@ -111,33 +69,33 @@ std::optional<FileIdentity> identify_file(const std::filesystem::path& path) {
 void make_folder(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
-  if (error) fail(path, "make this folder", error.value());
+  if (error) fail_on_file(path, "make this folder", error.value());
 }
 
 GrowingFile::GrowingFile(std::filesystem::path path)
     : path_(std::move(path)), file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
   struct stat status{};
-  if (file_.get() < 0 || ::fstat(file_.get(), &status) != 0) fail(path_, "write it", errno);
+  if (file_.get() < 0 || ::fstat(file_.get(), &status) != 0) fail_on_file(path_, "write it", errno);
   size_ = status.st_size;
 }
 
 void GrowingFile::append(std::string_view bytes) {
-  if (!write_all(file_.get(), std::span(&bytes, 1))) fail(path_, "write it", errno);
+  if (!write_all(file_.get(), bytes)) fail_on_file(path_, "write it", errno);
   size_ += std::ssize(bytes);
 }
 
 void GrowingFile::clear() {
-  if (::ftruncate(file_.get(), 0) != 0) fail(path_, "write it", errno);
+  if (::ftruncate(file_.get(), 0) != 0) fail_on_file(path_, "write it", errno);
   size_ = 0;
 }
 
 FileLock::FileLock(const std::filesystem::path& path, const std::function<void()>& before_waiting)
     : file_(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-  if (file_.get() < 0) fail(path, "write it", errno);
+  if (file_.get() < 0) fail_on_file(path, "write it", errno);
   if (::flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
   if (errno == EWOULDBLOCK) before_waiting();
   while (::flock(file_.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) fail(path, "lock it", errno);
+    if (errno != EINTR) fail_on_file(path, "lock it", errno);
   }
 }
 

@@ -15,19 +15,13 @@
 
 #include "base/error.h"
 #include "base/system.h"
+#include "base/system_calls.h"
 #include "base/text.h"
 
 namespace gan {
 namespace {
 
 constexpr int64_t kKeptErrorBytes = 4096;
-
-template <typename Call>
-auto despite_signals(const Call& call) {
-  auto result = call();
-  while (result < 0 && errno == EINTR) result = call();
-  return result;
-}
 
 sigset_t only_sigpipe() {
   sigset_t signals;
@@ -113,16 +107,12 @@ bool Process::write(std::string_view bytes) {
   const sigset_t sigpipe = only_sigpipe();
   sigset_t before;
   ::pthread_sigmask(SIG_BLOCK, &sigpipe, &before);
-  while (!bytes.empty()) {
-    const ssize_t count = despite_signals([&] { return ::write(pipe_, bytes.data(), bytes.size()); });
-    if (count < 0) break;
-    bytes.remove_prefix(count);
-  }
+  const bool taken = write_all(pipe_, bytes);
   const timespec at_once{};
-  if (!bytes.empty()) despite_signals([&] { return ::sigtimedwait(&sigpipe, nullptr, &at_once); });
+  if (!taken) despite_signals([&] { return ::sigtimedwait(&sigpipe, nullptr, &at_once); });
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   trim_errors();
-  return bytes.empty();
+  return taken;
 }
 
 Process::Outcome Process::wait() {

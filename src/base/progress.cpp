@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -16,9 +15,8 @@ constexpr double kSecondsBetweenLines = 10;
 /// "0:08" or "1:02:03".
 std::string clock_time(double seconds) {
   const int64_t whole = std::llround(seconds);
-  const auto two_digits = [](int64_t number) { return concat(std::setfill('0'), std::setw(2), number); };
-  if (whole < 3600) return concat(whole / 60, ":", two_digits(whole % 60));
-  return concat(whole / 3600, ":", two_digits(whole / 60 % 60), ":", two_digits(whole % 60));
+  if (whole < 3600) return concat(whole / 60, ":", padded(whole % 60, 2));
+  return concat(whole / 3600, ":", padded(whole / 60 % 60, 2), ":", padded(whole % 60, 2));
 }
 
 }  // namespace
@@ -46,7 +44,7 @@ std::string Progress::figures(int64_t done, double seconds) const {
   const bool bytes = unit_ == Unit::kBytes;
   const auto amount = [&](int64_t count) { return bytes ? megabytes(count) : concat(count); };
   std::string text = concat(amount(done), total_ > 0 ? "/" + amount(total_) : "", bytes ? " MB" : "");
-  if (done == head_start_) return text;
+  if (done <= head_start_) return text;
   const double rate = static_cast<double>(done - head_start_) / seconds;
   text += "  " + (bytes       ? megabytes(std::llround(rate)) + " MB/s"
                   : rate >= 1 ? fixed(rate, 1) + "/s"

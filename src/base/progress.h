@@ -21,6 +21,8 @@ class Progress {
 
   /// `done` items have taken `seconds`. Most calls print nothing.
   void update(int64_t done, double seconds);
+  /// One of the items that will be counted as done took no work, and is left out of the rate.
+  void skip() { ++head_start_; }
 
  private:
   /// Such as "40/100  8.0/s  0:08 left", or "40.0/100.0 MB  8.0 MB/s  0:08 left".

@@ -28,6 +28,8 @@ std::string lowercase(std::string text) {
 
 std::string fixed(double value, int decimals) { return concat(std::fixed, std::setprecision(decimals), value); }
 
+std::string padded(int64_t number, int digits) { return concat(std::setfill('0'), std::setw(digits), number); }
+
 std::string megabytes(int64_t bytes) { return fixed(static_cast<double>(bytes) / 1e6, 1); }
 
 }  // namespace gan

@@ -40,6 +40,9 @@ std::string lowercase(std::string text);
 /// `value` with that many decimals.
 std::string fixed(double value, int decimals);
 
+/// With zeros in front, up to `digits`.
+std::string padded(int64_t number, int digits);
+
 /// In millions, with one decimal and no unit.
 std::string megabytes(int64_t bytes);
 

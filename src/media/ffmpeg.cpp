@@ -29,16 +29,17 @@ std::string url(const std::filesystem::path& path) { return "file:" + std::files
 
 Arguments input(const std::filesystem::path& path) { return {"-protocol_whitelist", "file", "-i", url(path)}; }
 
+std::filesystem::path locate(std::string_view program, const std::filesystem::path& video) {
+  if (const auto found = find_program(program)) return *found;
+  throw UserError(concat(video.string(), ": video needs the program ", program,
+                         ", which is not on the PATH. Install it, for example with `sudo apt-get install ffmpeg`."));
+}
+
 std::unique_ptr<Process> start(std::string_view program, const std::filesystem::path& video, const Arguments& arguments,
                                Process::Pipe pipe) {
-  const auto found = find_program(program);
-  if (!found) {
-    throw UserError(concat(video.string(), ": video needs the program ", program,
-                           ", which is not on the PATH. Install it, for example with `sudo apt-get install ffmpeg`."));
-  }
   Arguments all = {"-loglevel", "error"};
   append(all, arguments);
-  return std::make_unique<Process>(*found, all, pipe);
+  return std::make_unique<Process>(locate(program, video), all, pipe);
 }
 
 std::string message(const std::filesystem::path& video, std::string_view cause, std::string_view cure,

@@ -25,7 +25,10 @@ std::string url(const std::filesystem::path& path);
 /// Reads `path`, and lets it refer only to other local files: a "video" may be a playlist of addresses.
 Arguments input(const std::filesystem::path& path);
 
-/// Starts "ffmpeg" or "ffprobe", set to print only errors. If there is none, the UserError names `video`.
+/// Finds "ffmpeg" or "ffprobe". If there is none, the UserError names `video`.
+std::filesystem::path locate(std::string_view program, const std::filesystem::path& video);
+
+/// Starts it, set to print only errors.
 std::unique_ptr<Process> start(std::string_view program, const std::filesystem::path& video, const Arguments& arguments,
                                Process::Pipe pipe);
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -42,5 +43,22 @@ struct Picture {
   uint8_t* row(int64_t y) { return samples.data() + y * row_bytes(); }
   const uint8_t* row(int64_t y) const { return samples.data() + y * row_bytes(); }
 };
+
+/// Somebody else's dense rows of 8-bit pixels: gray, gray and alpha, RGB or RGBA.
+struct PictureView {
+  const uint8_t* pixels;
+  int width, height, channels;
+
+  size_t row_bytes() const { return static_cast<size_t>(width) * channels; }
+  size_t size() const { return row_bytes() * height; }
+  Picture copy() const { return {width, height, channels, 8, {pixels, pixels + size()}}; }
+};
+
+/// Throws std::invalid_argument unless it has 8 bits, and as many samples as its fields say.
+inline PictureView view_of(const Picture& picture) {
+  const PictureView view{picture.samples.data(), picture.width, picture.height, picture.channels};
+  if (picture.depth != 8 || picture.samples.size() != view.size()) throw std::invalid_argument("no 8-bit picture");
+  return view;
+}
 
 }  // namespace gan::media

@@ -11,8 +11,9 @@
 #include "media/picture.h"
 
 namespace gan {
+class PartialFile;
 class Process;
-}
+}  // namespace gan
 
 namespace gan::media {
 
@@ -41,7 +42,18 @@ class VideoReader {
   std::unique_ptr<Process> ffmpeg_;  // null once it has ended
 };
 
-/// Writes an MP4 of H.264 in yuv420p. An odd side grows by one pixel, which repeats the edge.
+/// The first three hold H.264, for which an odd side grows by one pixel that repeats the edge, and alpha is put over
+/// white. WebM holds VP9.
+enum class VideoFormat { kMp4, kMov, kMatroska, kWebm, kGif };
+
+/// By the extension, in any case.
+std::optional<VideoFormat> video_format_by_name(const std::filesystem::path& path);
+
+/// Throws the UserError that a VideoWriter would if there is no ffmpeg, before any work is done for it.
+void require_ffmpeg(const std::filesystem::path& video);
+
+struct Encoding;
+
 class VideoWriter {
  public:
   struct Settings {
@@ -49,22 +61,26 @@ class VideoWriter {
     std::string frame_rate;
     /// A file whose sound tracks, if it has any, are copied, or encoded as AAC if MP4 cannot hold them.
     std::filesystem::path audio_source{};
+    VideoFormat format = VideoFormat::kMp4;
+    int channels = 3;
   };
 
   VideoWriter(const std::filesystem::path& path, const Settings& settings);
   /// Unless finish() succeeded, kills ffmpeg and leaves no file.
   ~VideoWriter();
 
-  /// Takes RGB of 8 bits and of the settings' size, or throws std::invalid_argument.
-  void write(const Picture& frame);
+  /// Takes 8 bits of the settings' size and channels, or throws std::invalid_argument.
+  void write(const PictureView& frame);
+  void write(const Picture& frame) { write(view_of(frame)); }
   /// Only now does the file appear under its name, replacing any other.
   void finish();
 
  private:
-  struct PartialFile;
+  [[noreturn]] void fail(const std::string& failure, const std::string& last_words) const;
 
   std::filesystem::path path_;
-  int width_, height_;
+  int width_, height_, channels_;
+  std::unique_ptr<const Encoding> encoding_;
   bool has_frame_ = false;
   std::unique_ptr<PartialFile> partial_;
   std::unique_ptr<Process> ffmpeg_;  // null once it has ended; last, so that it dies before its file is removed

@@ -1,14 +1,13 @@
 #include <algorithm>
-#include <random>
 #include <stdexcept>
 #include <utility>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/log.h"
+#include "base/partial_file.h"
 #include "base/text.h"
-#include "media/ffmpeg.h"
-#include "media/video.h"
+#include "media/codecs/samples.h"
+#include "media/video_encodings.h"
 
 namespace gan::media {
 namespace {
@@ -50,95 +49,95 @@ Arguments audio_input(const std::filesystem::path& source) {
   return arguments;
 }
 
+bool drops_alpha(int channels, const Encoding& encoding) { return channels % 2 == 0 && !encoding.holds_alpha; }
+
 /// All but the name of the output.
-Arguments encoding(const VideoWriter::Settings& settings) {
+Arguments arguments_for(const VideoWriter::Settings& settings, const Encoding& encoding) {
+  constexpr const char* kPixelFormats[] = {"gray", "ya8", "rgb24", "rgba"};
+  const int channels = settings.channels - (drops_alpha(settings.channels, encoding) ? 1 : 0);
+  const auto side = [&](int pixels) { return encoding.needs_even_sides ? even(pixels) : pixels; };
   const Arguments tracks = settings.audio_source.empty() ? Arguments() : track_options(settings.audio_source);
-  Arguments arguments = {"-y", "-f", "rawvideo", "-pixel_format", "rgb24", "-framerate", settings.frame_rate};
-  append(arguments, {"-video_size", concat(even(settings.width), "x", even(settings.height))});
+  Arguments arguments = {"-y", "-f", "rawvideo", "-pixel_format", kPixelFormats[channels - 1]};
+  append(arguments, {"-framerate", settings.frame_rate});
+  append(arguments, {"-video_size", concat(side(settings.width), "x", side(settings.height))});
   append(arguments, {"-protocol_whitelist", "pipe", "-i", "pipe:0"});
   if (!tracks.empty()) append(arguments, audio_input(settings.audio_source));
-
-  append(arguments, {"-map", "0:v", "-c:v", "libx264", "-crf", "18", "-vf"});
-  // Older versions of ffmpeg take the colour tags from the options, and newer ones from the filter.
-  arguments.emplace_back(
-      "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp,format=yuv420p,setsar=1,"
-      "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709");
-  append(arguments, {"-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"});
+  append(arguments, {"-map", "0:v"});
   append(arguments, tracks);
   append(arguments, {"-strict", "experimental"});  // For FLAC before ffmpeg 6, and MP3 at low rates.
-  append(arguments, {"-movflags", "+faststart", "-f", "mp4"});
+  append(arguments, encoding.options);
   return arguments;
 }
 
-std::string with_even_sides(const Picture& frame) {
+std::string_view bytes_of(const PictureView& frame) {
+  return {reinterpret_cast<const char*>(frame.pixels), frame.size()};
+}
+
+std::string with_even_sides(const PictureView& frame) {
   std::string bytes;
-  bytes.reserve(frame.pixel_bytes() * even(frame.width) * even(frame.height));
+  bytes.reserve(static_cast<size_t>(frame.channels) * even(frame.width) * even(frame.height));
   for (int y = 0; y < even(frame.height); ++y) {
-    const std::string_view row(reinterpret_cast<const char*>(frame.row(std::min(y, frame.height - 1))),
-                               frame.row_bytes());
+    const std::string_view row =
+        bytes_of(frame).substr(std::min(y, frame.height - 1) * frame.row_bytes(), frame.row_bytes());
     bytes += row;
-    if (frame.width % 2 != 0) bytes += row.substr(row.size() - frame.pixel_bytes());
+    if (frame.width % 2 != 0) bytes += row.substr(row.size() - frame.channels);
   }
   return bytes;
 }
 
-[[noreturn]] void fail(const std::filesystem::path& path, const Process::Outcome& outcome) {
-  throw UserError(ffmpeg::message(path, "ffmpeg " + (outcome.failure.empty() ? "stopped early" : outcome.failure),
-                                  "Check the free space, and that ffmpeg has libx264.", outcome));
-}
-
 }  // namespace
 
-/// A hidden file beside the final one, which goes with this object unless it has been renamed.
-struct VideoWriter::PartialFile {
-  explicit PartialFile(const std::filesystem::path& final_path) {
-    std::random_device random;
-    path = final_path.parent_path() / concat(".gan-generate-", random(), "-", random(), ".part");
-    try {
-      write_file(path, "");
-    } catch (const UserError& error) {
-      throw UserError(final_path.string() + std::string(error.what()).substr(path.string().size()));
-    }
-  }
-  ~PartialFile() {
-    std::error_code ignored;
-    std::filesystem::remove(path, ignored);
-  }
-
-  std::filesystem::path path;
-};
+void require_ffmpeg(const std::filesystem::path& video) { ffmpeg::locate("ffmpeg", video); }
 
 VideoWriter::VideoWriter(const std::filesystem::path& path, const Settings& settings)
-    : path_(path), width_(settings.width), height_(settings.height) {
-  constexpr int kLongestSide = 16384;  // x264's
-  if (width_ < 1 || height_ < 1) throw std::invalid_argument(concat("cannot make a video of ", width_, "x", height_));
-  if (std::max(width_, height_) > kLongestSide) {
-    throw UserError(concat(path.string(), ": the frames are ", width_, "x", height_, ", but H.264 holds at most ",
-                           kLongestSide, " pixels a side. Enlarge them less."));
+    : path_(path),
+      width_(settings.width),
+      height_(settings.height),
+      channels_(settings.channels),
+      encoding_(std::make_unique<Encoding>(encoding_of(settings.format, channels_ % 2 == 0))) {
+  if (width_ < 1 || height_ < 1 || channels_ < 1 || channels_ > 4) {
+    throw std::invalid_argument(concat("cannot make a video of ", width_, "x", height_, "x", channels_));
+  }
+  if (std::max(width_, height_) > encoding_->longest_side) {
+    throw UserError(concat(path.string(), ": the frames are ", width_, "x", height_, ", but ", encoding_->codec,
+                           " holds at most ", encoding_->longest_side, " pixels a side. Make them smaller."));
+  }
+  if (drops_alpha(channels_, *encoding_)) {
+    log::info(concat(encoding_->codec, " holds no alpha, so the frames are put over white. A .webm keeps it."));
   }
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     throw UserError(path.string() + ": this is a folder. Choose another name for the video.");
   }
 
-  Arguments arguments = encoding(settings);
+  Arguments arguments = arguments_for(settings, *encoding_);
   partial_ = std::make_unique<PartialFile>(path);
-  arguments.push_back(ffmpeg::url(partial_->path));
+  arguments.push_back(ffmpeg::url(partial_->hidden_path()));
   ffmpeg_ = ffmpeg::start("ffmpeg", path, arguments, Process::Pipe::kToInput);
 }
 
 VideoWriter::~VideoWriter() = default;
 
-void VideoWriter::write(const Picture& frame) {
+void VideoWriter::write(const PictureView& frame) {
   if (!ffmpeg_) throw std::logic_error("the video has ended");
-  if (frame.width != width_ || frame.height != height_ || frame.channels != 3 || frame.depth != 8 ||
-      frame.samples.size() != frame.row_bytes() * frame.height) {
-    throw std::invalid_argument(concat("a frame must be 8-bit RGB of ", width_, "x", height_));
+  if (frame.width != width_ || frame.height != height_ || frame.channels != channels_) {
+    throw std::invalid_argument(concat("a frame must be ", width_, "x", height_, "x", channels_));
   }
-  const bool taken = width_ % 2 == 0 && height_ % 2 == 0
-                         ? ffmpeg_->write({reinterpret_cast<const char*>(frame.samples.data()), frame.samples.size()})
-                         : ffmpeg_->write(with_even_sides(frame));
-  if (!taken) fail(path_, std::exchange(ffmpeg_, nullptr)->wait());
+  std::optional<Picture> opaque;
+  if (drops_alpha(channels_, *encoding_))
+    opaque = to_eight_bits(frame.copy(), /*keep_alpha=*/false, /*keep_gray=*/true);
+  const PictureView sent = opaque ? view_of(*opaque) : frame;
+  const bool grows = encoding_->needs_even_sides && (width_ % 2 != 0 || height_ % 2 != 0);
+  if (!(grows ? ffmpeg_->write(with_even_sides(sent)) : ffmpeg_->write(bytes_of(sent)))) {
+    const Process::Outcome outcome = std::exchange(ffmpeg_, nullptr)->wait();
+    fail(outcome.failure, outcome.last_words);
+  }
   has_frame_ = true;
+}
+
+void VideoWriter::fail(const std::string& failure, const std::string& last_words) const {
+  throw UserError(ffmpeg::message(path_, "ffmpeg " + (failure.empty() ? "stopped early" : failure),
+                                  concat("Check the free space, and that ffmpeg has ", encoding_->library, "."),
+                                  {failure, last_words}));
 }
 
 void VideoWriter::finish() {
@@ -148,13 +147,11 @@ void VideoWriter::finish() {
   const Process::Outcome outcome = std::exchange(ffmpeg_, nullptr)->wait();
   if (!outcome.failure.empty() || outcome.last_words.find("Error writing trailer") != std::string::npos ||
       outcome.last_words.find("Error closing file") != std::string::npos) {
-    fail(path_, outcome);
+    fail(outcome.failure, outcome.last_words);
   }
-  std::error_code error;
-  std::filesystem::rename(partial_->path, path_, error);
-  if (error) throw UserError(concat(path_.string(), ": cannot write it: ", error.message(), ". Check the path."));
+  partial_->publish();
   if (!outcome.last_words.empty()) {
-    log::warning(ffmpeg::message(path_, "ffmpeg complained", "Check the video's sound.", outcome));
+    log::warning(ffmpeg::message(path_, "ffmpeg complained", "Check the video and its sound.", outcome));
   }
 }
 

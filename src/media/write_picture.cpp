@@ -10,6 +10,8 @@
 #include "media/codecs/codecs.h"
 #include "media/codecs/metadata.h"
 #include "media/codecs/samples.h"
+#include "media/note.h"
+#include "media/png.h"
 
 namespace gan::media {
 namespace {
@@ -40,6 +42,23 @@ void check_fields(const Picture& picture) {
   }
 }
 
+std::string encode(const Picture& picture, const Traits& traits) {
+  const auto encode_held = [&](const Picture& held) {
+    return traits.encode(held, valid_metadata(picture.metadata, held));
+  };
+  const bool fits = (traits.alpha || !picture.has_alpha()) && (traits.sixteen_bits || picture.depth == 8) &&
+                    (traits.gray || !picture.is_gray());
+  return fits ? encode_held(picture) : encode_held(to_eight_bits(picture, traits.alpha, traits.gray));
+}
+
+void write_encoded(const std::filesystem::path& path, const std::function<std::string()>& bytes) {
+  try {
+    write_file(path, bytes());
+  } catch (const CodecError& error) {
+    throw UserError(concat(path.string(), ": ", error.what()));
+  }
+}
+
 }  // namespace
 
 std::string_view extension(Format format) { return traits_of(format).extension; }
@@ -50,21 +69,23 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
   const Traits& traits = traits_of(format);
   if (std::max(width, height) <= traits.longest_side) return;
   throw UserError(concat(path.string(), ": the picture is ", width, "x", height, ", but ", traits.name,
-                         " holds at most ", traits.longest_side, " pixels a side. Use --format png or --format tiff."));
+                         " holds at most ", traits.longest_side, " pixels a side. Use --format png."));
 }
 
 void write_picture(const std::filesystem::path& path, const Picture& picture, Format format) {
   check_fields(picture);
   check_size(path, picture.width, picture.height, format);
-  const Traits& traits = traits_of(format);
-  const auto encode = [&](const Picture& held) { return traits.encode(held, valid_metadata(picture.metadata, held)); };
-  const bool fits = (traits.alpha || !picture.has_alpha()) && (traits.sixteen_bits || picture.depth == 8) &&
-                    (traits.gray || !picture.is_gray());
-  try {
-    write_file(path, fits ? encode(picture) : encode(to_eight_bits(picture, traits.alpha, traits.gray)));
-  } catch (const CodecError& error) {
-    throw UserError(concat(path.string(), ": ", error.what()));
-  }
+  write_encoded(path, [&] { return encode(picture, traits_of(format)); });
+}
+
+void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format,
+                   std::string_view note) {
+  check_size(path, picture.width, picture.height, format);
+  write_encoded(path, [&] {
+    std::string file = format == Format::kPng ? encode_png(picture) : encode(picture.copy(), traits_of(format));
+    add_note(file, format, note);
+    return file;
+  });
 }
 
 }  // namespace gan::media

@@ -27,4 +27,8 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
 /// Throws a UserError that names the file, or std::invalid_argument if the picture's fields disagree.
 void write_picture(const std::filesystem::path& path, const Picture& picture, Format format);
 
+/// The same for a picture that was rendered, with a note (see note.h) in place of metadata. A PNG is compressed for
+/// speed.
+void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format, std::string_view note);
+
 }  // namespace gan::media

@@ -44,4 +44,10 @@ std::string encode_png(const Picture& picture, const Metadata& metadata);
 std::string encode_tiff(const Picture& picture, const Metadata& metadata);
 std::string encode_webp(const Picture& picture, const Metadata& metadata);
 
+/// The file with more chunks, each a name and its bytes. Empty ones are left out.
+std::string with_webp_chunks(std::string_view file,
+                             std::initializer_list<std::pair<const char*, std::string_view>> more);
+/// Empty if there is none, or if the file is not a whole WebP.
+std::string_view find_webp_chunk(std::string_view file, const char* name);
+
 }  // namespace gan::media

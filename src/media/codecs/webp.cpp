@@ -3,6 +3,7 @@
 #include <webp/encode.h>
 #include <webp/mux.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "base/text.h"
@@ -77,20 +78,30 @@ std::string encode_webp(const Picture& picture, const Metadata& metadata) {
   WebPMemoryWriterInit(&writer);
   const Owner<WebPMemoryWriter> writer_owner(&writer, WebPMemoryWriterClear);
   encode_pixels(picture, writer);
+  return with_webp_chunks(as_view({writer.mem, writer.size}),
+                          {{"ICCP", metadata.profile}, {"EXIF", make_exif(metadata)}});
+}
 
-  const WebPData pixels{writer.mem, writer.size};
-  const Owner<WebPMux> chunks(WebPMuxCreate(&pixels, /*copy_data=*/0), WebPMuxDelete);
-  const auto add_chunk = [&](const char* name, std::string_view bytes) {
-    const WebPData data = as_data(bytes);
-    return bytes.empty() || WebPMuxSetChunk(chunks.get(), name, &data, /*copy_data=*/1) == WEBP_MUX_OK;
+std::string with_webp_chunks(std::string_view file,
+                             std::initializer_list<std::pair<const char*, std::string_view>> more) {
+  const WebPData before = as_data(file);
+  const Owner<WebPMux> chunks(WebPMuxCreate(&before, /*copy_data=*/0), WebPMuxDelete);
+  const auto add = [&](const auto& chunk) {
+    const WebPData data = as_data(chunk.second);
+    return data.size == 0 || WebPMuxSetChunk(chunks.get(), chunk.first, &data, /*copy_data=*/1) == WEBP_MUX_OK;
   };
-  WebPData file{};
-  const Owner<WebPData> file_owner(&file, WebPDataClear);
-  if (!chunks || !add_chunk("ICCP", metadata.profile) || !add_chunk("EXIF", make_exif(metadata)) ||
-      WebPMuxAssemble(chunks.get(), &file) != WEBP_MUX_OK) {
+  WebPData after{};
+  const Owner<WebPData> owner(&after, WebPDataClear);
+  if (!chunks || !std::ranges::all_of(more, add) || WebPMuxAssemble(chunks.get(), &after) != WEBP_MUX_OK) {
     fail_encoding("WebP", "its metadata cannot be added");
   }
-  return std::string(as_view(file));
+  return std::string(as_view(after));
+}
+
+std::string_view find_webp_chunk(std::string_view file, const char* name) {
+  const WebPData data = as_data(file);
+  const Owner<WebPDemuxer> chunks(WebPDemux(&data), WebPDemuxDelete);
+  return chunks ? find_chunk(*chunks, name) : "";
 }
 
 }  // namespace gan::media

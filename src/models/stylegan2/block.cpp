@@ -110,7 +110,8 @@ State Block::with_residual(const at::Tensor& x, const State& before, const std::
 State Block::forward(State state, const Block* next, const Batch& batch) const {
   at::Tensor x = std::move(state.map);
   const auto report = [&](const char* step, const at::Tensor& from, const at::Tensor& to, double products) {
-    batch.done({name_, step, 2 * products, static_cast<double>((from.nbytes() + to.nbytes()) / from.size(0))});
+    batch.done({name_, step, 2 * products,
+                static_cast<double>(from.nbytes() + to.nbytes()) / static_cast<double>(from.size(0))});
     return to;
   };
   const auto pixels = static_cast<double>(height_ * width_);

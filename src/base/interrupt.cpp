@@ -1,0 +1,62 @@
+#include "base/interrupt.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <ctime>
+
+#include "base/error.h"
+
+namespace gan {
+namespace {
+
+std::atomic<int> caught = 0;
+std::atomic<int64_t> caught_at = 0;
+
+int64_t milliseconds_now() {
+  timespec now{};
+  ::clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
+void end_by(int number) {
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void on_signal(int number) {
+  // A wrapper such as `timeout` passes one signal on twice.
+  constexpr int64_t kMillisecondsOfOnePress = 200;
+  int64_t first_at = 0;
+  if (caught_at.compare_exchange_strong(first_at, milliseconds_now())) {
+    caught = number;
+  } else if (number == SIGINT && milliseconds_now() - first_at > kMillisecondsOfOnePress) {
+    end_by(number);
+  }
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    struct sigaction action{};
+    if (::sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) continue;
+    action.sa_handler = on_signal;
+    action.sa_flags = SA_RESTART;
+    ::sigaction(number, &action, nullptr);
+  }
+}
+
+bool interrupted() { return caught != 0; }
+
+void check_not_interrupted() {
+  if (interrupted()) throw UserError("interrupted.");
+}
+
+void end_if_interrupted() {
+  if (interrupted()) end_by(caught);
+}
+
+void survive_file_size_limit() { std::signal(SIGXFSZ, SIG_IGN); }
+
+}  // namespace gan

@@ -1,0 +1,23 @@
+// A line of ASCII that gan-generate keeps inside the files that it renders.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "media/write_picture.h"
+
+namespace gan::media {
+
+/// Adds it to a file's bytes: to a PNG as the tEXt chunk "gan-generate", to a JPEG as a comment, and to a WebP as the
+/// chunk "gang". Any other format is a std::invalid_argument.
+void add_note(std::string& file, Format format, std::string_view note);
+
+/// The comment of a zip archive that carries `note`.
+std::string note_as_comment(std::string_view note);
+
+/// Of a PNG, JPEG, WebP or .npz file. Nothing if there is no such file, if it is cut short, or if it has none.
+std::optional<std::string> read_note(const std::filesystem::path& path);
+
+}  // namespace gan::media

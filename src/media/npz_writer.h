@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/partial_file.h"
+
+namespace gan::media {
+
+/// Streams one array into an uncompressed .npz of any size. Its first axis is known only at the end, which libzip,
+/// whose members cannot be revised, does not allow. Failures are UserErrors that name the file.
+class NpzWriter {
+ public:
+  enum class Type { kBytes, kFloats };
+
+  /// The array is called `name`, and each of its items has `item_shape`.
+  NpzWriter(const std::filesystem::path& path, const std::string& name, Type type, std::vector<int64_t> item_shape);
+
+  /// Takes one item's elements, in row-major order.
+  void append(const void* item);
+  /// Only now does the file appear under its name. read_note gives `note` back, unless it is empty.
+  void finish(std::string_view note);
+
+ private:
+  std::string array_header() const;
+  /// The fields that the member's own header and the directory share.
+  std::string member_fields(uint32_t checksum) const;
+  std::string sizes_field() const;
+  std::string start(uint32_t checksum) const;
+
+  PartialFile file_;
+  std::string member_;
+  Type type_;
+  std::vector<int64_t> item_shape_;
+  size_t item_bytes_;
+  int64_t items_ = 0;
+  uint32_t items_checksum_ = 0;
+};
+
+}  // namespace gan::media

@@ -1,0 +1,21 @@
+// How each kind of video file is made: ffmpeg's options, and what the kind can hold.
+#pragma once
+
+#include <string_view>
+
+#include "media/ffmpeg.h"
+#include "media/video.h"
+
+namespace gan::media {
+
+struct Encoding {
+  std::string_view codec, library;  ///< as messages call them
+  int longest_side;
+  bool needs_even_sides, holds_alpha;
+  /// For the first stream, up to the output's name.
+  ffmpeg::Arguments options;
+};
+
+Encoding encoding_of(VideoFormat format, bool has_alpha);
+
+}  // namespace gan::media
