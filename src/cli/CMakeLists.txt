@@ -1,13 +1,14 @@
 find_package(CLI11 2.1 REQUIRED)
 
 add_library(gan_cli STATIC
-  command_line.cpp common_flags.cpp failure.cpp flags.cpp output.cpp values.cpp
-  benchmark_report.cpp convert.cpp faces.cpp faces_report.cpp info.cpp model_report.cpp models.cpp render.cpp
-  render_report.cpp)
+  command_line.cpp common_flags.cpp failure.cpp flags.cpp jobs_file.cpp json_input.cpp output.cpp picture_flags.cpp
+  values.cpp
+  benchmark_report.cpp convert.cpp faces.cpp faces_report.cpp info.cpp mix.cpp model_report.cpp models.cpp render.cpp
+  render_report.cpp video.cpp)
 target_compile_definitions(gan_cli PRIVATE GAN_VERSION="${PROJECT_VERSION}")
 target_compile_options(gan_cli PRIVATE -O0) # nothing here is hot, and CLI11 is slow to optimise
 target_link_libraries(gan_cli PUBLIC gan_base nlohmann_json::nlohmann_json
-  PRIVATE CLI11::CLI11 gan_faces gan_hub gan_pipelines)
+  PRIVATE CLI11::CLI11 gan_faces gan_hub gan_pipelines gan_rendering)
 
 add_executable(gan-generate main.cpp)
 target_link_libraries(gan-generate PRIVATE gan_cli)

@@ -2,10 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstdlib>
 #include <iostream>
 
 #include "base/text.h"
 #include "cli/output.h"
+#include "pipelines/ops_benchmark.h"
 
 namespace gan::cli {
 namespace {
@@ -31,6 +33,7 @@ Json to_json(const BenchmarkReport& report) {
                  {"ms_per_image_end_to_end", report.ms_per_image_end_to_end},
                  {"peak_memory_mib", report.peak_memory_mib},
                  {"load_seconds", report.load_seconds}};
+  if (!report.slower_part.empty()) object["slower"] = report.slower_part;
   if (!report.layers) return object;
   object["copy_gb_per_s"] = report.layers->copy_gb_per_s;
   object["gemm_tflop_per_s"] = report.layers->gemm_tflop_per_s;
@@ -54,7 +57,8 @@ std::string format_summary(const BenchmarkReport& report) {
       {"Settings",
        concat(report.precision, ", ", report.ops, " ops, batch ", report.batch, ", threads ", report.threads)},
       {"Network alone", concat(pace(report.ms_per_image), " (median of ", report.iterations, ")")},
-      {"To files", pace(report.ms_per_image_end_to_end)},
+      {"To files", pace(report.ms_per_image_end_to_end) +
+                       (report.slower_part.empty() ? "" : concat(" (", report.slower_part, " sets the pace)"))},
       {"Peak memory", fixed(report.peak_memory_mib, 0) + " MiB"},
       {"Loading", fixed(report.load_seconds, 2) + " s"},
   });
@@ -113,8 +117,6 @@ std::string format_ops(const OpsReport& report) {
                 Json(report.shape).dump(), ". A copy moves ", fixed(report.copy_gb_per_s, 0), " GB/s.\n");
 }
 
-}  // namespace
-
 void print_benchmark(const BenchmarkReport& report, const Reporting& reporting) {
   if (reporting.json) {
     print_json(to_json(report));
@@ -130,6 +132,18 @@ void print_benchmark(const OpsReport& report, const Reporting& reporting) {
   } else {
     std::cout << format_ops(report);
   }
+}
+
+}  // namespace
+
+int run_benchmark(const Timing& timing, const runtime::Options& options, const Reporting& reporting,
+                  const std::function<BenchmarkReport()>& time_job) {
+  if (timing.ops) {
+    print_benchmark(pipelines::benchmark_ops(options, timing.options.iterations), reporting);
+  } else {
+    print_benchmark(time_job(), reporting);
+  }
+  return EXIT_SUCCESS;
 }
 
 }  // namespace gan::cli

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <functional>
+
 #include "cli/common_flags.h"
 #include "pipelines/benchmark.h"
-#include "pipelines/ops_benchmark.h"
 
 namespace gan::cli {
 
-/// Prints a benchmark's figures on standard output, as tables or as one JSON object.
-void print_benchmark(const pipelines::BenchmarkReport& report, const Reporting& reporting);
-void print_benchmark(const pipelines::OpsReport& report, const Reporting& reporting);
+/// Times the operators or, with `time_job`, the command's work, as `timing` asks. Prints the figures on standard
+/// output, as tables or as one JSON object, and gives the exit status.
+int run_benchmark(const Timing& timing, const runtime::Options& options, const Reporting& reporting,
+                  const std::function<pipelines::BenchmarkReport()>& time_job);
 
 }  // namespace gan::cli

@@ -56,15 +56,18 @@ int PrintCommand::run() const {
 Command parse_command_line(std::vector<std::string> arguments) {
   const std::optional<std::string> name = take_word(arguments);
   if (!name) return parse<RenderCommand>(arguments);
+  if (name == "video") return parse<VideoCommand>(arguments);
+  if (name == "mix") return parse<MixCommand>(arguments);
   if (name == "restore") return parse<RestoreCommand>(arguments);
   if (name == "colorize") return parse<ColorizeCommand>(arguments);
   if (name == "inpaint") return parse<InpaintCommand>(arguments);
   if (name == "convert") return parse<ConvertCommand>(arguments);
   if (name == "info") return parse<InfoCommand>(arguments);
   if (name == "models") return parse_models(std::move(arguments));
-  throw UsageError(concat("'", hub::without_secrets(*name),
-                          "' is not a command: there are restore, colorize, inpaint, convert, info and models. ",
-                          "Rendering takes only flags, as in `gan-generate --network MODEL --seeds 0-3`."));
+  throw UsageError(
+      concat("'", hub::without_secrets(*name),
+             "' is not a command: there are video, mix, restore, colorize, inpaint, convert, info and models. ",
+             "Rendering takes only flags, as in `gan-generate --network MODEL --seeds 0-3`."));
 }
 
 }  // namespace gan::cli

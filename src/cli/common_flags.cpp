@@ -23,6 +23,13 @@ void read_device(std::string_view text, runtime::Options& options) {
       numbered ? "cuda" : text, {{"auto", DeviceKind::kAuto}, {"cpu", DeviceKind::kCpu}, {"cuda", DeviceKind::kCuda}});
 }
 
+pipelines::Shard read_shard(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '/');
+  if (parts.size() != 2) throw UsageError(concat("'", text, "' is not I/N, such as 0/4."));
+  const int count = read_integer(parts[1], 1, INT_MAX);
+  return {read_integer(parts[0], 0, count - 1), count};
+}
+
 Precision read_precision(std::string_view text) {
   return read_choice<Precision>(text,
                                 {{"auto", Precision::kAuto}, {"fp32", Precision::kFp32}, {"fp16", Precision::kFp16}});
@@ -45,9 +52,10 @@ void Timing::declare(Flags& flags) {
   flags.section("Timing");
   flags.toggle_or_option("--benchmark", "layers|ops", "Time the work, each layer or the operators; keeps no files",
                          [this](const auto& text) {
-                           wanted = true;
-                           ops = !text.empty() && read_choice<bool>(text, {{"layers", false}, {"ops", true}});
-                           options.layers = !text.empty() && !ops;
+                           wanted = text != "false";
+                           const bool named = wanted && !text.empty();
+                           ops = named && read_choice<bool>(text, {{"layers", false}, {"ops", true}});
+                           options.layers = named && !ops;
                          });
   flags.option("--benchmark-iterations", "N", "Timed batches (default: a few seconds' worth)",
                [this](const auto& text) { options.iterations = read_integer(text, 1, INT_MAX); });
@@ -55,6 +63,12 @@ void Timing::declare(Flags& flags) {
 
 void Timing::check() const {
   if (options.iterations && !wanted) throw UsageError("--benchmark-iterations needs --benchmark.");
+}
+
+void declare_sharing_flags(Flags& flags, bool& resume, pipelines::Shard& shard) {
+  flags.toggle("--resume", "Skip what an earlier run has finished", resume);
+  flags.option("--shard", "I/N", "Take every Nth item from I, counted from 0",
+               [&](const auto& text) { shard = read_shard(text); });
 }
 
 void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help) {

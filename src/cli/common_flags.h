@@ -3,6 +3,7 @@
 
 #include "cli/flags.h"
 #include "pipelines/benchmark.h"
+#include "pipelines/shard.h"
 #include "runtime/options.h"
 
 namespace gan::cli {
@@ -26,6 +27,9 @@ struct Timing {
   /// Throws a UsageError for iterations without a benchmark.
   void check() const;
 };
+
+/// --resume and --shard.
+void declare_sharing_flags(Flags& flags, bool& resume, pipelines::Shard& shard);
 
 /// --device, --precision, --ops, --batch, --threads and --deterministic.
 void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help);

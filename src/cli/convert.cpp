@@ -25,8 +25,10 @@ void ConvertCommand::declare(Flags& flags) {
                    [this](const auto& text) { in = read_path(text); });
   flags.positional("OUTDIR", Flags::Presence::kRequired, "The folder to write, for --network",
                    [this](const auto& text) { outdir = read_path(text); });
-  flags.option("--set", "KEY=VALUE", "What a bare state dict cannot say; may be repeated",
-               [this](const auto& text) { read_override(text, overrides); });
+  flags.list_option("--set", "KEY=VALUE", "What a bare state dict cannot say; may be repeated",
+                    [this](const auto& texts) {
+                      for (const std::string& text : texts) read_override(text, overrides);
+                    });
   reporting.declare(flags);
 }
 

@@ -24,22 +24,9 @@ double read_fraction(std::string_view text) {
   return number;
 }
 
-pipelines::faces::Shard read_shard(std::string_view text) {
-  const std::vector<std::string_view> parts = split(text, '/');
-  if (parts.size() != 2) throw UsageError(concat("'", text, "' is not I/N, such as 0/4."));
-  const int count = read_integer(parts[1], 1, INT_MAX);
-  return {read_integer(parts[0], 0, count - 1), count};
-}
-
 std::string read_suffix(const std::string& text) {
   if (text.find('/') != std::string::npos) throw UsageError(concat("'", text, "' cannot be part of a file's name."));
   return text;
-}
-
-std::string read_frame_rate(std::string_view text) {
-  const double rate = read_number(text);
-  if (rate < 0.01 || rate > 1000) throw UsageError(concat("'", text, "' is not between 0.01 and 1000."));
-  return concat(rate);
 }
 
 media::Format read_format(std::string_view text) {
@@ -117,12 +104,10 @@ void FacesCommand::declare_files(Flags& flags, const std::string& default_input)
                [this](const auto& text) { job.format = read_format(text); });
   flags.toggle("--compare", "Also write before and after, side by side", job.settings.compare);
   flags.toggle("--recursive", "Take sub-folders too; the output mirrors them", job.recursive);
-  flags.toggle("--resume", "Skip inputs whose result exists", job.resume);
-  flags.option("--shard", "I/N", "Take every Nth input from I, counted from 0",
-               [this](const auto& text) { job.shard = read_shard(text); });
+  declare_sharing_flags(flags, job.resume, job.shard);
   flags.toggle("--save-frames", "Write a video's frames and faces as pictures too", job.save_frames);
   flags.option("--save-video-fps", "RATE", "Frames a second of the video that is written (default: the source's)",
-               [this](const auto& text) { job.frame_rate = read_frame_rate(text); });
+               [this](const auto& text) { job.frame_rate = concat(read_frame_rate(text)); });
 }
 
 void FacesCommand::declare_running(Flags& flags) {
@@ -160,13 +145,9 @@ int FacesCommand::run() const {
   }
   reporting.apply();
   note_idle_flags(job);
-  if (timing.ops) {
-    print_benchmark(pipelines::benchmark_ops(job.runtime, timing.options.iterations), reporting);
-    return EXIT_SUCCESS;
-  }
   if (timing.wanted) {
-    print_benchmark(pipelines::faces::benchmark(job, timing.options), reporting);
-    return EXIT_SUCCESS;
+    return run_benchmark(timing, job.runtime, reporting,
+                         [&] { return pipelines::faces::benchmark(job, timing.options); });
   }
   FacesReport report(job, reporting);
   const int64_t failures = pipelines::faces::run(job, {.started = [&](auto results) { report.start(results); },

@@ -89,7 +89,8 @@ void FacesReport::finish() {
     log::error(concat(failed_, " of ", done_ + failed_, " failed: ", join(first_failures_, ", "),
                       failed_ > std::ssize(first_failures_) ? " and the others above" : ""));
   }
-  if (skipped_ + done_ + failed_ == 0) log::info("This shard has no inputs.");
+  if (skipped_ + done_ + failed_ == 0 && !interrupted()) log::info("This shard has no inputs.");
+  warn_if_interrupted();
 }
 
 }  // namespace gan::cli

@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/json_input.h"
+#include "cli/values.h"
+#include "containers/content_error.h"
 #include "hub/url.h"
 
 namespace gan::cli {
@@ -13,14 +16,24 @@ namespace {
 
 /// What CLI11 reports for a flag that came without a value.
 constexpr std::string_view kNoValue = "true";
+constexpr const char* kConfig = "--config";
 
-CLI::callback_t read_each(const std::string& names, Flags::Reader read) {
+Flags::ListReader each(Flags::Reader read) {
+  return [read = std::move(read)](const std::vector<std::string>& values) { std::ranges::for_each(values, read); };
+}
+
+/// Puts `name` in front of what `read` complains of.
+void naming(std::string_view name, const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const UsageError& error) {
+    throw UsageError(concat(name, ": ", error.what()));
+  }
+}
+
+CLI::callback_t callback(const std::string& names, Flags::ListReader read) {
   return [name = names.substr(0, names.find(',')), read = std::move(read)](const CLI::results_t& values) {
-    try {
-      std::ranges::for_each(values, read);
-    } catch (const UsageError& error) {
-      throw UsageError(concat(name, ": ", error.what()));
-    }
+    naming(name, [&] { read(values); });
     return true;
   };
 }
@@ -44,32 +57,43 @@ Flags::Flags(const std::string& command, const std::string& summary, std::string
   app_->option_defaults()->take_all();
   app_->set_help_flag("-h,--help", "Print this help");
   app_->set_version_flag("--version", "gan-generate " GAN_VERSION "\n", "Print the version");
+  app_->add_option(
+          kConfig, [](const auto&) { return true; }, "A JSON object with flags as keys; the command line wins")
+      ->option_text("FILE");
 }
 
 Flags::~Flags() = default;
 
+CLI::Option* Flags::add(const std::string& names, const std::string& help, Kind kind, ListReader read) {
+  for (const std::string_view name : split(names, ',')) {
+    if (name.starts_with("--")) keys_.emplace(name.substr(2), Key{kind, read});
+  }
+  return app_->add_option(names, callback(names, std::move(read)), help)->group(section_);
+}
+
 void Flags::option(const std::string& names, const std::string& value, const std::string& help, Reader read) {
-  app_->add_option(names, read_each(names, std::move(read)), help)->option_text(value)->group(section_);
+  add(names, help, Kind::kValue, each(std::move(read)))->option_text(value);
+}
+
+void Flags::list_option(const std::string& names, const std::string& value, const std::string& help, ListReader read) {
+  add(names, help, Kind::kList, std::move(read))->option_text(value);
 }
 
 void Flags::toggle(const std::string& name, const std::string& help, bool& target) {
-  const auto set = [&target](const std::string& value) {
-    if (!value.empty()) throw UsageError(concat("this flag takes no value. Leave out '=", value, "'."));
-    target = true;
-  };
-  toggle_or_option(name, "", help, set);
+  toggle_or_option(name, "", help, [&target](const std::string& value) {
+    target = value.empty() || read_choice<bool>(lowercase(value), {{"true", true}, {"false", false}});
+  });
 }
 
 void Flags::toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read) {
   const auto read_or_empty = [read = std::move(read)](const std::string& text) { read(text == kNoValue ? "" : text); };
-  app_->add_option(name, read_each(name, read_or_empty), help)
+  add(name, help, Kind::kToggle, each(read_or_empty))
       ->expected(0)
-      ->option_text(value.empty() ? "" : concat("[=", value, "]"))
-      ->group(section_);
+      ->option_text(value.empty() ? "" : concat("[=", value, "]"));
 }
 
 void Flags::positional(const std::string& name, Presence presence, const std::string& help, Reader read) {
-  CLI::Option* option = app_->add_option(name, read_each(name, std::move(read)), help);
+  CLI::Option* option = app_->add_option(name, callback(name, each(std::move(read))), help);
   option->required(presence != Presence::kOptional)->option_text(" ");
   if (presence == Presence::kOneOrMore) option->expected(1, -1)->allow_extra_args();
 }
@@ -99,8 +123,35 @@ std::vector<std::string> Flags::normalise(const std::vector<std::string>& argume
   return result;
 }
 
+void Flags::read_keys(const nlohmann::json& object) const {
+  for (const auto& [key, value] : object.items()) {
+    const auto [name, stray] = LongFlag(key.substr(key.starts_with("--") ? 2 : 0));
+    const auto found = keys_.find(name);
+    if (found == keys_.end() || stray) throw UsageError(concat("there is no key ", containers::excerpt(key), "."));
+    if (value.is_null()) continue;
+    const Key& flag = found->second;
+    naming(key, [&, &given = value] {
+      flag.read(flag.kind == Kind::kList ? as_flag_values(given)
+                                         : std::vector{as_flag_value(given, flag.kind == Kind::kToggle)});
+    });
+  }
+}
+
+void Flags::read_configs(const std::vector<std::string>& arguments) const {
+  for (size_t i = 0; i + 1 < arguments.size() && arguments[i] != "--"; ++i) {
+    const CLI::Option* option = arguments[i].starts_with('-') ? app_->get_option_no_throw(arguments[i]) : nullptr;
+    if (option == nullptr || option->get_expected_max() == 0) continue;
+    if (arguments[i++] != kConfig) continue;
+    const std::string& file = arguments[i];
+    if (file.empty()) throw UsageError(concat(kConfig, ": the value is empty. Give a path."));
+    const nlohmann::json object = read_json_object(file);
+    naming(file, [&] { read_keys(object); });
+  }
+}
+
 std::optional<std::string> Flags::parse(const std::vector<std::string>& arguments) {
   std::vector<std::string> last_first = normalise(arguments);
+  read_configs(last_first);
   std::ranges::reverse(last_first);
   try {
     app_->parse(last_first);

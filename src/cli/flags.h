@@ -1,7 +1,10 @@
 // Declares and reads one command's flags. CLI11, which is slow to compile, stays behind this header.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,16 +12,19 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
+class Option;
 }  // namespace CLI
 
 namespace gan::cli {
 
 /// Every flag is taken with hyphens or underscores, as `--flag value` or `--flag=value`. Where a flag comes twice, its
-/// reader sees both values in order, so the last one wins unless the reader collects them.
+/// reader sees both values in order, so the last one wins unless the reader collects them. The files that --config
+/// names are read before the other flags.
 class Flags {
  public:
   /// Stores a value, or throws a UsageError about it, to which the flag's name is then added.
   using Reader = std::function<void(const std::string&)>;
+  using ListReader = std::function<void(const std::vector<std::string>&)>;
 
   /// `command` is what the user types before the flags, such as "gan-generate convert".
   Flags(const std::string& command, const std::string& summary, std::string epilogue);
@@ -31,7 +37,9 @@ class Flags {
 
   /// `names` is such as "--seeds,--seed", and `value` is what the help calls the value.
   void option(const std::string& names, const std::string& value, const std::string& help, Reader read);
-  /// A flag without a value, which sets `target`.
+  /// A flag that may be repeated. `read` gets all the values of the command line, or of a JSON key, at once.
+  void list_option(const std::string& names, const std::string& value, const std::string& help, ListReader read);
+  /// A flag that sets `target`, or with `=false` clears it.
   void toggle(const std::string& name, const std::string& help, bool& target);
   /// A flag whose value may be left out and so needs the `=`. Without one, `read` gets an empty string.
   void toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read);
@@ -43,10 +51,22 @@ class Flags {
   /// Throws a UsageError.
   std::optional<std::string> parse(const std::vector<std::string>& arguments);
 
+  /// Calls the readers of an object's keys, which are the flags' names. Throws a UsageError.
+  void read_keys(const nlohmann::json& object) const;
+
  private:
+  enum class Kind { kValue, kList, kToggle };
+  struct Key {
+    Kind kind;
+    ListReader read;
+  };
+
+  CLI::Option* add(const std::string& names, const std::string& help, Kind kind, ListReader read);
   std::vector<std::string> normalise(const std::vector<std::string>& arguments) const;
+  void read_configs(const std::vector<std::string>& arguments) const;
 
   std::unique_ptr<CLI::App> app_;
+  std::map<std::string, Key> keys_;  ///< by each long name, without its dashes
   std::string section_ = "Options";
   std::string epilogue_;
 };

@@ -4,11 +4,13 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <set>
 
 #include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
 #include "pipelines/network.h"
+#include "pipelines/rendering/record.h"
 #include "runtime/inventory.h"
 
 namespace gan::cli {
@@ -49,6 +51,29 @@ std::string to_text(const runtime::Inventory& inventory) {
   return format_table(table);
 }
 
+/// Values are printed as JSON, so that a stranger's file sends nothing odd to the terminal.
+std::string to_text(const pipelines::Record& record) {
+  const auto plain = [](const Json& value) {
+    const std::string text = value.dump(-1, ' ', /*ensure_ascii=*/true);
+    return value.is_string() ? text.substr(1, text.size() - 2) : text;
+  };
+  Table table;
+  for (const auto& [key, value] : record.items()) {
+    if (!value.is_null()) table.push_back({plain(key), plain(value)});
+  }
+  return format_table(table);
+}
+
+void refuse_other_pictures(const std::filesystem::path& path) {
+  const std::string extension = lowercase(path.extension());
+  const std::set<std::string> rendered = {".png", ".jpg", ".jpeg", ".webp", ".npz"};
+  if (std::error_code ignored; rendered.contains(extension) && std::filesystem::is_regular_file(path, ignored)) {
+    throw UserError(path.string() +
+                    ": it has no record of its settings. Another program made it or saved it again, or it "
+                    "is cut short. Name a file that gan-generate rendered, or a model.");
+  }
+}
+
 void print(const Json& json, const std::string& text, const Reporting& reporting) {
   if (reporting.json) {
     print_json(json);
@@ -60,14 +85,18 @@ void print(const Json& json, const std::string& text, const Reporting& reporting
 }  // namespace
 
 void InfoCommand::declare(Flags& flags) {
-  flags.positional("MODEL", Flags::Presence::kOptional, "A file, folder, official name, URL or random:PRESET",
+  flags.positional("MODEL", Flags::Presence::kOptional,
+                   "A file, folder, official name, URL or random:PRESET; or a rendered picture",
                    [this](const auto& text) { network = read_path(text); });
   reporting.declare(flags);
 }
 
 int InfoCommand::run() const {
   reporting.apply();
-  if (network) {
+  if (const auto record = network ? pipelines::read_record(*network) : std::nullopt) {
+    print(*record, to_text(*record), reporting);
+  } else if (network) {
+    refuse_other_pictures(*network);
     const weights::AnyModel model = pipelines::open_any_network(*network);
     print(model_report_json(model), model_report_text(model), reporting);
   } else {

@@ -1,17 +1,31 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "cli/command_line.h"
 #include "cli/failure.h"
 
-int main(int argc, char** argv) {
-  try {
-    const gan::cli::Command command = gan::cli::parse_command_line({argv + 1, argv + argc});
-    const int status = std::visit([](const auto& chosen) { return chosen.run(); }, command);
-    if (!std::cout.flush())
-      throw gan::UserError("standard output: the results could not be written. Is its disk full?");
-    return status;
-  } catch (const std::exception& error) {
-    return gan::cli::report_failure(error);
+namespace {
+
+int run(std::vector<std::string> arguments) {
+  const gan::cli::Command command = gan::cli::parse_command_line(std::move(arguments));
+  const int status = std::visit([](const auto& chosen) { return chosen.run(); }, command);
+  if (!std::cout.flush() && !gan::interrupted()) {
+    throw gan::UserError("standard output: the results could not be written. Is its disk full?");
   }
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  gan::survive_file_size_limit();
+  int status = 0;
+  try {
+    status = run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    status = gan::cli::report_failure(error);
+  }
+  gan::end_if_interrupted();
+  return status;
 }

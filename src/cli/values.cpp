@@ -30,6 +30,12 @@ std::pair<double, double> read_pair(std::string_view text) {
   return {read_number(parts[0]), read_number(parts[1])};
 }
 
+double read_frame_rate(std::string_view text) {
+  const double rate = read_number(text);
+  if (rate < 0.01 || rate > 1000) throw UsageError(concat("'", text, "' is not between 0.01 and 1000."));
+  return rate;
+}
+
 int read_integer(std::string_view text, int least, int most) {
   const std::optional<int> number = read_whole_text<int>(text);
   if (!number || *number < least || *number > most) {

@@ -18,6 +18,9 @@ double read_number(std::string_view text);
 /// Two of them, as "X,Y".
 std::pair<double, double> read_pair(std::string_view text);
 
+/// Frames a second.
+double read_frame_rate(std::string_view text);
+
 int read_integer(std::string_view text, int least, int most);
 
 /// Any text but the empty one, which is what a script's unset variable turns into.

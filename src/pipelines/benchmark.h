@@ -1,12 +1,10 @@
-// Times an images job without keeping its files.
+// What `--benchmark` is asked, and what it finds.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "pipelines/images.h"
 
 namespace gan::pipelines {
 
@@ -34,12 +32,11 @@ struct BenchmarkReport {
   int64_t resolution = 0, width = 0;  ///< `resolution` is the height
   int batch = 0, threads = 0, iterations = 0;
   double ms_per_image = 0;             ///< the network alone: the median after warm-up
-  double ms_per_image_end_to_end = 0;  ///< with PNG files written
+  double ms_per_image_end_to_end = 0;  ///< with its files written
   double peak_memory_mib = 0;          ///< what libtorch reserved on a GPU; resident memory on the CPU
   double load_seconds = 0;
   std::optional<LayerReport> layers;
+  std::string slower_part;  ///< of a video file: "network" or "ffmpeg"
 };
-
-BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& options);
 
 }  // namespace gan::pipelines

@@ -9,6 +9,7 @@
 #include "hub/cache.h"
 #include "pipelines/presets/presets.h"
 #include "weights/model_folder.h"
+#include "weights/sha256.h"
 #include "weights_convert/convert.h"
 
 namespace gan::embedded {
@@ -22,7 +23,9 @@ constexpr std::string_view kRandomPrefix = "random:";
 
 weights::Model open_demo() {
   log::info("Using the built-in demo model, which draws small landscapes. Name your own with --network.");
-  return std::get<weights::Model>(convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo"));
+  auto model = std::get<weights::Model>(convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo"));
+  model.source.sha256 = weights::sha256_of(embedded::demo_model());
+  return model;
 }
 
 /// A folder of pictures that was named after their model is not that model.

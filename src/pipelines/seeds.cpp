@@ -62,12 +62,13 @@ class SeedSet {
 
 }  // namespace
 
-Seeds::Seeds(std::string_view text) {
+Seeds::Seeds(std::string_view text, Repeats repeats) {
   SeedSet seen;
   int64_t index = 0;
   for (const std::string_view part : split(text, ',')) {
     if (part.empty()) throw UsageError(concat("'", text, "' has an empty place for a seed. Write 7, or 0,1,4-6."));
-    for (const auto [first, last] : seen.insert(read_interval(part))) {
+    const Interval interval = read_interval(part);
+    for (const auto [first, last] : repeats == Repeats::kKept ? std::vector{interval} : seen.insert(interval)) {
       ranges_.push_back({index, static_cast<uint32_t>(first), static_cast<uint32_t>(last)});
       index += last - first + 1;
     }
@@ -82,6 +83,20 @@ int64_t Seeds::size() const {
 uint32_t Seeds::operator[](int64_t index) const {
   const Range& range = *std::prev(std::ranges::upper_bound(ranges_, index, {}, &Range::index));
   return range.first + static_cast<uint32_t>(index - range.index);
+}
+
+bool Seeds::contains(uint32_t seed) const {
+  return std::ranges::any_of(ranges_, [&](const Range& range) { return range.first <= seed && seed <= range.last; });
+}
+
+uint32_t Seeds::largest() const { return std::ranges::max(ranges_, {}, &Range::last).last; }
+
+std::string Seeds::text() const {
+  std::vector<std::string> parts;
+  for (const Range& range : ranges_) {
+    parts.push_back(range.first == range.last ? concat(range.first) : concat(range.first, "-", range.last));
+  }
+  return join(parts, ",");
 }
 
 }  // namespace gan::pipelines

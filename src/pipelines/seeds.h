@@ -1,19 +1,26 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace gan::pipelines {
 
-/// Seeds in the order given, each once. Ranges are never expanded.
+/// Seeds in the order given. Ranges are never expanded.
 class Seeds {
  public:
-  /// Reads "7" or "0,1,4-6". A seed that comes again is dropped. Throws a UsageError that quotes the bad part.
-  explicit Seeds(std::string_view text = "0");
+  enum class Repeats { kDropped, kKept };
+
+  /// Reads "7" or "0,1,4-6". Throws a UsageError that quotes the bad part.
+  explicit Seeds(std::string_view text = "0", Repeats repeats = Repeats::kDropped);
 
   int64_t size() const;
   uint32_t operator[](int64_t index) const;
+  bool contains(uint32_t seed) const;
+  uint32_t largest() const;
+  /// As the constructor reads it.
+  std::string text() const;
 
  private:
   struct Range {

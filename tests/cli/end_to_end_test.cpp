@@ -1,10 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include <sstream>
-
 #include "base/files.h"
 #include "containers/safetensors.h"
-#include "tests/cli/program.h"
+#include "tests/cli/program_test.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
 #include "tests/support/recipe.h"
@@ -17,37 +15,6 @@ using test::Outcome;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-std::string sample(const std::string& name) {
-  return std::filesystem::absolute(test::source_path("tests/data/" + name));
-}
-
-std::vector<json> json_lines(const Outcome& outcome) {
-  std::vector<json> objects;
-  std::istringstream in(outcome.out);
-  for (std::string line; std::getline(in, line);) objects.push_back(json::parse(line));
-  return objects;
-}
-
-class Program : public testing::Test {
- protected:
-  /// Expects `status`.
-  Outcome run(const std::vector<std::string>& arguments, int status = 0) const {
-    Outcome outcome = test::run_program(folder_.path(), arguments);
-    EXPECT_EQ(outcome.status, status) << outcome.err;
-    return outcome;
-  }
-
-  void expect_picture(const std::string& written, const std::string& expected) const {
-    EXPECT_LE(test::compare(test::read_png(folder_ / written).pixels, test::read_png(sample(expected)).pixels).worst,
-              1);
-  }
-
-  bool wrote_nothing() const { return std::filesystem::is_empty(folder_.path()); }
-
-  test::TempDir folder_;
-  std::string small_model_ = sample("checkpoints/sg3_t.pkl");
-};
 
 // The program is given no PATH and no GPU.
 TEST_F(Program, RendersAStyleGan2WithNoToolsAndNoCacheToWrite) {

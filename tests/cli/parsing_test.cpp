@@ -22,32 +22,31 @@ Expected parse(const Arguments& arguments) {
 TEST(Parsing, NoFlagsRendersSeedZeroOfTheDemo) {
   const RenderCommand command = parse({});
   EXPECT_EQ(command.job.network, "");
-  EXPECT_EQ(command.job.seeds.size(), 1);
-  EXPECT_EQ(command.job.seeds[0], 0);
-  EXPECT_EQ(command.job.outdir, "out");
-  EXPECT_EQ(command.job.settings.truncation, 1);
+  EXPECT_FALSE(command.job.request.seeds);
+  EXPECT_EQ(command.job.delivery.outdir, "out");
+  EXPECT_EQ(command.job.request.settings.truncation, 1);
   EXPECT_FALSE(command.timing.wanted);
-  EXPECT_FALSE(command.job.settings.noise_mode);
+  EXPECT_FALSE(command.job.request.settings.noise_mode);
 }
 
 TEST(Parsing, TakesACommandLineOfGenImages) {
   const RenderCommand command =
       parse({"--outdir=pics", "--trunc=0.7", "--seeds=600-605", "--class", "3", "--noise-mode", "const",
              "--translate=0.3, 1", "--rotate", "15", "--network=a.pkl"});
-  const pipelines::PictureSettings& settings = command.job.settings;
+  const pipelines::PictureSettings& settings = command.job.request.settings;
   EXPECT_EQ(command.job.network, "a.pkl");
-  EXPECT_EQ(command.job.outdir, "pics");
-  EXPECT_EQ(command.job.seeds.size(), 6);
+  EXPECT_EQ(command.job.delivery.outdir, "pics");
+  EXPECT_EQ(command.job.request.seeds->size(), 6);
   EXPECT_EQ(settings.truncation, 0.7);
   EXPECT_EQ(std::get<int64_t>(settings.label), 3);
   EXPECT_EQ(settings.translate_x, 0.3);
   EXPECT_EQ(settings.translate_y, 1);
   EXPECT_EQ(settings.rotate, 15);
-  EXPECT_EQ(command.job.settings.noise_mode, models::NoiseMode::kConst);
+  EXPECT_EQ(command.job.request.settings.noise_mode, models::NoiseMode::kConst);
 }
 
 TEST(Parsing, NegativeValuesNeedNoEqualsSign) {
-  const auto settings = parse({"--translate", "-0.1,0.2", "--trunc", "-.5", "--rotate", "-1e1"}).job.settings;
+  const auto settings = parse({"--translate", "-0.1,0.2", "--trunc", "-.5", "--rotate", "-1e1"}).job.request.settings;
   EXPECT_EQ(settings.translate_x, -0.1);
   EXPECT_EQ(settings.truncation, -0.5);
   EXPECT_EQ(settings.rotate, -10);
@@ -55,17 +54,17 @@ TEST(Parsing, NegativeValuesNeedNoEqualsSign) {
 
 TEST(Parsing, UnderscoresAreHyphensInNamesOnly) {
   const RenderCommand command = parse({"--truncation_cutoff=8", "--outdir=--a_b=c", "--model", "[my_net, 2].pkl"});
-  EXPECT_EQ(command.job.settings.truncation_cutoff, 8);
-  EXPECT_EQ(command.job.outdir, "--a_b=c");
+  EXPECT_EQ(command.job.request.settings.truncation_cutoff, 8);
+  EXPECT_EQ(command.job.delivery.outdir, "--a_b=c");
   EXPECT_EQ(command.job.network, "[my_net, 2].pkl");
 }
 
-TEST(Parsing, AValueMayLookLikeACommand) { EXPECT_EQ(parse({"--outdir", "info"}).job.outdir, "info"); }
+TEST(Parsing, AValueMayLookLikeACommand) { EXPECT_EQ(parse({"--outdir", "info"}).job.delivery.outdir, "info"); }
 
 TEST(Parsing, TheLastOfARepeatedFlagWins) {
   const RenderCommand command = parse({"--seed", "1", "--seeds", "2", "--class=1", "--class=random"});
-  EXPECT_EQ(command.job.seeds[0], 2);
-  EXPECT_TRUE(std::holds_alternative<pipelines::RandomClass>(command.job.settings.label));
+  EXPECT_EQ(command.job.request.seeds->text(), "2");
+  EXPECT_TRUE(std::holds_alternative<pipelines::RandomClass>(command.job.request.settings.label));
 }
 
 TEST(Parsing, RuntimeFlags) {
@@ -89,6 +88,19 @@ TEST(Parsing, BenchmarkTakesAValueOnlyAfterAnEqualsSign) {
   EXPECT_TRUE(parse({"--benchmark=layers"}).timing.options.layers);
   EXPECT_TRUE(parse({"--benchmark=ops"}).timing.ops);
   EXPECT_FALSE(parse({"--benchmark=ops", "--benchmark=layers"}).timing.ops);
+}
+
+TEST(Parsing, TakesTheCommandLinesOfGenVideoAndStyleMixing) {
+  const pipelines::VideoJob video =
+      parse<VideoCommand>({"video", "--output=lerp.mp4", "--trunc=1", "--seeds=0-31,0", "--grid=4x2", "--w-frames=60",
+                           "--shuffle-seed=3", "--num-keyframes=5", "--network=a.pkl"})
+          .job;
+  EXPECT_EQ(video.request.seeds->size(), 33);
+  EXPECT_THAT((std::array<int64_t, 5>{video.grid.columns, video.grid.rows, video.frames_between, *video.shuffle_seed,
+                                      *video.keyframes}),
+              ElementsAre(4, 2, 60, 3, 5));
+  const pipelines::MixJob mix = parse<MixCommand>({"mix", "--rows=85,100", "--cols=55", "--styles=2-3"}).job;
+  EXPECT_THAT((std::array{mix.rows.text(), mix.columns.text(), mix.styles.text()}), ElementsAre("85,100", "55", "2-3"));
 }
 
 TEST(Parsing, Convert) {
@@ -167,7 +179,17 @@ TEST(Parsing, BadUsageSaysWhatIsWrong) {
       {{"--noise-mode", "loud"}, "'loud' is not one of const, random, none"},
       {{"--benchmark=all"}, "--benchmark: 'all' is not one of layers, ops"},
       {{"--benchmark", "layers"}, "'layers' is neither a flag nor a flag's value"},
-      {{"--json=no"}, "--json: this flag takes no value"},
+      {{"--json=no"}, "--json: 'no' is not one of true, false"},
+      {{"--seeds", "4294967296"}, "'4294967296' is not a seed"},
+      {{"--seeds", "1,,2"}, "has an empty place"},
+      {{"--seeds", "abc"}, "'abc' is not a seed"},
+      {{"--grid", "4"}, "--grid: '4' is not columns and rows"},
+      {{"--strength", "1,x"}, "--strength: 'x' is not a finite number"},
+      {{"--styles", "6-0"}, "--styles: '6-0' is not a list of rows"},
+      {{"--format", "tiff"}, "'tiff' is not one of png, jpg, webp, npz"},
+      {{"video", "--output", "a.avi"}, "'a.avi' does not end in .mp4"},
+      {{"video", "--w-frames", "0"}, "--w-frames: '0' is not a whole number from 1"},
+      {{"video", "--shuffle-seed", "1-2"}, "'1-2' is more than one seed"},
       {{"--network=", "--json"}, "--network: the value is empty"},
       {{"--outdir", "--json"}, "--outdir needs a value: FOLDER"},
       {{"--seeds"}, "--seeds needs a value"},

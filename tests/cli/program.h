@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/support/files.h"
+
 namespace gan::test {
 
 struct Outcome {
@@ -18,8 +20,31 @@ struct Surroundings {
   std::vector<std::string> variables{};  ///< as NAME=VALUE
 };
 
-/// Runs gan-generate in `folder` and waits for it. It inherits no environment, so it sees no LD_LIBRARY_PATH, no proxy
-/// and no GPU.
+/// gan-generate, started in `folder`. It inherits no environment, so it sees no LD_LIBRARY_PATH, no proxy and no GPU.
+class RunningProgram {
+ public:
+  RunningProgram(const std::filesystem::path& folder, std::vector<std::string> arguments,
+                 const Surroundings& surroundings = {});
+  /// Kills it, unless it was waited for.
+  ~RunningProgram();
+  RunningProgram(const RunningProgram&) = delete;
+  RunningProgram& operator=(const RunningProgram&) = delete;
+
+  /// To its standard input.
+  void send(std::string_view text) const;
+  /// Returns its standard output once that has so many lines. Throws if they do not come in two minutes.
+  std::string await_lines(int64_t count) const;
+  void signal(int number) const;
+  /// Makes its writes fail beyond this size, as on a full disk.
+  void limit_files_to(uint64_t bytes) const;
+  /// Ends its input, and waits.
+  Outcome wait();
+
+ private:
+  TempDir scratch_;
+  int id_ = -1, input_ = -1;
+};
+
 Outcome run_program(const std::filesystem::path& folder, std::vector<std::string> arguments,
                     const Surroundings& surroundings = {});
 

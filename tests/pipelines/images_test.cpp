@@ -1,55 +1,21 @@
 // Whole jobs: files, failures and the benchmark's report.
-#include "pipelines/images.h"
-
-#include <atomic>
-
 #include "base/files.h"
-#include "pipelines/benchmark.h"
-#include "pipelines/worker_pool.h"
-#include "tests/support/captured_log.h"
-#include "tests/support/devices.h"
-#include "tests/support/files.h"
-#include "tests/support/picture.h"
-#include "tests/weights/tiny_stylegan2.h"
-#include "weights/model_folder.h"
+#include "pipelines/rendering/benchmark.h"
+#include "tests/pipelines/job_test.h"
 
 namespace gan::test {
 namespace {
 
-using pipelines::PictureResult;
 using testing::HasSubstr;
 
-class Images : public OnDevice {
- protected:
-  void use(const std::string& checkpoint, const char* seeds) {
-    job.network = source_path("tests/data/checkpoints/" + checkpoint);
-    job.seeds = pipelines::Seeds(seeds);
-    job.outdir = folder / "new folder";
-    job.runtime.device = on_cpu() ? runtime::DeviceKind::kCpu : runtime::DeviceKind::kCuda;
-  }
-
-  int64_t run() {
-    return pipelines::render_images(job,
-                                    {nullptr, [&](const PictureResult& result) { results[result.seed] = result; }});
-  }
-
-  std::vector<std::string> files() const {
-    std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(job.outdir)) names.push_back(entry.path().filename());
-    return names;
-  }
-
-  TempDir folder;
-  pipelines::ImagesJob job;
-  std::map<uint32_t, PictureResult> results;
-};
+class Images : public JobTest<pipelines::ImagesJob> {};
 
 TEST_P(Images, WritesOneFileForEachSeedAndNothingElse) {
   use("sg3_gray.pkl", "1,4294967295,7-8");
   EXPECT_EQ(run(), 0);
   EXPECT_THAT(files(),
               testing::UnorderedElementsAre("seed0001.png", "seed0007.png", "seed0008.png", "seed4294967295.png"));
-  const Picture picture = read_png(results.at(1).output);
+  const Picture picture = read_png(results.at(0).output);
   EXPECT_EQ(picture.channels, 1);
   EXPECT_LE(compare(picture.pixels, read_png(source_path("tests/data/checkpoints/sg3_gray_seed1.png")).pixels).worst,
             1);
@@ -72,7 +38,7 @@ TEST_P(Images, KeepTheShapeAndTheChannelsOfAStyleGan2) {
 
 TEST_P(Images, OneFileThatFailsDoesNotStopTheOthers) {
   use("sg3_gray.pkl", "0-2");
-  std::filesystem::create_directories(job.outdir / "seed0001.png");
+  std::filesystem::create_directories(job.delivery.outdir / "seed0001.png");
   EXPECT_EQ(run(), 1);
   EXPECT_THAT(results.at(1).error, HasSubstr("seed0001.png: cannot write it"));
   EXPECT_EQ(results.at(2).error, "");
@@ -81,14 +47,14 @@ TEST_P(Images, OneFileThatFailsDoesNotStopTheOthers) {
 
 TEST_P(Images, AFolderThatTakesNoFilesStopsTheJob) {
   use("sg3_gray.pkl", "0-4294967295");
-  EXPECT_THAT([&] { pipelines::render_images(job, {[&] { std::filesystem::remove(job.outdir); }, nullptr}); },
+  EXPECT_THAT([&] { pipelines::render_images(job, {[&](auto) { std::filesystem::remove(job.delivery.outdir); }}); },
               FailsWith("files in a row could not be written", "new folder"));
 }
 
 TEST_P(Images, TheModelIsNeverReplaced) {
   use("sg3_gray.pkl", "0");
   const std::string model = read_bytes(job.network);
-  job.outdir = folder.path();
+  job.delivery.outdir = folder.path();
   job.network = folder / "seed0000.png";
   write_bytes(job.network, model);
   EXPECT_EQ(run(), 1);
@@ -98,24 +64,24 @@ TEST_P(Images, TheModelIsNeverReplaced) {
 
 TEST_P(Images, ValuesThatAreNotFiniteFailByNameAndWriteNothing) {
   use("sg3_gray.pkl", "5");
-  job.settings.truncation = 1e300;
+  job.request.settings.truncation = 1e300;
   EXPECT_EQ(run(), 1);
-  EXPECT_THAT(results.at(5).error, HasSubstr("seed 5 gives values that are not finite"));
+  EXPECT_THAT(results.at(0).error, HasSubstr("seed 5 gives values that are not finite"));
   EXPECT_THAT(files(), testing::IsEmpty());
 }
 
 TEST_P(Images, Classes) {
   use("sg3_r_cond.pkl", "0-3");
   EXPECT_THAT([&] { run(); }, FailsWith("sg3_r_cond.pkl", "needs a class", "from 0 to 4"));
-  job.settings.label = 5;
+  job.request.settings.label = 5;
   EXPECT_THAT([&] { run(); }, FailsWith("has no class 5", "from 0 to 4"));
-  job.settings.label = pipelines::RandomClass();
+  job.request.settings.label = pipelines::RandomClass();
   EXPECT_EQ(run(), 0);
-  for (const auto& [seed, label] : {std::pair{0U, 4}, {1U, 3}, {2U, 0}}) EXPECT_EQ(results.at(seed).label, label);
+  for (const auto& [seed, label] : {std::pair{0U, 4}, {1U, 3}, {2U, 0}}) EXPECT_EQ(results.at(seed).key.label, label);
 
   use("sg3_gray.pkl", "0");
   EXPECT_THAT(captured_log([&] { run(); }), HasSubstr("--class has no effect"));
-  EXPECT_EQ(results.at(0).label, std::nullopt);
+  EXPECT_EQ(results.at(0).key.label, std::nullopt);
 }
 
 TEST_P(Images, TheBenchmarkReportsEveryStepAndKeepsNoFiles) {
@@ -132,35 +98,9 @@ TEST_P(Images, TheBenchmarkReportsEveryStepAndKeepsNoFiles) {
   ASSERT_EQ(report.layers->steps.size(), 3 + 2 * 14 + 1U);
   EXPECT_EQ(report.layers->steps.back().step, "pixels");
   EXPECT_GT(report.layers->steps.back().floor_ms, 0);
-  EXPECT_FALSE(std::filesystem::exists(job.outdir));
+  EXPECT_FALSE(std::filesystem::exists(job.delivery.outdir));
 }
 GAN_ON_EACH_DEVICE(Images);
-
-TEST(WorkerPool, DoesEveryTask) {
-  std::atomic<int> sum = 0;
-  pipelines::WorkerPool pool(3, 2);
-  for (int i = 1; i <= 1000; ++i) pool.post([&sum, i] { sum += i; });
-  pool.finish();
-  EXPECT_EQ(sum, 500500);
-}
-
-TEST(WorkerPool, APosterNeverGetsFurtherAheadThanTheQueue) {
-  std::atomic<int> done = 0;
-  pipelines::WorkerPool pool(2, 3);
-  for (int posted = 1; posted <= 1000; ++posted) {
-    pool.post([&] { ++done; });
-    ASSERT_LE(posted - done, 2 + 3);
-  }
-}
-
-TEST(WorkerPool, AFailureReachesThePoster) {
-  pipelines::WorkerPool pool(2, 1);
-  const auto post_forever = [&] {
-    for (;;) pool.post([] { throw UserError("broken"); });
-  };
-  EXPECT_THAT(post_forever, FailsWith("broken"));
-  EXPECT_THAT([&] { pool.finish(); }, FailsWith("broken"));
-}
 
 }  // namespace
 }  // namespace gan::test

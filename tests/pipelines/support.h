@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "pipelines/network.h"
-#include "pipelines/renderer.h"
+#include "pipelines/rendering/renderer.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
@@ -38,11 +38,14 @@ inline std::vector<Bytes8> render(const weights::GeneratorModel& model, const st
                                   std::optional<int64_t> planned_pictures = std::nullopt) {
   const pipelines::Seeds list(seeds);
   std::vector<Bytes8> pictures;
-  pipelines::Renderer(model, settings, options, planned_pictures.value_or(list.size()))
-      .render(list, [&](uint32_t, const at::Tensor& pixels) {
-        Bytes8& picture = pictures.emplace_back();
-        if (pixels.defined())
-          picture.assign(pixels.const_data_ptr<uint8_t>(), pixels.const_data_ptr<uint8_t>() + pixels.numel());
+  const auto keep = [&](const pipelines::Rendered& picture) {
+    pictures.push_back(picture.pixels.defined() ? picture.view().copy().samples : Bytes8());
+  };
+  int64_t next = 0;
+  pipelines::Renderer(model, options, {planned_pictures.value_or(list.size()), false, settings.noise_mode})
+      .render([&](bool) -> std::optional<pipelines::Task> {
+        if (next == list.size()) return std::nullopt;
+        return pipelines::Task{pipelines::Shot{list[next++], settings}, keep};
       });
   return pictures;
 }

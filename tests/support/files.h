@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "base/temporary_folder.h"
@@ -21,6 +22,9 @@ std::filesystem::path shared_path(const std::string& relative);
 
 std::string read_bytes(const std::filesystem::path& path);
 void write_bytes(const std::filesystem::path& path, std::string_view bytes);
+
+/// The names in a folder, hidden ones too, sorted.
+std::vector<std::string> names_in(const std::filesystem::path& folder);
 
 struct TempDir : TemporaryFolder {
   std::filesystem::path operator/(const std::string& name) const { return path() / name; }

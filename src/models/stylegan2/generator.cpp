@@ -20,8 +20,7 @@ int64_t largest_map_of(const weights::StyleGan2Architecture& architecture) {
 }  // namespace
 
 Generator::Generator(const weights::StyleGan2Model& model, const Placement& placement, NoiseMode noise_mode)
-    : mapping_(register_module(
-          "mapping", std::make_shared<Mapping>(weights::Weights(model), model.architecture.mapping, placement.device))),
+    : models::Generator(weights::Weights(model), model.architecture.mapping, placement.device),
       styles_(register_module("styles", std::make_shared<Styles>(placement))),
       identity_(register_buffer("identity", at::eye(model.architecture.image_channels).to(placement.device))),
       zeros_(register_buffer("zeros", at::zeros({model.architecture.image_channels}).to(placement.device))),
@@ -38,10 +37,7 @@ Generator::Generator(const weights::StyleGan2Model& model, const Placement& plac
       padded_to(constant, {padded_channels(constant.size(0))}).permute({1, 2, 0}).contiguous().to(placement.device));
 }
 
-ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observer) const {
-  const StepObserver done = observer ? observer : [](const Step&) {};
-  const at::Tensor ws = mapping_->forward(inputs.z, inputs.label, inputs.truncation);
-  done({"mapping", "dense"});
+ops::Pixels Generator::synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const {
   const Batch batch{styles_->forward(ws), inputs.seeds, done};
   const at::Tensor first = constant_.mul(blocks_.front()->first_style(batch).unsqueeze(1).unsqueeze(2));
   State state{first.to(dtype_).permute({0, 3, 1, 2}), {}, {}};

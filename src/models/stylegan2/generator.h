@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "models/generator.h"
-#include "models/mapping.h"
 #include "models/stylegan2/block.h"
 
 namespace gan::models::stylegan2 {
@@ -17,14 +16,14 @@ class Generator : public models::Generator {
  public:
   Generator(const weights::StyleGan2Model& model, const Placement& placement, NoiseMode noise_mode);
 
-  ops::Pixels forward(const Inputs& inputs, const StepObserver& observer) const override;
   int64_t largest_map() const override { return largest_map_; }
 
   /// About the memory that one picture's feature maps take, before the network is built.
   static int64_t bytes_per_picture(const weights::StyleGan2Architecture& architecture, at::ScalarType dtype);
 
  private:
-  std::shared_ptr<Mapping> mapping_;
+  ops::Pixels synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const override;
+
   std::shared_ptr<Styles> styles_;
   std::vector<std::shared_ptr<Block>> blocks_;
   at::Tensor constant_;          ///< float32

@@ -4,12 +4,11 @@
 
 namespace gan::models::stylegan3 {
 
-Generator::Generator(const weights::Model& model, const Placement& placement) {
+Generator::Generator(const weights::Model& model, const Placement& placement)
+    : models::Generator(weights::Weights(model), model.architecture.mapping, placement.device) {
   const weights::StyleGan3Architecture& architecture = model.architecture;
   const weights::Weights synthesis = weights::Weights(model).scope("synthesis");
 
-  mapping_ = register_module(
-      "mapping", std::make_shared<Mapping>(weights::Weights(model), architecture.mapping, placement.device));
   modulation_ = register_module("modulation", std::make_shared<Modulation>(synthesis, architecture, placement));
   const std::vector<LayerGeometry> layers = trimmed_layers(architecture);
   for (const LayerGeometry& layer : layers) {
@@ -26,10 +25,7 @@ Generator::Generator(const weights::Model& model, const Placement& placement) {
                                                        layers_.front()->in_channels(), placement));
 }
 
-ops::Pixels Generator::forward(const Inputs& inputs, const StepObserver& observer) const {
-  const StepObserver done = observer ? observer : [](const Step&) {};
-  const at::Tensor ws = mapping_->forward(inputs.z, inputs.label, inputs.truncation);
-  done({"mapping", "dense"});
+ops::Pixels Generator::synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const {
   const std::vector<LayerScales> scales = modulation_->forward(ws.slice(1, 1));
   done({"all", "styles"});
   at::Tensor x = input_->forward(ws.select(1, 0), inputs.transform, scales.front().style);

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "models/generator.h"
-#include "models/mapping.h"
 #include "models/stylegan3/layers.h"
 #include "models/stylegan3/modulation.h"
 
@@ -19,14 +18,14 @@ class Generator : public models::Generator {
  public:
   Generator(const weights::Model& model, const Placement& placement);
 
-  ops::Pixels forward(const Inputs& inputs, const StepObserver& observer) const override;
   int64_t largest_map() const override;
 
   /// About the memory that one picture's feature maps take, before the network is built.
   static int64_t bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype);
 
  private:
-  std::shared_ptr<Mapping> mapping_;
+  ops::Pixels synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const override;
+
   std::shared_ptr<Modulation> modulation_;
   std::shared_ptr<Input> input_;
   std::vector<std::shared_ptr<Layer>> layers_;

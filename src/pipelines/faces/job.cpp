@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "media/read_picture.h"
 #include "pipelines/faces/outputs.h"
@@ -46,6 +47,7 @@ void restore_pictures(const Job& job, const std::vector<Input>& inputs, const Ou
   std::deque<std::future<media::Picture>> reading;
   auto unread = inputs.begin();
   for (const Input& input : inputs) {
+    if (interrupted()) break;
     for (; unread != inputs.end() && std::ssize(reading) <= threads; ++unread) {
       reading.push_back(std::async(media::read_picture, unread->file));
     }

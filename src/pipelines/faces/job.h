@@ -10,13 +10,10 @@
 
 #include "media/write_picture.h"
 #include "pipelines/faces/settings.h"
+#include "pipelines/shard.h"
 #include "runtime/options.h"
 
 namespace gan::pipelines::faces {
-
-struct Shard {
-  int index = 0, count = 1;
-};
 
 struct Job {
   Settings settings;

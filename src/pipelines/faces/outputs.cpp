@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <iomanip>
 #include <system_error>
 
 #include "base/error.h"
@@ -37,7 +36,7 @@ const char* result_subfolder(const Settings& settings) {
   return settings.task != Task::kRestore ? "" : settings.aligned ? kFaces : kResults;
 }
 
-std::string face_number(size_t index) { return concat("_", std::setfill('0'), std::setw(2), index); }
+std::string face_number(size_t index) { return "_" + padded(static_cast<int64_t>(index), 2); }
 
 }  // namespace
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "pipelines/faces/subject.h"
+#include "runtime/memory.h"
 
 namespace gan::pipelines::faces {
 namespace {
@@ -28,13 +29,10 @@ struct Slot {
   int face;
 };
 
-bool gpu_is_full(const std::exception& error) { return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr; }
-
-bool is_out_of_memory(const std::exception& error) { return gpu_is_full(error) || host_memory_ran_out(error); }
-
 std::string cause_and_cure(const std::exception& error) {
-  if (is_out_of_memory(error)) {
-    return concat(gpu_is_full(error) ? "out of GPU memory. Use --device cpu" : "out of memory. Close other programs",
+  if (runtime::memory_ran_out(error)) {
+    return concat(runtime::gpu_memory_ran_out(error) ? "out of GPU memory. Use --device cpu"
+                                                     : "out of memory. Close other programs",
                   ", or try a smaller --upscale, --detection-size or --bg-tile.");
   }
   const std::string_view message = error.what();
@@ -122,7 +120,7 @@ class Restorer::Queue {
       try {
         classes = through_networks(batch);
       } catch (const std::exception& error) {
-        if (is_out_of_memory(error)) batch_size_ = std::min(batch_size_, (std::ssize(batch) + 1) / 2);
+        if (runtime::memory_ran_out(error)) batch_size_ = std::min(batch_size_, (std::ssize(batch) + 1) / 2);
         // Halves need less memory, and in the end they show which face is at fault.
         run(batch.first(batch.size() / 2));
         run(batch.subspan(batch.size() / 2));

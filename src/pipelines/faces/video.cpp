@@ -1,8 +1,7 @@
 #include "pipelines/faces/video.h"
 
-#include <iomanip>
-
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "media/video.h"
 #include "pipelines/faces/restorer.h"
@@ -24,7 +23,7 @@ void restore_video(const Job& job, const Input& input, const Outputs& outputs, c
 
   std::optional<media::VideoWriter> writer;
   const auto write = [&](int64_t frame, const Outcome& outcome) {
-    if (settings.keep_faces) outputs.write(concat(std::setfill('0'), std::setw(6), frame), outcome);
+    if (settings.keep_faces) outputs.write(padded(frame, 6), outcome);
     if (const std::optional<media::Picture>& picture = job.settings.compare ? outcome.comparison : outcome.result) {
       if (!writer) {
         const std::string& rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate;
@@ -38,6 +37,7 @@ void restore_video(const Job& job, const Input& input, const Outputs& outputs, c
   WorkerPool in_order(/*threads=*/1, /*capacity=*/2);
   int64_t frames = 0;
   while (std::optional<media::Picture> picture = reader.next()) {
+    check_not_interrupted();
     const int64_t frame = frames++;
     restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), [&, frame](Outcome outcome) {
       if (!outcome.error.empty()) throw UserError(outcome.error);
@@ -46,6 +46,7 @@ void restore_video(const Job& job, const Input& input, const Outputs& outputs, c
   }
   restorer.finish();
   in_order.finish();
+  check_not_interrupted();  // Ctrl-C reaches ffmpeg too, which then ends as if the video had.
   if (writer) writer->finish();
 }
 

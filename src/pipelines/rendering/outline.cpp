@@ -1,7 +1,8 @@
-#include "pipelines/outline.h"
+#include "pipelines/rendering/outline.h"
 
 #include <algorithm>
 
+#include "base/numpy_random.h"
 #include "weights/checks.h"
 
 namespace gan::pipelines {
@@ -18,6 +19,12 @@ Outline::Outline(const weights::GeneratorModel& model) : has_transform(std::hold
                                         [](const auto& tensor) { return tensor.first.ends_with(".noise_const"); });
       },
       model);
+}
+
+std::optional<int64_t> Outline::label_of(const Shot& shot) const {
+  if (mapping.c_dim == 0 || shot.offset_alone) return std::nullopt;
+  if (const auto* const label = std::get_if<int64_t>(&shot.settings.label)) return *label;
+  return NumpyRandom(shot.seed).below(static_cast<uint32_t>(mapping.c_dim));
 }
 
 }  // namespace gan::pipelines

@@ -1,0 +1,31 @@
+// The JSON that users write, in config and jobs files. Failures are UsageErrors.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "containers/array.h"
+
+namespace gan::cli {
+
+/// One line of a jobs file.
+nlohmann::json parse_json_object(std::string_view line);
+
+/// A whole file, which may have comments. A failure names it, and the line.
+nlohmann::json read_json_object(const std::filesystem::path& path);
+
+/// As it would be typed after a flag: [0, 1] is "0,1". Only a `toggle` takes true or false.
+std::string as_flag_value(const nlohmann::json& value, bool toggle);
+
+/// For a flag that may be repeated: a list's items, an object's as KEY=VALUE, or one value.
+std::vector<std::string> as_flag_values(const nlohmann::json& value);
+
+/// Whether it is a list, and starts with a number or another list.
+bool is_array_of_numbers(const nlohmann::json& value);
+containers::Array as_array(const nlohmann::json& value);
+
+}  // namespace gan::cli
