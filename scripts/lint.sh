@@ -85,7 +85,7 @@ if [[ ${1:-} == --format ]]; then
   only_format=true
   shift
 fi
-if (($# == 0)); then set -- .ci ops scripts src tests weights_convert; fi
+if (($# == 0)); then set -- .ci examples ops scripts src tests weights_convert; fi
 listing=$(find "$@" -type f -printf '%p\n' | sed 's|^\./||' | sort)
 mapfile -t files <<<"$listing"
 
