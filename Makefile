@@ -1,7 +1,7 @@
 # docs/building.md lists the variables, such as LIBTORCH, GAN_CUDA_ARCHS and JOBS.
 export BUILD ?= build
 
-.PHONY: all demo python install test fuzz lint format clean configure
+.PHONY: all demo python install package test sanitize fuzz lint format clean configure
 
 all: configure
 	@scripts/build.sh gan-generate
@@ -12,13 +12,19 @@ demo: all
 python: configure
 	@scripts/build.sh gan_ops_python
 
-install: configure
-	@scripts/build.sh gan_ops
+install: all
 	@scripts/install.sh
+
+package: all
+	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)"
+	@rm -rf "$(BUILD)/_CPack_Packages"
 
 test: configure
 	@scripts/build.sh all
 	@scripts/test.sh
+
+sanitize:
+	@scripts/sanitize.sh
 
 fuzz:
 	@scripts/fuzz.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the built libgan_ops under PREFIX.
+# Installs what was built under PREFIX.
 source "$(dirname "$0")/common.sh"
 
 prefix=${PREFIX:-/usr/local}

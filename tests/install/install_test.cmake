@@ -7,13 +7,13 @@ unset(ENV{DESTDIR})
 unset(ENV{LD_LIBRARY_PATH})
 set(prefix "${WORK}/moved prefix")
 file(REMOVE_RECURSE ${WORK})
-run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${WORK}/prefix)
+run(${CMAKE_COMMAND} --install ${BUILD} --component ops --prefix ${WORK}/prefix)
 file(RENAME ${WORK}/prefix ${prefix})
 
 file(GLOB_RECURSE library ${prefix}/*/libgan_ops.so)
 file(READ_ELF ${library} RPATH rpath)
-if(NOT rpath STREQUAL "${LIBTORCH}/lib")
-  message(FATAL_ERROR "The installed library's RPATH is '${rpath}', and not libtorch's folder alone.")
+if(NOT rpath STREQUAL "${LIBTORCH}/lib;$ORIGIN/gan-generate/torch/lib")
+  message(FATAL_ERROR "The installed library's RPATH is '${rpath}', and not libtorch's folder and its copy's alone.")
 endif()
 
 run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${WORK}/build -G ${GENERATOR}

@@ -1,14 +1,17 @@
-# Installs libgan_ops, its public headers, and the CMake package gan_ops with the target gan::ops.
+# Installs libgan_ops, its public headers, and the CMake package gan_ops with the target gan::ops, as the
+# component `ops`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 function(gan_install_ops)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME ops)
   # A folder of their own, since "ops/" is too common a name for a shared include folder.
   set(headers_folder ${CMAKE_INSTALL_INCLUDEDIR}/gan_ops)
   set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gan_ops)
 
   # One RPATH for the build tree too: to make room for another, CMake would pad it with entries that mean ".".
-  set_target_properties(gan_ops PROPERTIES EXPORT_NAME ops INSTALL_RPATH ${LIBTORCH}/lib BUILD_WITH_INSTALL_RPATH ON)
+  set_target_properties(gan_ops PROPERTIES EXPORT_NAME ops
+    INSTALL_RPATH "${LIBTORCH}/lib;$ORIGIN/gan-generate/torch/lib" BUILD_WITH_INSTALL_RPATH ON)
   target_compile_features(gan_ops INTERFACE cxx_std_20)
   install(TARGETS gan_ops EXPORT gan_ops INCLUDES DESTINATION ${headers_folder})
 
