@@ -51,14 +51,14 @@ tidy_cuda() {
   local not_for_kernels=-performance-unnecessary-value-param,-readability-redundant-declaration
   not_for_kernels+=,-bugprone-dynamic-static-initializers
   matching '\.cu$' | compiled |
-    for_each "$clang_tidy" --quiet --checks=$not_for_kernels {} -- -std=c++17 -I "$PWD" -w -fno-caret-diagnostics \
-      -x cuda --cuda-path="$toolkit" --cuda-device-only --cuda-gpu-arch=sm_90a -nocudalib \
+    for_each "$clang_tidy" --quiet --checks=$not_for_kernels {} -- -std=c++17 -I "$PWD" -I "$PWD/src" -w \
+      -fno-caret-diagnostics -x cuda --cuda-path="$toolkit" --cuda-device-only --cuda-gpu-arch=sm_90a -nocudalib \
       -isystem "$toolkit/include/cccl" -Xclang -target-sdk-version=12.0
 }
 
 check_shell() {
   command -v shellcheck >/dev/null || install_packages shellcheck
-  matching '\.sh$|^\.ci/run$' | for_each shellcheck --external-sources --source-path=scripts {}
+  matching '\.(ba)?sh$|^\.ci/run$' | for_each shellcheck --external-sources --source-path=scripts {}
 }
 
 # ruff COMMAND... runs ruff on the chosen Python files.
@@ -85,7 +85,7 @@ if [[ ${1:-} == --format ]]; then
   only_format=true
   shift
 fi
-if (($# == 0)); then set -- .ci examples ops scripts src tests weights_convert; fi
+if (($# == 0)); then set -- .ci completions examples ops scripts src tests weights_convert; fi
 listing=$(find "$@" -type f -printf '%p\n' | sed 's|^\./||' | sort)
 mapfile -t files <<<"$listing"
 

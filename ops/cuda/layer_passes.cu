@@ -1,7 +1,6 @@
 // Computes  what comes before and after a library's convolution, in float32: `intake` (an affine map, SiLU, doubling
-// and
-//           a border) and `finish` (bias, leaky ReLU, residual and moments). group_norm is `finish` with nothing to
-//           change, `norm_affine`, and `intake`.
+//           and a border) and `finish` (bias, leaky ReLU, residual and moments). group_norm is `finish` with nothing
+//           to change, `norm_affine`, and `intake`.
 // Tiling    A thread keeps to one pack of channels, 16 bytes where they divide evenly, over a run of pixels.
 // Traffic   One read and one write of each map. Memory-bound.
 #include "ops/cuda/common.cuh"
@@ -142,6 +141,7 @@ __device__ void add_later_terms(const detail::FinishProblem& p, int64_t index, f
 }
 
 template <typename T, int kVec>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): its unrolled loops share their registers.
 __global__ void __launch_bounds__(kBlockThreads) finish_kernel(const detail::FinishProblem p, const Runs runs) {
   wait_for_earlier_kernels();
   const detail::Finish& f = p.finish;

@@ -1,10 +1,10 @@
-#include "containers/huge_pages.h"
+#include "base/huge_pages.h"
 
 #include <sys/mman.h>
 
 #include <new>
 
-namespace gan::containers {
+namespace gan {
 
 std::shared_ptr<float> allocate_floats(size_t count) {
   constexpr size_t kHugePage = size_t{2} << 20;
@@ -16,4 +16,4 @@ std::shared_ptr<float> allocate_floats(size_t count) {
   return {static_cast<float*>(memory), [alignment](float* floats) { ::operator delete(floats, alignment); }};
 }
 
-}  // namespace gan::containers
+}  // namespace gan

@@ -1,5 +1,7 @@
 #include "base/interrupt.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdint>
@@ -27,10 +29,13 @@ void end_by(int number) {
 void on_signal(int number) {
   // A wrapper such as `timeout` passes one signal on twice.
   constexpr int64_t kMillisecondsOfOnePress = 200;
+  constexpr unsigned kSecondsToFinish = 30;  // a write may be stuck in a pipe that nobody reads
   int64_t first_at = 0;
   if (caught_at.compare_exchange_strong(first_at, milliseconds_now())) {
     caught = number;
-  } else if (number == SIGINT && milliseconds_now() - first_at > kMillisecondsOfOnePress) {
+    std::signal(SIGALRM, [](int) { end_by(caught); });
+    ::alarm(kSecondsToFinish);
+  } else if ((number == SIGINT || number == SIGTERM) && milliseconds_now() - first_at > kMillisecondsOfOnePress) {
     end_by(number);
   }
 }

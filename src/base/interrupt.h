@@ -3,8 +3,8 @@
 
 namespace gan {
 
-/// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE only set `interrupted`, unless they are ignored. Pressing Ctrl-C
-/// again still ends the process at once.
+/// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE only set `interrupted`, unless they are ignored. The process has 30
+/// seconds to finish, and a second SIGINT or SIGTERM ends it at once.
 void catch_interrupts();
 
 bool interrupted();

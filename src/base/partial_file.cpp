@@ -89,4 +89,9 @@ void remove_abandoned_files(const fs::path& folder) {
   }
 }
 
+void prepare_folder(const std::filesystem::path& folder) {
+  make_folder(folder);
+  remove_abandoned_files(folder);
+}
+
 }  // namespace gan

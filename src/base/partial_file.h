@@ -38,4 +38,7 @@ class PartialFile {
 /// ended, and those of other machines that were last written a day ago.
 void remove_abandoned_files(const std::filesystem::path& folder);
 
+/// Makes a folder for output, and does that.
+void prepare_folder(const std::filesystem::path& folder);
+
 }  // namespace gan

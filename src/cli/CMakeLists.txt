@@ -6,7 +6,8 @@ add_library(gan_cli STATIC
   benchmark_report.cpp convert.cpp faces.cpp faces_report.cpp info.cpp mix.cpp model_report.cpp models.cpp render.cpp
   render_report.cpp video.cpp)
 target_compile_definitions(gan_cli PRIVATE GAN_VERSION="${PROJECT_VERSION}")
-target_compile_options(gan_cli PRIVATE -O0) # nothing here is hot, and CLI11 is slow to optimise
+target_compile_options(gan_cli PRIVATE -O0) # little here is hot, and CLI11 is slow to optimise
+set_source_files_properties(jobs_file.cpp json_input.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(gan_cli PUBLIC gan_base nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 gan_faces gan_hub gan_pipelines gan_rendering)
 

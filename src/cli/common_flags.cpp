@@ -42,6 +42,7 @@ void Reporting::declare(Flags& flags) {
   flags.toggle("--json", "Print results on standard output, one JSON object a line", json);
   flags.toggle("--quiet", "Log only warnings and errors, and show no progress", quiet);
   flags.toggle("--verbose", "Log details too", verbose);
+  flags.displaces("--quiet", "--verbose");
 }
 
 void Reporting::apply() const {

@@ -31,7 +31,8 @@ std::string read_suffix(const std::string& text) {
 
 media::Format read_format(std::string_view text) {
   using enum media::Format;
-  return read_choice<media::Format>(text, {{"png", kPng}, {"jpg", kJpeg}, {"webp", kWebp}, {"tiff", kTiff}});
+  return read_choice<media::Format>(text == "jpeg" ? "jpg" : text,
+                                    {{"png", kPng}, {"jpg", kJpeg}, {"webp", kWebp}, {"tiff", kTiff}});
 }
 
 void declare_detection_flags(Flags& flags, Settings& settings) {

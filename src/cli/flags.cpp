@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -48,6 +49,12 @@ struct LongFlag {
   std::string name;
   std::optional<std::string> value;
 };
+
+/// With hyphens, and without the dashes that a flag starts with.
+std::string key_name(std::string key) {
+  std::ranges::replace(key, '_', '-');
+  return key.substr(key.starts_with("--") ? 2 : 0);
+}
 
 }  // namespace
 
@@ -125,9 +132,8 @@ std::vector<std::string> Flags::normalise(const std::vector<std::string>& argume
 
 void Flags::read_keys(const nlohmann::json& object) const {
   for (const auto& [key, value] : object.items()) {
-    const auto [name, stray] = LongFlag(key.substr(key.starts_with("--") ? 2 : 0));
-    const auto found = keys_.find(name);
-    if (found == keys_.end() || stray) throw UsageError(concat("there is no key ", containers::excerpt(key), "."));
+    const auto found = keys_.find(key_name(key));
+    if (found == keys_.end()) throw UsageError(concat("there is no key ", containers::excerpt(key), "."));
     if (value.is_null()) continue;
     const Key& flag = found->second;
     naming(key, [&, &given = value] {
@@ -137,14 +143,25 @@ void Flags::read_keys(const nlohmann::json& object) const {
   }
 }
 
+void Flags::exclude(const std::string& name, const std::string& other) { app_->get_option(name)->excludes(other); }
+
 void Flags::read_configs(const std::vector<std::string>& arguments) const {
-  for (size_t i = 0; i + 1 < arguments.size() && arguments[i] != "--"; ++i) {
+  std::vector<std::string> files;
+  std::set<std::string> displaced;
+  for (size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
     const CLI::Option* option = arguments[i].starts_with('-') ? app_->get_option_no_throw(arguments[i]) : nullptr;
-    if (option == nullptr || option->get_expected_max() == 0) continue;
-    if (arguments[i++] != kConfig) continue;
-    const std::string& file = arguments[i];
-    if (file.empty()) throw UsageError(concat(kConfig, ": the value is empty. Give a path."));
-    const nlohmann::json object = read_json_object(file);
+    if (option == nullptr) continue;
+    for (const auto& [name, other] : displacing_) {
+      if (option->check_name(name)) displaced.insert(other.substr(2));
+    }
+    if (option->get_expected_max() > 0 && ++i < arguments.size() && option->check_name(kConfig))
+      files.push_back(arguments[i]);
+  }
+  for (const std::string& file : files) {
+    naming(kConfig, [&] { read_path(file); });
+    nlohmann::json object = read_json_object(file);
+    std::erase_if(object.get_ref<nlohmann::json::object_t&>(),
+                  [&](const auto& entry) { return displaced.contains(key_name(entry.first)); });
     naming(file, [&] { read_keys(object); });
   }
 }

@@ -44,6 +44,11 @@ class Flags {
   /// A flag whose value may be left out and so needs the `=`. Without one, `read` gets an empty string.
   void toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read);
 
+  /// `name` on the command line sets aside what a config file says of `other`.
+  void displaces(const std::string& name, const std::string& other) { displacing_.emplace(name, other); }
+  /// The command line may not have both.
+  void exclude(const std::string& name, const std::string& other);
+
   enum class Presence { kRequired, kOptional, kOneOrMore };
   void positional(const std::string& name, Presence presence, const std::string& help, Reader read);
 
@@ -67,6 +72,7 @@ class Flags {
 
   std::unique_ptr<CLI::App> app_;
   std::map<std::string, Key> keys_;  ///< by each long name, without its dashes
+  std::multimap<std::string, std::string> displacing_;
   std::string section_ = "Options";
   std::string epilogue_;
 };

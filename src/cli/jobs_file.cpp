@@ -13,15 +13,10 @@ using pipelines::LatentSpace;
 
 bool is_blank(const LineReader::Line& line) { return !line.too_long && trim(line.text).empty(); }
 
-std::optional<int64_t> count_jobs(const std::filesystem::path& path) {
+/// What /dev/stdin names may be a regular file too, but reading it twice could lose its lines.
+bool can_be_read_twice(const std::filesystem::path& path) {
   std::error_code ignored;
-  // /dev/stdin may be a regular file too, but on some systems reading it twice would lose its lines.
-  if (path == "-" || path.string().starts_with("/dev/") || !std::filesystem::is_regular_file(path, ignored)) {
-    return std::nullopt;
-  }
-  int64_t count = 0;
-  for (LineReader reader(path); const auto line = reader.next();) count += is_blank(*line) ? 0 : 1;
-  return count;
+  return path != "-" && !path.string().starts_with("/dev/") && std::filesystem::is_regular_file(path, ignored);
 }
 
 /// Removes the key if it holds numbers in place of a file's name.
@@ -39,18 +34,25 @@ std::optional<containers::Array> take_numbers(nlohmann::json& object, const std:
 }  // namespace
 
 JobsFile::JobsFile(const std::filesystem::path& path, pipelines::Request defaults)
-    : reader_(path), count_(count_jobs(path)), defaults_(std::move(defaults)), flags_("", "", "") {
+    : reader_(path), defaults_(std::move(defaults)), flags_("", "", "") {
   declare_request_flags(flags_, line_.request, pipelines::Seeds::Repeats::kDropped);
   flags_.option("--output", "", "", [this](const auto& text) { line_.output = read_path(text); });
+  if (!can_be_read_twice(path)) return;
+  LineReader ahead(path);
+  int64_t count = 0;
+  for (; const auto line = next(ahead, /*wait=*/true); ++count) {
+    for (std::filesystem::path& file : named_files(line->request)) inputs_.insert(std::move(file));
+  }
+  count_ = count;
 }
 
 pipelines::JobLines JobsFile::lines() {
-  return {reader_.name(), count_, [this](bool wait) { return next(wait); }};
+  return {reader_.name(), count_, {inputs_.begin(), inputs_.end()}, [this](bool wait) { return next(reader_, wait); }};
 }
 
-std::optional<pipelines::JobLine> JobsFile::next(bool wait) {
-  std::optional<LineReader::Line> line = reader_.next(wait);
-  while (line && is_blank(*line)) line = reader_.next(wait);
+std::optional<pipelines::JobLine> JobsFile::next(LineReader& reader, bool wait) {
+  std::optional<LineReader::Line> line = reader.next(wait);
+  while (line && is_blank(*line)) line = reader.next(wait);
   if (!line) return std::nullopt;
   line_ = {line->number, defaults_};
   try {
@@ -68,6 +70,9 @@ void JobsFile::read(std::string_view text) {
   request.latents.reset();
 
   nlohmann::json object = parse_json_object(text);
+  const auto has = [&](const char* key) { return object.contains(key) && !object[key].is_null(); };
+  if (has("z") && (has("projected_w") || has("projected-w")))
+    throw UsageError("it has both z and projected_w. Leave one out.");
   if (auto z = take_numbers(object, "z")) request.latents = {LatentSpace::kZ, *std::move(z)};
   for (const char* key : {"projected_w", "projected-w"}) {
     if (auto w = take_numbers(object, key)) request.latents = {LatentSpace::kW, *std::move(w)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "base/line_reader.h"
 #include "cli/flags.h"
@@ -18,11 +19,12 @@ class JobsFile {
   pipelines::JobLines lines();
 
  private:
-  std::optional<pipelines::JobLine> next(bool wait);
+  std::optional<pipelines::JobLine> next(LineReader& reader, bool wait);
   void read(std::string_view text);
 
   LineReader reader_;
   std::optional<int64_t> count_;
+  std::set<std::filesystem::path> inputs_;
   pipelines::Request defaults_;
   pipelines::JobLine line_{};
   Flags flags_;  ///< bound to `line_`

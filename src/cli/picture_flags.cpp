@@ -92,6 +92,9 @@ void declare_request_flags(Flags& flags, pipelines::Request& request, Seeds::Rep
                     [&](const auto& texts) { request.latents = {LatentSpace::kW, read_paths(texts)}; });
   flags.list_option("--z", "FILE", "The same for z",
                     [&](const auto& texts) { request.latents = {LatentSpace::kZ, read_paths(texts)}; });
+  flags.exclude("--z", "--projected-w");
+  flags.displaces("--seeds", "--projected-w");
+  flags.displaces("--seeds", "--z");
   flags.option("--index", "N", "Only this one of those latents, counted from 0",
                [&](const auto& text) { request.index = read_integer(text, 0, INT_MAX); });
   flags.option("--direction", "FILE", "An editing direction, added to w",

@@ -13,6 +13,10 @@ namespace gan::cli {
 namespace {
 
 int render_jobs(pipelines::ImagesJob job, const std::filesystem::path& path, Reporting reporting) {
+  if (path == "-" && !job.delivery.format) {
+    throw UsageError(
+        "--format npz cannot go with --jobs -, since its file is whole only at the end. Name a file of jobs.");
+  }
   JobsFile file(path, job.request);
   job.delivery.inputs.push_back(path);
   if (path == "-") reporting.json = true;

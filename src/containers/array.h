@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Array {
   std::shared_ptr<const float> data;
 
   int64_t size() const { return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>()); }
+  std::span<const float> values() const { return {data.get(), static_cast<size_t>(size())}; }
 };
 
 using Arrays = std::map<std::string, Array>;

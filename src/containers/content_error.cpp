@@ -9,10 +9,6 @@ std::string excerpt(std::string_view text) {
   return shown + (text.size() > kLongest ? "...'" : "'");
 }
 
-std::string list_text(std::span<const int64_t> numbers) {
-  std::string text;
-  for (const int64_t number : numbers) text += concat(text.empty() ? "" : ", ", number);
-  return concat("[", text, "]");
-}
+std::string list_text(std::span<const int64_t> numbers) { return concat("[", join(numbers, ", "), "]"); }
 
 }  // namespace gan::containers

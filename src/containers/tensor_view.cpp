@@ -6,9 +6,9 @@
 #include <cstring>
 #include <utility>
 
+#include "base/huge_pages.h"
 #include "containers/byte_reader.h"
 #include "containers/content_error.h"
-#include "containers/huge_pages.h"
 #include "containers/limits.h"
 
 namespace gan::containers {

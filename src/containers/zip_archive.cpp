@@ -25,7 +25,10 @@ zip_t* open_archive(zip_source_t* source) {
   zip_error_init(&error);
   if (zip_t* archive = zip_open_from_source(source, ZIP_RDONLY, &error)) return archive;
 
-  const bool lacks_directory = zip_error_code_zip(&error) == ZIP_ER_NOZIP;
+  bool lacks_directory = zip_error_code_zip(&error) == ZIP_ER_NOZIP;
+#ifdef ZIP_ER_TRUNCATED_ZIP
+  lacks_directory |= zip_error_code_zip(&error) == ZIP_ER_TRUNCATED_ZIP;
+#endif
   const std::string reason = zip_error_strerror(&error);
   zip_error_fini(&error);
   zip_source_free(source);

@@ -63,8 +63,6 @@ void write_encoded(const std::filesystem::path& path, const std::function<std::s
 
 std::string_view extension(Format format) { return traits_of(format).extension; }
 
-Capabilities capabilities(Format format) { return {traits_of(format).alpha, traits_of(format).sixteen_bits}; }
-
 void check_size(const std::filesystem::path& path, int64_t width, int64_t height, Format format) {
   const Traits& traits = traits_of(format);
   if (std::max(width, height) <= traits.longest_side) return;

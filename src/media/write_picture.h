@@ -13,11 +13,6 @@ enum class Format { kPng, kJpeg, kWebp, kTiff };
 /// ".png", ".jpg", ".webp" or ".tiff".
 std::string_view extension(Format format);
 
-struct Capabilities {
-  bool alpha, sixteen_bits;
-};
-Capabilities capabilities(Format format);
-
 /// Throws the UserError that write_picture would for a picture of this size, before the work of making it.
 void check_size(const std::filesystem::path& path, int64_t width, int64_t height, Format format);
 

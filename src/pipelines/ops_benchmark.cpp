@@ -15,6 +15,7 @@
 #include "ops/reference.h"
 #include "ops/tuning/stopwatch.h"
 #include "ops/upfirdn2d.h"
+#include "pipelines/measuring.h"
 #include "runtime/gpu.h"
 #include "runtime/target.h"
 
@@ -79,9 +80,7 @@ class Bench {
       work();
       watch.lap();
     }
-    std::vector<double> times = watch.milliseconds();
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+    return median(watch.milliseconds());
   }
 
   at::Tensor random(at::IntArrayRef shape, at::ScalarType type, at::MemoryFormat layout) const {

@@ -40,6 +40,9 @@ void reset_peak(c10::Device device);
 /// Has libtorch allocate now the workspaces that cuBLAS keeps for the current stream.
 void allocate_workspaces();
 
+/// Frees those of every stream. No graph may be left that uses them.
+void release_workspaces();
+
 /// Gives back the memory that libtorch holds but does not use.
 void release_cache();
 

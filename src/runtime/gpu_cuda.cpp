@@ -93,6 +93,8 @@ void allocate_workspaces() {
   at::cuda::getCUDABlasLtWorkspace();
 }
 
+void release_workspaces() { at::cuda::clearCublasWorkspaces(); }
+
 void release_cache() { allocator::emptyCache(); }
 
 std::function<void()> capture(const std::function<void()>& work) {

@@ -26,6 +26,7 @@ int64_t available_bytes(c10::Device) { absent(); }
 int64_t peak_reserved_bytes(c10::Device) { absent(); }
 void reset_peak(c10::Device) { absent(); }
 void allocate_workspaces() { absent(); }
+void release_workspaces() {}
 void release_cache() { absent(); }
 std::function<void()> capture(const std::function<void()>&) { absent(); }
 

@@ -37,7 +37,7 @@ bool is_finite(const Array& tensor) {
   constexpr uint32_t kExponent = 0x7F800000;
   constexpr uint32_t kExponentOne = 0x00800000;
   uint32_t carries = 0;
-  for (const float value : std::span(tensor.data.get(), tensor.size())) {
+  for (const float value : tensor.values()) {
     carries |= (std::bit_cast<uint32_t>(value) & kExponent) + kExponentOne;
   }
   return carries >> 31 == 0;
@@ -58,7 +58,7 @@ void check_values(const Arrays& tensors) {
     if (name.ends_with(".resample_filter") && !has_unit_sum(tensor)) {
       throw ContentError("the taps of '", name, "' do not add up to 1. ", kCure);
     }
-    if (name.ends_with(".running_var") && std::ranges::min(std::span(tensor.data.get(), tensor.size())) < 0) {
+    if (name.ends_with(".running_var") && std::ranges::min(tensor.values()) < 0) {
       throw ContentError("tensor '", name, "' holds a negative variance. ", kCure);
     }
   }

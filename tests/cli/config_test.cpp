@@ -48,6 +48,8 @@ TEST_F(Config, TheCommandLineWinsWhereverItStands) {
   EXPECT_EQ(command.job.request.settings.rotate, 5);
   EXPECT_FALSE(command.job.delivery.resume);
   EXPECT_THAT(std::get<0>(command.job.request.latents->source), ElementsAre("c.npy"));
+  EXPECT_FALSE(parse(R"({"projected_w": "a.npz"})", {"--seed=5"}).job.request.latents);
+  EXPECT_FALSE(parse(R"({"verbose": true})", {"--quiet"}).reporting.verbose);
   EXPECT_EQ(parse("{}", {"--outdir=--config"}).job.delivery.outdir, "--config");
 }
 

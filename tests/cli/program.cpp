@@ -13,6 +13,8 @@
 #include <thread>
 #include <utility>
 
+#include "base/system.h"
+
 namespace gan::test {
 namespace {
 
@@ -31,6 +33,9 @@ RunningProgram::RunningProgram(const std::filesystem::path& folder, std::vector<
   arguments.insert(arguments.begin(), program);
   std::vector<std::string> variables = surroundings.variables;
   variables.emplace_back("CUDA_VISIBLE_DEVICES=");
+  for (const char* name : {"ASAN_OPTIONS", "LSAN_OPTIONS", "OMP_THREAD_LIMIT", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    if (const auto value = environment(name)) variables.push_back(name + ("=" + *value));
+  }
   variables.push_back("GAN_GENERATE_CACHE=" +
                       (surroundings.cache.empty() ? scratch_.path() : surroundings.cache).string());
   variables.push_back(surroundings.mirror.empty() ? "GAN_GENERATE_OFFLINE=1"

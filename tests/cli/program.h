@@ -20,7 +20,8 @@ struct Surroundings {
   std::vector<std::string> variables{};  ///< as NAME=VALUE
 };
 
-/// gan-generate, started in `folder`. It inherits no environment, so it sees no LD_LIBRARY_PATH, no proxy and no GPU.
+/// gan-generate, started in `folder`. It inherits only the sanitizers' settings, so it sees no LD_LIBRARY_PATH, no
+/// proxy and no GPU.
 class RunningProgram {
  public:
   RunningProgram(const std::filesystem::path& folder, std::vector<std::string> arguments,

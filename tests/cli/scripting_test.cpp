@@ -84,6 +84,28 @@ TEST_F(Scripting, APipeIsAnsweredBeforeItsBatchIsFull) {
   EXPECT_EQ(json_lines(outcome).at(2)["seed"], 2);
 }
 
+TEST_F(Scripting, AFileOfJobsNeverReplacesWhatALaterLineReads) {
+  run({"--network", small_model_, "--seed=1", "--save-latents"});
+  test::write_bytes(folder_ / "jobs", R"({"seed": 9, "output": "out/seed0001.png"}
+{"projected_w": "out/seed0001.npz", "output": "again.png"})");
+  EXPECT_THAT(run({"--network", small_model_, "--jobs=jobs", "--save-latents"}, 1).err,
+              HasSubstr("line 1: out/seed0001.npz: a line reads this file"));
+  expect_picture("again.png", "checkpoints/sg3_t_seed1.png");
+}
+
+TEST_F(Scripting, APipeMayRetryANameAndReadWhatWasAnswered) {
+  RunningProgram program(folder_.path(),
+                         {"--network", sample("checkpoints/sg2_ada_cond.pkl"), "--jobs=-", "--save-latents"});
+  program.send("{\"seed\": 1, \"output\": \"a.png\"}\n");
+  EXPECT_THAT(program.await_lines(1), HasSubstr("needs a class"));
+  program.send("{\"seed\": 1, \"class\": 7, \"output\": \"a.png\"}\n");
+  program.await_lines(2);
+  program.send(R"({"projected_w": "a.npz", "output": "b.png"})");
+  program.wait();
+  expect_picture("b.png", "checkpoints/sg2_ada_cond_seed1.png");
+  EXPECT_THAT(names_in(folder_.path()), ElementsAre("a.npz", "a.png", "b.npz", "b.png"));
+}
+
 TEST_F(Scripting, AStoppedRunLeavesWholeFilesAndResumeCompletesThem) {
   for (const int signal : {SIGKILL, SIGINT, SIGTERM}) {
     fs::remove_all(folder_ / "out");
@@ -140,10 +162,13 @@ TEST_F(Scripting, InfoReadsAPicturesSettingsBack) {
 }
 
 TEST_F(Scripting, VideoWithoutFfmpegSaysSoAndFramesNeedNone) {
-  EXPECT_THAT(run({"video", "--network", small_model_}, 1).err,
-              HasSubstr("out/video.mp4: video needs the program ffmpeg"));
+  const test::Surroundings bare{.variables = {"PATH=" + folder_.path().string()}};
+  const Outcome outcome = test::run_program(folder_.path(), {"video", "--network", small_model_}, bare);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("out/video.mp4: video needs the program ffmpeg"));
   EXPECT_TRUE(wrote_nothing());
-  run({"video", "--network", small_model_, "--seeds=1,2", "--w-frames=1", "--output=frames"});
+  test::run_program(folder_.path(),
+                    {"video", "--network", small_model_, "--seeds=1,2", "--w-frames=1", "--output=frames"}, bare);
   expect_picture("frames/frame000000.png", "checkpoints/sg3_t_seed1.png");
 }
 
@@ -168,6 +193,8 @@ TEST_F(Scripting, AnInterruptedVideoIsNotWritten) {
 
 TEST_F(Scripting, FlagsThatDoNotGoTogetherAreBadUsage) {
   EXPECT_THAT(run({"--strength=1"}, 2).err, HasSubstr("--strength needs --direction"));
+  EXPECT_THAT(run({"--z=a.npy", "--projected-w=b.npy"}, 2).err, HasSubstr("excludes"));
+  EXPECT_THAT(run({"--jobs=-", "--format=npz"}, 2).err, HasSubstr("cannot go with --jobs -"));
   EXPECT_THAT(run({"mix", "--rows=1"}, 2).err, HasSubstr("--cols"));
   EXPECT_THAT(run({"video", "--shard=0/2"}, 2).err, HasSubstr("cannot split a video file"));
   EXPECT_TRUE(wrote_nothing());

@@ -14,6 +14,7 @@ using testing::ElementsAre;
 using testing::ElementsAreArray;
 using testing::HasSubstr;
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): this is how GoogleTest gives a fixture a parameter.
 class Photos : public StandIns, public testing::WithParamInterface<c10::DeviceType> {
  protected:
   void SetUp() override {

@@ -104,14 +104,12 @@ TEST(WritePicture, AProfileForOtherSamplesAndNonsenseAreLeftOut) {
 }
 
 TEST(WritePicture, SixteenBitsAreRoundedWhereTheFormatHasEight) {
-  EXPECT_FALSE(capabilities(Format::kWebp).sixteen_bits);
   EXPECT_THAT(round_trip(row_of_16_bits(4, {128, 129, 65535, 65406}), Format::kWebp).samples,
               ElementsAre(0, 1, 255, 254));
   EXPECT_THAT(round_trip(row_of_16_bits(2, {7 * 257, 0}), Format::kWebp).samples, ElementsAre(7, 7, 7, 0));
 }
 
 TEST(WritePicture, AlphaGoesOverWhiteWhereTheFormatHasNone) {
-  EXPECT_FALSE(capabilities(Format::kJpeg).alpha);
   EXPECT_THAT(round_trip({1, 1, 2, 8, {55, 51}}, Format::kJpeg).samples, ElementsAre(215));
   EXPECT_THAT(round_trip(row_of_16_bits(4, {0, 9000, 0, 0}), Format::kJpeg).samples, ElementsAre(255, 255, 255));
 }

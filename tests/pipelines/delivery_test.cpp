@@ -1,6 +1,8 @@
 // Formats, records, contact sheets, shards and --resume.
 #include "containers/npy.h"
 #include "media/read_picture.h"
+#include "pipelines/network.h"
+#include "pipelines/rendering/outline.h"
 #include "pipelines/rendering/record.h"
 #include "tests/pipelines/job_test.h"
 #include "weights/sha256.h"
@@ -79,6 +81,19 @@ TEST_P(Delivery, AContactSheetShowsThePicturesInRowsAndThenBlack) {
   EXPECT_TRUE(pixels("grid.png") == sheet.pixels);
   job.grid = {4096, 4096};
   EXPECT_THAT([&] { run(); }, FailsWith("grid.png", "too many for one sheet"));
+}
+
+TEST_P(Delivery, ASheetWithAHoleIsNotTakenForDone) {
+  use("sg3_gray.pkl", "0");
+  const pipelines::Outline model(pipelines::open_network(job.network));
+  job.request.direction = containers::make_array({model.mapping.w_dim}, std::vector<float>(model.mapping.w_dim, 1));
+  job.request.strengths = {0, 1e300};
+  job.grid = {2, 1};
+  job.delivery.shard = {0, 2};
+  job.delivery.resume = true;
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT(captured_log([&] { EXPECT_EQ(run(), 0); }), HasSubstr("grid.png: the cells of pictures that failed"));
+  }
 }
 
 TEST_P(Delivery, ShardsTogetherEqualTheWholeRunByteForByte) {

@@ -87,6 +87,7 @@ TEST_P(Images, Classes) {
 TEST_P(Images, TheBenchmarkReportsEveryStepAndKeepsNoFiles) {
   use("sg3_t.pkl", "0");
   job.runtime.batch = 2;
+  job.runtime.deterministic = false;
   const pipelines::BenchmarkReport report = pipelines::benchmark_images(job, {.iterations = 2, .layers = true});
   EXPECT_EQ(report.precision, on_cpu() ? "fp32" : "fp16");
   EXPECT_EQ(report.batch, 2);

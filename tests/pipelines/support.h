@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pipelines/network.h"
 #include "pipelines/rendering/renderer.h"
+#include "pipelines/rendering/request_checker.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
@@ -41,6 +42,9 @@ inline std::vector<Bytes8> render(const weights::GeneratorModel& model, const st
   const auto keep = [&](const pipelines::Rendered& picture) {
     pictures.push_back(picture.pixels.defined() ? picture.view().copy().samples : Bytes8());
   };
+  pipelines::Request request;
+  request.settings = settings;
+  pipelines::RequestChecker(pipelines::Outline(model)).check(request);
   int64_t next = 0;
   pipelines::Renderer(model, options, {planned_pictures.value_or(list.size()), false, settings.noise_mode})
       .render([&](bool) -> std::optional<pipelines::Task> {

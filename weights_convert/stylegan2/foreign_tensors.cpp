@@ -14,7 +14,7 @@ Array ForeignTensors::take(const std::string& name, size_t axes, const Change& c
   if (entry.empty()) throw fork_or_damage("tensor ", excerpt(name), " is missing");
   const containers::TensorView view = checkpoint_->tensor(*entry.mapped());
   require_axes(name, view.shape(), axes);
-  Array tensor = containers::to_arrays({{name, view}}).at(name);
+  Array tensor = containers::to_array(view);
   if (change) {
     tensor = change(tensor);
     view.release_storage();

@@ -14,14 +14,10 @@ namespace {
 using containers::Array;
 using containers::Arrays;
 
-std::span<const float> values_of(const Array& tensor) {
-  return {tensor.data.get(), static_cast<size_t>(tensor.size())};
-}
-
 /// The stored filters include the gain of doubling both sides.
 Array without_gain(const Array& filter) {
   std::vector<float> taps;
-  for (const float tap : values_of(filter)) taps.push_back(tap / 4);
+  for (const float tap : filter.values()) taps.push_back(tap / 4);
   return containers::make_array(filter.shape, std::move(taps));
 }
 
@@ -79,7 +75,7 @@ class Translator {
     add_layer(2 * index, block + ".conv1", concat("convs.", 2 * index - 1));
     add_rgb(block + ".torgb", rgb);
     const Array filter = stored_.take(doubling + ".conv.blur.kernel", 2, without_gain);
-    if (!std::ranges::equal(values_of(filter), values_of(stored_.take(rgb + ".upsample.kernel", 2, without_gain)))) {
+    if (!std::ranges::equal(filter.values(), stored_.take(rgb + ".upsample.kernel", 2, without_gain).values())) {
       throw fork_or_damage(doubling, " and ", rgb, " have different filters");
     }
     tensors_[block + ".resample_filter"] = filter;
@@ -119,8 +115,8 @@ std::optional<Array> stored_mean(containers::Checkpoint& checkpoint, const Netwo
   const auto among_weights = network.tensors.find("latent_avg");
   const containers::Value* stored = among_weights != network.tensors.end() ? among_weights->second : network.latent_avg;
   if (stored == nullptr) return std::nullopt;
-  const Array rows = containers::to_arrays({{"rows", checkpoint.tensor(*stored)}}).at("rows");
-  const std::span<const float> values = values_of(rows);
+  const Array rows = containers::to_array(checkpoint.tensor(*stored));
+  const std::span<const float> values = rows.values();
   const bool has_rows = !values.empty() && !rows.shape.empty() && rows.shape.back() == w_dim;
   if (has_rows && std::equal(values.begin() + w_dim, values.end(), values.begin())) return Array{{w_dim}, rows.data};
   log::warning("This model's latent_avg is not one latent, so its mean latent is computed instead.");

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "containers/huge_pages.h"
+#include "base/huge_pages.h"
 
 namespace gan::convert::stylegan2 {
 namespace {
@@ -16,7 +16,7 @@ Array reordered(const Array& weight, std::vector<int64_t> shape, bool reverse_ta
   const int64_t outs = shape[0];
   const int64_t ins = shape[1];
   const int64_t taps = weight.size() / (outs * ins);
-  const std::shared_ptr<float> result = containers::allocate_floats(weight.size());
+  const std::shared_ptr<float> result = allocate_floats(weight.size());
   for (int64_t first_in = 0; first_in < ins; first_in += kTile) {
     const int64_t count = std::min(kTile, ins - first_in);
     for (int64_t first_out = 0; first_out < outs; first_out += kTile) {

@@ -1,7 +1,6 @@
 // Computes  a whole layer in channels-last float16 on sm_90a: an affine map and SiLU, a border, a 3x3 convolution
-// summed
-//           in float32, a bias, a leaky ReLU, a residual, and the moments for the next group norm. A map that is
-//           doubled first is never made: its four phases are 2x2 convolutions of the small one, at 4/9 of the work.
+//           summed in float32, a bias, a leaky ReLU, a residual, and the moments for the next group norm. A map that
+//           is doubled first is never made: its four phases are 2x2 convolutions of the small one, at 4/9 of the work.
 // Tiling    A block stays on its multiprocessor and takes tile after tile, with four roles joined by rings in shared
 //           memory. A tile's patch is loaded and normalised once for each 32 input channels, and serves all nine taps.
 // Traffic   One write, one read of the residual, and one read of x with a halo that the L2 cache serves, as it does the

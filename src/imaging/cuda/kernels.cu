@@ -1,6 +1,5 @@
-// Computes  a warp, a linear resize of bytes, and one axis of a blur. Positions are rounded step by step as on the
-// host,
-//           with no fused multiplication, so that bytes come out the same.
+// Computes  a warp, a linear resize of bytes, and one axis of a blur. Positions are rounded step by step as on
+//           the host, with no fused multiplication, so that bytes come out the same.
 // Tiling    A thread for each pixel.
 // Traffic   One write, and reads that the caches mostly serve. What they save is some hundred launches for each face.
 #include "imaging/cuda/kernels.h"

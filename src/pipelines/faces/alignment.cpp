@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "imaging/resize.h"
 #include "imaging/warp.h"
+#include "media/picture.h"
 #include "pipelines/faces/settings.h"
 
 namespace gan::pipelines::faces {

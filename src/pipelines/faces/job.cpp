@@ -1,5 +1,6 @@
 #include "pipelines/faces/job.h"
 
+#include <algorithm>
 #include <deque>
 #include <future>
 #include <mutex>
@@ -7,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "media/read_picture.h"
 #include "pipelines/faces/outputs.h"
@@ -33,7 +35,8 @@ std::string failure_of(const Input& input, const std::function<void()>& work) {
 void restore_pictures(const Job& job, const std::vector<Input>& inputs, const Outputs& outputs,
                       const Observer& observer, const NetworkLoader& load) {
   Restorer restorer(job.settings, load(job));
-  make_folder(output_folder(job));
+  prepare_folder(output_folder(job));
+  std::ranges::for_each(result_folders(job), remove_abandoned_files);
   observer.started(inputs.size());
 
   const auto write = [&](const Input& input, const Outcome& outcome) {

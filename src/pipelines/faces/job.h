@@ -9,6 +9,7 @@
 #include <string>
 
 #include "media/write_picture.h"
+#include "pipelines/faces/outcome.h"
 #include "pipelines/faces/settings.h"
 #include "pipelines/shard.h"
 #include "runtime/options.h"

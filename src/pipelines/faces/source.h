@@ -1,6 +1,7 @@
 #pragma once
 
 #include "imaging/pixels.h"
+#include "pipelines/faces/outcome.h"
 #include "pipelines/faces/settings.h"
 
 namespace gan::pipelines::faces {

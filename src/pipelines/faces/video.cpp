@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "media/video.h"
 #include "pipelines/faces/restorer.h"
@@ -18,7 +19,7 @@ void restore_video(const Job& job, const Input& input, const Outputs& outputs, c
   Settings settings = job.settings;
   settings.keep_faces = job.save_frames || only_crops;
   Restorer restorer(settings, load(job));
-  make_folder(output.parent_path());
+  prepare_folder(output.parent_path());
   observer.started(reader.frames());
 
   std::optional<media::VideoWriter> writer;

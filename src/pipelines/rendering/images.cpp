@@ -1,6 +1,7 @@
 #include "pipelines/rendering/images.h"
 
 #include "base/log.h"
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "pipelines/network.h"
 #include "pipelines/rendering/production.h"
@@ -25,6 +26,7 @@ int64_t render_images(const ImagesJob& job, const Observer& observer) {
   const bool has_joint_file = job.grid || !job.delivery.format;
   Production production(job, renderer, recorder, observer, {has_joint_file ? series.record() : Record(), job.grid});
   production.destinations().protect(series.files());
+  prepare_folder(job.delivery.outdir);
   if (observer.started) observer.started(pictures);
   return production.run(0, series.size(), [&](int64_t number) {
     Item item = series[number];

@@ -18,10 +18,6 @@ namespace fs = std::filesystem;
 /// Smaller arrays are copied, so that a folder of them does not use up the process's mappings.
 constexpr int64_t kLargeArray = 1 << 18;
 
-std::span<const float> values_of(const containers::Array& array) {
-  return {array.data.get(), static_cast<size_t>(array.size())};
-}
-
 fs::file_time_type written_at(const fs::path& file) {
   std::error_code ignored;
   return fs::last_write_time(file, ignored);
@@ -97,7 +93,7 @@ void Latents::add(const fs::path& file, containers::Array array, const Outline& 
   if (role_ == Role::kDirection && start + count > 1) {
     throw UserError(concat(name, ": this makes ", start + count, " directions. Save the one that you want alone."));
   }
-  const std::span<const float> values = values_of(array);
+  const std::span<const float> values = array.values();
   if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
     throw UserError(concat(name, ": it holds values that are not finite. Make the latents again."));
   }
@@ -112,7 +108,7 @@ const Latents::Part& Latents::part_of(int64_t index) const {
 std::vector<float> Latents::operator[](int64_t index) const {
   const Part& part = part_of(index);
   const int64_t stored = part.array.size() / (part.end - part.start);
-  const std::span<const float> values = values_of(part.array).subspan((index - part.start) * stored, stored);
+  const std::span<const float> values = part.array.values().subspan((index - part.start) * stored, stored);
   std::vector<float> latent;
   while (std::ssize(latent) < rows_ * width_) latent.insert(latent.end(), values.begin(), values.end());
   return latent;
@@ -128,7 +124,7 @@ std::vector<fs::path> Latents::files() const {
 
 std::string Latents::digest() const {
   std::string digests;
-  for (const Part& part : parts_) digests += concat(part.end, digest_of(values_of(part.array)));
+  for (const Part& part : parts_) digests += concat(part.end, digest_of(part.array.values()));
   return digest_of(digests);
 }
 

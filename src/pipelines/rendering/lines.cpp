@@ -1,11 +1,13 @@
 #include "pipelines/rendering/lines.h"
 
-#include <unordered_map>
+#include <set>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "pipelines/network.h"
+#include "pipelines/rendering/claims.h"
 #include "pipelines/rendering/production.h"
 #include "pipelines/rendering/series.h"
 
@@ -20,8 +22,8 @@ constexpr int64_t kPicturesOfAStream = 2048;
 /// Turns lines into entries.
 class LineTaker {
  public:
-  LineTaker(const ImagesJob& job, const Outline& model, Production& production)
-      : delivery_(job.delivery), wants_sheet_(job.grid), maker_(model), production_(production) {}
+  LineTaker(const ImagesJob& job, const Outline& model, Production& production, Claims& claims)
+      : wants_sheet_(job.grid), maker_(model), production_(production), claims_(claims) {}
 
   /// Nothing for a line of another shard.
   std::optional<Entry> take(const JobLine& line) {
@@ -31,11 +33,11 @@ class LineTaker {
       if (!line.error.empty()) throw UserError(line.error);
       Order order = name(line, entry.number);  // in every shard, so that they agree on who has a name
       if (!production_.needs(entry.number)) return std::nullopt;
-      Item item = only_item(line.request);
+      Item item = only_item(line);
       order.key = item.key;
       order.key.line = line.number;
       order.record = std::move(item.record);
-      if (line.output.has_parent_path()) make_folder(line.output.parent_path());
+      make_room(order.output.has_parent_path() ? order.output.parent_path() : ".");
       entry.shot = std::move(item.shot);
       entry.order = std::move(order);
     } catch (const UserError& error) {
@@ -52,20 +54,19 @@ class LineTaker {
     if (wants_sheet_ && resolved(order.output) == resolved(destinations.sheet_order({}).output)) {
       throw UserError(order.output.string() + ": --grid writes this file. Choose another name.");
     }
-    if (order.format) claim(order.output, line.number);
-    if (delivery_.save_latents) claim(order.latents, line.number);
+    if (order.format) claims_.claim(order.output, line.number);
+    if (!order.latents.empty()) claims_.claim(order.latents, line.number);
     return order;
   }
 
-  void claim(const fs::path& output, int64_t line) {
-    if (const auto [owner, is_new] = owners_.emplace(resolved(output), line); !is_new) {
-      throw UserError(
-          concat(output.string(), ": line ", owner->second, " has this output already. Choose another name."));
-    }
+  void make_room(const fs::path& folder) {
+    make_folder(folder);
+    if (cleared_.insert(folder).second) remove_abandoned_files(folder);
   }
 
-  Item only_item(const Request& request) {
-    const Series series = maker_.make(request);
+  Item only_item(const JobLine& line) {
+    for (const fs::path& input : named_files(line.request)) claims_.check_readable(input);
+    const Series series = maker_.make(line.request);
     if (series.size() != 1) {
       throw UserError(concat("it asks for ", series.size(), " pictures, but a line makes one. Give one seed, one ",
                              "strength, and for a file of several latents an \"index\"."));
@@ -74,12 +75,12 @@ class LineTaker {
     return series[0];
   }
 
-  const Delivery& delivery_;
   bool wants_sheet_;
   SeriesMaker maker_;
   Production& production_;
+  Claims& claims_;
   int64_t taken_ = 0;
-  std::unordered_map<std::string, int64_t> owners_;
+  std::set<fs::path> cleared_;
 };
 
 }  // namespace
@@ -91,14 +92,16 @@ int64_t render_lines(const ImagesJob& job, const JobLines& lines, const Observer
   const int64_t pictures = job.delivery.shard.share_of(lines.count.value_or(kPicturesOfAStream));
   Renderer renderer(std::move(model), job.runtime, {pictures, /*with_latents=*/true, job.request.settings.noise_mode});
 
+  Claims claims(lines.inputs, /*stream=*/!lines.count);
   Observer naming_lines = observer;
   naming_lines.finished = [&](PictureResult result) {
+    claims.answer(result.key.line.value_or(0), /*failed=*/!result.error.empty());
     if (!result.error.empty())
       result.error = concat(lines.name, ", line ", result.key.line.value_or(0), ": ", result.error);
     if (observer.finished) observer.finished(result);
   };
   Production production(job, renderer, recorder, naming_lines, {Record(), job.grid, /*tireless=*/!lines.count});
-  LineTaker taker(job, renderer.outline(), production);
+  LineTaker taker(job, renderer.outline(), production, claims);
   if (observer.started) observer.started(lines.count ? std::optional(pictures) : std::nullopt);
   return production.run([&](bool wait) -> std::optional<Entry> {
     while (const std::optional<JobLine> line = lines.next(wait)) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pipelines/rendering/images.h"
 
@@ -19,8 +20,9 @@ struct JobLine {
 };
 
 struct JobLines {
-  std::string name;              ///< for messages
-  std::optional<int64_t> count;  ///< nothing for a stream
+  std::string name;                           ///< for messages
+  std::optional<int64_t> count;               ///< nothing for a stream
+  std::vector<std::filesystem::path> inputs;  ///< the files that the lines name, if they are known beforehand
   /// With `wait`, nothing means the end. Without it, nothing may also mean not yet.
   std::function<std::optional<JobLine>(bool wait)> next;
 };

@@ -1,5 +1,6 @@
 #include "pipelines/rendering/mix.h"
 
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "pipelines/network.h"
 #include "pipelines/rendering/production.h"
@@ -96,6 +97,7 @@ int64_t render_mix(const MixJob& job, const Observer& observer) {
   table.map_seeds(renderer);
 
   Production production(job, renderer, recorder, observer, {table.record(), grid});
+  prepare_folder(job.delivery.outdir);
   if (observer.started) observer.started(pictures);
   return production.run(1, grid.cells(), [&](int64_t cell) { return table.entry(cell, production.destinations()); });
 }

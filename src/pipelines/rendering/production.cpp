@@ -1,15 +1,10 @@
 #include "pipelines/rendering/production.h"
 
-#include "base/files.h"
 #include "base/interrupt.h"
+#include "base/log.h"
 #include "base/partial_file.h"
 
 namespace gan::pipelines {
-
-void prepare_folder(const std::filesystem::path& folder) {
-  make_folder(folder);
-  remove_abandoned_files(folder);
-}
 
 Production::Production(const Job& job, Renderer& renderer, const Recorder& recorder, const Observer& observer,
                        const Settings& settings)
@@ -18,8 +13,8 @@ Production::Production(const Job& job, Renderer& renderer, const Recorder& recor
       shard_(job.delivery.shard),
       destinations_(job, recorder, settings.whole),
       saver_(renderer, recorder, observer, settings.tireless) {
-  prepare_folder(job.delivery.outdir);
   if (!settings.sheet || shard_.index != 0) return;
+  prepare_folder(job.delivery.outdir);
   sheet_order_ = destinations_.sheet_order(*settings.sheet);
   sheet_settled_ = destinations_.settled(*sheet_order_);
   if (sheet_settled_) return;
@@ -32,10 +27,14 @@ Task Production::task_for(Entry entry) {
   std::optional<PictureResult> settled;
   if (order) settled = entry.error.empty() ? destinations_.settled(*order) : order->result(entry.error);
   const bool pasted = is_on_sheet(entry.number) && entry.error.empty();
+  if (is_on_sheet(entry.number)) ++holes_;
   const bool rendered = pasted || (order && !settled);
   return {rendered ? std::optional(std::move(entry.shot)) : std::nullopt,
           [this, number = entry.number, pasted, order = std::move(order), settled](const Rendered& picture) {
-            if (pasted && sheet_ && picture.pixels.defined()) sheet_->paste(number, picture);
+            if (pasted && sheet_ && picture.pixels.defined()) {
+              sheet_->paste(number, picture);
+              --holes_;
+            }
             if (settled) {
               saver_.pass_on(*settled);
             } else if (order) {
@@ -51,8 +50,10 @@ int64_t Production::run(const std::function<std::optional<Entry>(bool wait)>& ne
   });
   const int64_t failures = saver_.finish(destinations_.archive_record());
   if (!sheet_order_ || interrupted()) return failures;
-  // One that may have a hole gets no record, so that --resume does not take it for done.
-  if (failures > 0) sheet_order_->record = nullptr;
+  if (holes_ > 0) {
+    log::warning(sheet_order_->output.string() + ": the cells of pictures that failed are black.");
+    sheet_order_->record = nullptr;  // so that --resume does not take it for done
+  }
   const PictureResult result =
       sheet_ ? saver_.write(*sheet_order_, sheet_->picture()) : sheet_settled_.value_or(PictureResult());
   if (observer_.sheet_finished) observer_.sheet_finished(result);

@@ -24,7 +24,7 @@ class Production {
     bool tireless = false;  ///< as Saver takes it
   };
 
-  /// Makes the output folder. The first shard makes the whole sheet.
+  /// The first shard makes the whole sheet.
   Production(const Job& job, Renderer& renderer, const Recorder& recorder, const Observer& observer,
              const Settings& settings);
 
@@ -48,11 +48,8 @@ class Production {
   std::optional<Order> sheet_order_;
   std::optional<PictureResult> sheet_settled_;
   std::optional<Sheet> sheet_;
-  int64_t cells_ = 0;
+  int64_t cells_ = 0, holes_ = 0;
   Saver saver_;
 };
-
-/// Makes the output folder, and clears it of what killed runs have left.
-void prepare_folder(const std::filesystem::path& folder);
 
 }  // namespace gan::pipelines

@@ -19,7 +19,7 @@ std::string hash_of(const weights::Source& source, const fs::path& origin, const
   const fs::path file = fs::is_directory(origin, ignored) ? origin / weights::kTensorsName : origin;
   if (fs::is_regular_file(file, ignored)) return weights::sha256_of_file(file);
   std::string digests;
-  for (const auto& [name, tensor] : tensors) digests += name + digest_of(std::span(tensor.data.get(), tensor.size()));
+  for (const auto& [name, tensor] : tensors) digests += name + digest_of(tensor.values());
   return weights::sha256_of(digests);
 }
 

@@ -21,6 +21,17 @@ runtime::Plan plan_for(const runtime::Workload& workload, const runtime::Options
   return runtime::make_plan(options, workload, gpu_bytes);
 }
 
+/// Does `work`, and returns false if memory ran out in it.
+bool has_memory_for(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& error) {
+    if (!runtime::memory_ran_out(error)) throw;
+    return false;
+  }
+}
+
 Rendered pick(const runtime::Tensors& results, int64_t index) {
   const bool spoiled = results[Engine::kSpoiled].const_data_ptr<bool>()[index];
   return {spoiled ? at::Tensor() : results[Engine::kPixels][index],
@@ -116,14 +127,17 @@ Rendered Renderer::render_in_float32(const Shot& shot) {
   if (float32_engines_.empty()) {
     log::info("A picture is beyond the range of fp16. Such pictures are made in fp32, which is slower.");
   }
-  try {
-    const Engine::Build build{target_.device, at::kFloat, {}, noise_of(shot), options_.reference_ops, with_latents_};
+  const Engine::Build build{target_.device, at::kFloat, {}, noise_of(shot), options_.reference_ops, with_latents_};
+  Rendered picture;
+  const auto work = [&] {
     Engine& exact = float32_engines_.try_emplace(build.noise_mode, model_, build).first->second;
-    return pick(exact.submit(std::array{&shot}).wait(), 0);
-  } catch (const std::exception& error) {
-    if (!runtime::memory_ran_out(error)) throw;
-    fail_for_memory(at::kFloat, plan_.batch);
-  }
+    picture = pick(exact.submit(std::array{&shot}).wait(), 0);
+  };
+  if (has_memory_for(work)) return picture;
+  drop_engines();
+  if (!has_memory_for(work)) fail_for_memory(at::kFloat, 1);
+  if (plan_.batch > 1 && !options_.deterministic) halve_batch();
+  return picture;
 }
 
 at::Tensor Renderer::latents_of(std::span<const Shot> shots) {
@@ -142,22 +156,28 @@ at::Tensor Renderer::latents_of(std::span<const Shot> shots) {
 }
 
 bool Renderer::fits(const std::function<void()>& work) {
-  try {
-    work();
-    return true;
-  } catch (const std::exception& error) {
-    if (!runtime::memory_ran_out(error)) throw;
-  }
+  if (has_memory_for(work)) return true;
+  const int batch = plan_.batch;
+  drop_engines();
+  while (!under_way_.empty()) deliver_oldest();
+  if (batch == 1 || options_.deterministic) fail_for_memory(target_.dtype, batch);
+  if (plan_.batch == batch) halve_batch();
+  return false;
+}
+
+void Renderer::drop_engines() {
   engines_.clear();
   float32_engines_.clear();
-  if (!target_.device.is_cpu()) runtime::gpu::release_cache();
-  while (!under_way_.empty()) deliver_oldest();
-  if (plan_.batch == 1 || options_.deterministic) fail_for_memory(target_.dtype, plan_.batch);
+  if (target_.device.is_cpu()) return;
+  runtime::gpu::release_workspaces();
+  runtime::gpu::release_cache();
+}
+
+void Renderer::halve_batch() {
   log::warning(
       concat(target_.device, " ran out of memory at batch ", plan_.batch, ". Going on with ", plan_.batch / 2, "."));
   plan_.batch /= 2;
   plan_.tune = plan_.search = false;  // their trials take memory of their own
-  return false;
 }
 
 void Renderer::fail_for_memory(at::ScalarType dtype, int batch) const {

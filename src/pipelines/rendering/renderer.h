@@ -70,6 +70,8 @@ class Renderer {
   Engine& engine_for(models::NoiseMode noise_mode);
   /// Returns false if memory ran out in `work`, once it has halved the batch. Throws a UserError if it cannot.
   bool fits(const std::function<void()>& work);
+  void drop_engines();
+  void halve_batch();
   [[noreturn]] void fail_for_memory(at::ScalarType dtype, int batch) const;
 
   weights::GeneratorModel model_;

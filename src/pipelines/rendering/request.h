@@ -47,4 +47,7 @@ struct Request {
   PictureSettings settings;
 };
 
+/// The files and folders that it names.
+std::vector<std::filesystem::path> named_files(const Request& request);
+
 }  // namespace gan::pipelines

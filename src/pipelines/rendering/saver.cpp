@@ -46,8 +46,8 @@ void Saver::save(Order order, const Rendered& picture) {
 
 PictureResult Saver::write(const Order& order, const Rendered& picture) const {
   if (!picture.pixels.defined()) return order.result(why_not_finite(model_, order.key));
-  const std::string note = recorder_.note(order.record);
   try {
+    const std::string note = recorder_.note(order.record);
     if (!order.latents.empty()) {
       NpzWriter latents(order.latents, "w", NpzWriter::Type::kFloats, picture.w.sizes().vec());
       latents.append(picture.w.const_data_ptr());
@@ -57,6 +57,8 @@ PictureResult Saver::write(const Order& order, const Rendered& picture) const {
     return order.result();
   } catch (const UserError& error) {
     return order.result(error.what());
+  } catch (const std::bad_alloc&) {
+    return order.result(order.output.string() + ": out of memory. Close other programs, or use fewer --threads.");
   }
 }
 

@@ -16,7 +16,7 @@ Sheet::Sheet(const Grid& grid, const weights::PictureShape& cell)
 
 void Sheet::check_size(const std::filesystem::path& output, const Grid& grid, const weights::PictureShape& cell) {
   // The PNG encoder counts bytes in an int.
-  constexpr int64_t kMostPixels = 400'000'000;
+  constexpr int64_t kMostPixels = 200'000'000;
   const int64_t most = kMostPixels / (cell.width * cell.height);
   if (grid.columns > most / grid.rows) {
     throw UserError(concat(output.string(), ": ", grid.columns, "x", grid.rows, " pictures of ", cell.width, "x",

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/log.h"
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "media/video.h"
 #include "pipelines/measuring.h"
@@ -40,6 +41,8 @@ PictureKey key_of(int64_t frame) {
   key.frame = frame;
   return key;
 }
+
+std::string frame_name(int64_t frame) { return "frame" + padded(frame, 6); }
 
 /// What to do with a frame.
 struct FramePlan {
@@ -92,7 +95,7 @@ void render_to_folder(Film& film, const Observer& observer) {
   Saver saver(renderer, film.recorder, observer);
   if (observer.started) observer.started(film.result.frames);
   render_frames(film, renderer, job.delivery.shard, [&](int64_t frame) -> FramePlan {
-    Order order = destinations.order(key_of(frame), "frame" + padded(frame, 6), whole);
+    Order order = destinations.order(key_of(frame), frame_name(frame), whole);
     order.record["frame"] = frame;
     if (const auto settled = destinations.settled(order)) {
       return {false, [&saver, result = *settled](const Rendered&) { saver.pass_on(result); }};
@@ -100,6 +103,11 @@ void render_to_folder(Film& film, const Observer& observer) {
     return {true, [&saver, order](const Rendered& picture) { saver.save(order, picture); }};
   });
   film.result.failures = saver.finish(destinations.archive_record());
+  const Order beyond = destinations.order({}, frame_name(film.board.frames()), {});
+  if (std::error_code ignored; beyond.format && std::filesystem::exists(beyond.output, ignored)) {
+    log::warning(beyond.output.string() +
+                 ": this and any later frames are of a longer video. Remove them before joining.");
+  }
 }
 
 double frame_rate(const VideoJob& job, media::VideoFormat format) {
