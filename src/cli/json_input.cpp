@@ -61,6 +61,9 @@ void flatten(const json& value, std::span<const int64_t> shape, std::vector<floa
 }  // namespace
 
 json parse_json_object(std::string_view line) {
+  if (trim(line).starts_with('[')) {
+    throw UsageError("this starts a list. Write one object a line, as `jq -c '.[]'` does.");
+  }
   return parse_object(line, [](int64_t, size_t column) { return concat("column ", column); });
 }
 

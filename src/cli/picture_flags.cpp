@@ -13,8 +13,8 @@ using pipelines::LatentSpace;
 using pipelines::Seeds;
 
 std::vector<std::filesystem::path> read_paths(const std::vector<std::string>& texts) {
-  std::vector<std::filesystem::path> paths;
-  for (const std::string& text : texts) paths.emplace_back(read_path(text));
+  std::vector<std::filesystem::path> paths(texts.size());
+  std::ranges::transform(texts, paths.begin(), read_path);
   return paths;
 }
 

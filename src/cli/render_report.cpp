@@ -98,7 +98,7 @@ int RenderReport::finish(int64_t failures) {
                       join(first_failures_, ","),
                       std::cmp_greater(failed_, kMostFailuresListed) ? " and the others above" : ""));
   }
-  if (written_ + skipped_ + failed_ == 0 && !interrupted()) log::info(concat("There were no ", noun_, "s to make."));
+  if (written_ + skipped_ + failed_ == 0 && !interrupted()) log::warning(concat("There were no ", noun_, "s to make."));
   warn_if_interrupted();
   return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

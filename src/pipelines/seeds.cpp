@@ -93,6 +93,7 @@ uint32_t Seeds::largest() const { return std::ranges::max(ranges_, {}, &Range::l
 
 std::string Seeds::text() const {
   std::vector<std::string> parts;
+  parts.reserve(ranges_.size());
   for (const Range& range : ranges_) {
     parts.push_back(range.first == range.last ? concat(range.first) : concat(range.first, "-", range.last));
   }

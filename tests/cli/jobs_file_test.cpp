@@ -63,6 +63,7 @@ TEST(JobsFile, ABadLineSaysWhatIsWrong) {
       {R"({"z": [[1, 2], [3]]})", "z: this is not a list of numbers"},
       {R"({"rotate": 1e999})", "too large"},
       {R"({"z": [1], "projected_w": "a.npz"})", "both z and projected_w"},
+      {"[", "one object a line"},
       {"7", "no JSON object"},
       {"{\"z\":" + std::string(100000, '[') + std::string(100000, ']') + "}", "z: this is not a list of numbers"},
       {std::string(2 << 20, 'x'), "longer than 1 MiB"}};

@@ -28,10 +28,12 @@ Item item_at(const Series& series, int64_t index) {
 }
 
 runtime::Tensors first_batch(Renderer& renderer, const Series& series) {
-  std::vector<Shot> shots;
-  for (int i = 0; i < renderer.plan().batch; ++i) shots.push_back(item_at(series, i).shot);
-  std::vector<const Shot*> batch;
-  for (const Shot& shot : shots) batch.push_back(&shot);
+  std::vector<Shot> shots(renderer.plan().batch);
+  std::vector<const Shot*> batch(shots.size());
+  for (int64_t i = 0; i < std::ssize(shots); ++i) {
+    shots[i] = item_at(series, i).shot;
+    batch[i] = &shots[i];
+  }
   return renderer.engine().inputs_for(batch);
 }
 

@@ -17,8 +17,8 @@ class MixTable {
   static Grid grid_of(const MixJob& job) { return {job.columns.size() + 1, job.rows.size() + 1}; }
 
   void map_seeds(Renderer& renderer) {
-    std::vector<Shot> shots;
-    for (int64_t i = 0; i < seeds_.size(); ++i) shots.push_back(seeds_[i].shot);
+    std::vector<Shot> shots(seeds_.size());
+    for (int64_t i = 0; i < seeds_.size(); ++i) shots[i] = seeds_[i].shot;
     ws_ = renderer.latents_of(shots);
   }
 

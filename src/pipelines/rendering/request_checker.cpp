@@ -1,5 +1,7 @@
 #include "pipelines/rendering/request_checker.h"
 
+#include <utility>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -57,7 +59,7 @@ void RequestChecker::note_if(bool idle, const std::string& message) {
 }
 
 void check_styles(const Outline& model, const Seeds& styles) {
-  if (styles.largest() < model.num_ws) return;
+  if (std::cmp_less(styles.largest(), model.num_ws)) return;
   throw UserError(concat(model.origin, ": its w has no row ", styles.largest(), ". Pass --styles with rows from 0 to ",
                          model.num_ws - 1, "."));
 }

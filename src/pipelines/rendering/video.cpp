@@ -65,7 +65,8 @@ void render_frames(const Film& film, Renderer& renderer, const Shard& shard,
   FramePlan plan{};
   renderer.render([&](bool) -> std::optional<Task> {
     if (cell == 0) {
-      if ((frame += shard.count) >= film.board.frames()) return std::nullopt;
+      frame += shard.count;
+      if (frame >= film.board.frames()) return std::nullopt;
       plan = plan_for(frame);
       if (!plan.rendered) return Task{std::nullopt, plan.done};
       if (grid.cells() == 1) return Task{film.board.shot(frame, 0), plan.done};
