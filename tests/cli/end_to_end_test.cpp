@@ -16,6 +16,10 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
+TEST_F(Program, AFaceNetworkIsRefusedForRenderingBeforeItIsDownloaded) {
+  EXPECT_THAT(run({"--network=codeformer"}, 1).err, HasSubstr("codeformer: this is CodeFormer, which renders no"));
+}
+
 // The program is given no PATH and no GPU.
 TEST_F(Program, RendersAStyleGan2WithNoToolsAndNoCacheToWrite) {
   test::write_bytes(folder_ / "file", "");

@@ -157,7 +157,8 @@ TEST_P(Photos, FacesAreReportedInPixelsOfTheInput) {
   job_.settings.detect_only = true;
   const auto eyes = [&] {
     std::vector<int> columns;
-    for (const auto& face : run().at(0).faces) columns.push_back(std::lround(face.landmarks[0].real()));
+    const auto results = run();
+    for (const auto& face : results.at(0).faces) columns.push_back(std::lround(face.landmarks[0].real()));
     return columns;
   };
   EXPECT_THAT(eyes(), ElementsAre(65, 155, 215));
