@@ -16,6 +16,8 @@ scripts/configure.sh
 if [[ $sanitizer == thread ]]; then
   # It cannot see OpenMP's barriers, and would take every parallel loop for a race. These have threads of our own.
   export OMP_THREAD_LIMIT=1
+  # Those that only check a network's numbers are slow, and have none.
+  export GTEST_FILTER='-Golden*:*Damage*'
   for name in faces pipelines program; do scripts/build.sh "${name}_test"; done
   chosen=(--tests-regex '^(faces|pipelines|program)$')
 else

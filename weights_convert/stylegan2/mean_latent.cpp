@@ -37,8 +37,10 @@ struct Layer {
 };
 
 /// The products of kRows rows of weights with the tile.
-[[gnu::target_clones("fma", "default")]] void multiply(const std::array<const float*, kRows>& rows, const Tile& in,
-                                                       std::array<Lanes, kRows>& products) {
+#ifndef __SANITIZE_THREAD__  // which would instrument the resolver, though that runs before it has started
+[[gnu::target_clones("fma", "default")]]
+#endif
+void multiply(const std::array<const float*, kRows>& rows, const Tile& in, std::array<Lanes, kRows>& products) {
   constexpr int64_t kHalf = kLanes / 2;
   using Vector [[gnu::vector_size(kHalf * sizeof(float))]] = float;
   Vector sums[kRows][2] = {};
