@@ -94,9 +94,7 @@ FileLock::FileLock(const std::filesystem::path& path, const std::function<void()
   if (file_.get() < 0) fail_on_file(path, "write it", errno);
   if (::flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
   if (errno == EWOULDBLOCK) before_waiting();
-  while (::flock(file_.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) fail_on_file(path, "lock it", errno);
-  }
+  if (despite_signals([&] { return ::flock(file_.get(), LOCK_EX); }) != 0) fail_on_file(path, "lock it", errno);
 }
 
 }  // namespace gan

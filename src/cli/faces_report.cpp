@@ -51,8 +51,6 @@ Json to_json(const Result& result) {
   return object;
 }
 
-std::string counted(int64_t count, const char* noun) { return concat(count, " ", noun, count == 1 ? "" : "s"); }
-
 }  // namespace
 
 void FacesReport::add(const Result& result) {

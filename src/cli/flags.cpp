@@ -23,15 +23,6 @@ Flags::ListReader each(Flags::Reader read) {
   return [read = std::move(read)](const std::vector<std::string>& values) { std::ranges::for_each(values, read); };
 }
 
-/// Puts `name` in front of what `read` complains of.
-void naming(std::string_view name, const std::function<void()>& read) {
-  try {
-    read();
-  } catch (const UsageError& error) {
-    throw UsageError(concat(name, ": ", error.what()));
-  }
-}
-
 CLI::callback_t callback(const std::string& names, Flags::ListReader read) {
   return [name = names.substr(0, names.find(',')), read = std::move(read)](const CLI::results_t& values) {
     naming(name, [&] { read(values); });

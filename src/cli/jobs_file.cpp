@@ -22,13 +22,9 @@ bool can_be_read_twice(const std::filesystem::path& path) {
 /// Removes the key if it holds numbers in place of a file's name.
 std::optional<containers::Array> take_numbers(nlohmann::json& object, const std::string& key) {
   if (!object.contains(key) || !is_array_of_numbers(object[key])) return std::nullopt;
-  try {
-    containers::Array array = as_array(object[key]);
-    object.erase(key);
-    return array;
-  } catch (const UsageError& error) {
-    throw UsageError(concat(key, ": ", error.what()));
-  }
+  containers::Array array = naming(key, [&] { return as_array(object[key]); });
+  object.erase(key);
+  return array;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/line_reader.h"
 #include "base/text.h"
+#include "cli/values.h"
 
 namespace gan::cli {
 namespace {
@@ -80,12 +81,10 @@ json read_json_object(const std::filesystem::path& path) {
   } catch (const UserError& error) {
     throw UsageError(error.what());
   }
-  try {
+  return naming(path.string(), [&] {
     if (too_long) throw UsageError("this is too large for a file of settings. Check the path.");
     return parse_object(text, [](int64_t line, size_t column) { return concat("line ", line, ", column ", column); });
-  } catch (const UsageError& error) {
-    throw UsageError(concat(path.string(), ": ", error.what()));
-  }
+  });
 }
 
 std::string as_flag_value(const json& value, bool toggle) {

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "base/log.h"
+#include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
 #include "hub/cache.h"
@@ -17,7 +18,7 @@ Json to_json(const hub::Entry& entry, const std::optional<std::filesystem::path>
   return {{"name", entry.name},
           {"family", entry.family},
           {"bytes", entry.bytes ? Json(*entry.bytes) : Json()},
-          {"sha256", entry.sha256.empty() ? Json() : Json(entry.sha256)},
+          {"sha256", or_null(entry.sha256)},
           {"licence", entry.licence},
           {"url", entry.url.shown()},
           {"cached", path.has_value()},

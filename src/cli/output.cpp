@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/text.h"
+
 namespace gan::cli {
 
 void print_json(const Json& object) {
   std::cout << object.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n' << std::flush;
 }
+
+std::string counted(int64_t count, std::string_view noun) { return concat(count, " ", noun, count == 1 ? "" : "s"); }
 
 std::string format_table(const Table& rows, size_t text_columns) {
   std::vector<size_t> widths;

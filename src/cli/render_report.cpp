@@ -82,14 +82,12 @@ void RenderReport::note_failure(const pipelines::PictureKey& key) {
   if (key.style_seed) first_failures_.back() += concat(" with ", *key.style_seed);
 }
 
-std::string RenderReport::counted(int64_t count) const { return concat(count, " ", noun_, count == 1 ? "" : "s"); }
-
 int RenderReport::finish(int64_t failures) {
   const double seconds = clock_.stop();
-  if (skipped_ > 0) log::info(concat("Skipped ", counted(skipped_), " that an earlier run has made."));
+  if (skipped_ > 0) log::info(concat("Skipped ", counted(skipped_, noun_), " that an earlier run has made."));
   if (written_ > 0) {
     const std::string what =
-        written_ == 1 ? place_.string() : counted(written_) + (place_.empty() ? "" : " to " + place_.string());
+        written_ == 1 ? place_.string() : counted(written_, noun_) + (place_.empty() ? "" : " to " + place_.string());
     log::info(concat("Wrote ", what, " in ", fixed(seconds, 2), " s."));
   }
   if (!sheet_.empty()) log::info(concat("Wrote ", sheet_.string(), "."));

@@ -25,7 +25,6 @@ class RenderReport {
   void add(const pipelines::PictureResult& picture);
   void add_sheet(const pipelines::PictureResult& sheet);
   void note_failure(const pipelines::PictureKey& key);
-  std::string counted(int64_t count) const;
 
   std::string noun_;
   Reporting reporting_;

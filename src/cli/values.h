@@ -26,6 +26,16 @@ int read_integer(std::string_view text, int least, int most);
 /// Any text but the empty one, which is what a script's unset variable turns into.
 std::string read_path(std::string_view text);
 
+/// Returns `read()`, and puts `name` in front of what it complains of.
+template <typename Read>
+auto naming(std::string_view name, const Read& read) {
+  try {
+    return read();
+  } catch (const UsageError& error) {
+    throw UsageError(concat(name, ": ", error.what()));
+  }
+}
+
 template <typename Value>
 Value read_choice(std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
   std::vector<std::string_view> names;

@@ -67,9 +67,7 @@ Record Destinations::archive_record() const {
 }
 
 void Destinations::protect(const std::vector<fs::path>& inputs) {
-  for (const fs::path& input : inputs) {
-    if (!input.empty()) inputs_.insert(resolved(input));
-  }
+  for (const fs::path& input : inputs) inputs_.insert(resolved(input));
 }
 
 void Destinations::check_not_input(const fs::path& output) const {

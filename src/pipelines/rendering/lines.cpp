@@ -101,6 +101,7 @@ int64_t render_lines(const ImagesJob& job, const JobLines& lines, const Observer
     if (observer.finished) observer.finished(result);
   };
   Production production(job, renderer, recorder, naming_lines, {Record(), job.grid, /*tireless=*/!lines.count});
+  if (job.grid && job.delivery.shard.index == 0) prepare_folder(job.delivery.outdir);
   LineTaker taker(job, renderer.outline(), production, claims);
   if (observer.started) observer.started(lines.count ? std::optional(pictures) : std::nullopt);
   return production.run([&](bool wait) -> std::optional<Entry> {

@@ -2,7 +2,6 @@
 
 #include "base/interrupt.h"
 #include "base/log.h"
-#include "base/partial_file.h"
 
 namespace gan::pipelines {
 
@@ -14,7 +13,6 @@ Production::Production(const Job& job, Renderer& renderer, const Recorder& recor
       destinations_(job, recorder, settings.whole),
       saver_(renderer, recorder, observer, settings.tireless) {
   if (!settings.sheet || shard_.index != 0) return;
-  prepare_folder(job.delivery.outdir);
   sheet_order_ = destinations_.sheet_order(*settings.sheet);
   sheet_settled_ = destinations_.settled(*sheet_order_);
   if (sheet_settled_) return;

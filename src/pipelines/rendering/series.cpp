@@ -1,5 +1,8 @@
 #include "pipelines/rendering/series.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -112,7 +115,7 @@ Record Series::record() const {
 std::vector<std::filesystem::path> Series::files() const {
   std::vector<std::filesystem::path> files;
   if (latents_) files = latents_->files();
-  if (direction_) files.push_back(direction_->file_of(0));
+  if (direction_) std::ranges::copy(direction_->files(), std::back_inserter(files));
   return files;
 }
 
