@@ -122,10 +122,17 @@ std::vector<std::string> Flags::normalise(const std::vector<std::string>& argume
 }
 
 void Flags::read_keys(const nlohmann::json& object) const {
+  std::map<const CLI::Option*, std::string> earlier;
   for (const auto& [key, value] : object.items()) {
     const auto found = keys_.find(key_name(key));
     if (found == keys_.end()) throw UsageError(concat("there is no key ", containers::excerpt(key), "."));
     if (value.is_null()) continue;
+    const CLI::Option* option = app_->get_option("--" + found->first);
+    for (const CLI::Option* other : option->get_excludes()) {
+      if (earlier.contains(other))
+        throw UsageError(concat("it has both ", key, " and ", earlier[other], ". Leave one out."));
+    }
+    earlier.emplace(option, key);
     const Key& flag = found->second;
     naming(key, [&, &given = value] {
       flag.read(flag.kind == Kind::kList ? as_flag_values(given)

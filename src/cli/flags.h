@@ -46,7 +46,7 @@ class Flags {
 
   /// `name` on the command line sets aside what a config file says of `other`.
   void displaces(const std::string& name, const std::string& other) { displacing_.emplace(name, other); }
-  /// The command line may not have both.
+  /// Neither the command line nor one JSON object may have both.
   void exclude(const std::string& name, const std::string& other);
 
   enum class Presence { kRequired, kOptional, kOneOrMore };

@@ -70,6 +70,7 @@ TEST_F(Config, AFaultIsBadUsageThatNamesTheFileAndThePlace) {
       {R"({"config": "a.json"})", "there is no key 'config'"},
       {R"({"seeds": "5-3"})", "a.json: seeds: the range '5-3' runs backwards"},
       {R"({"outdir": true})", "outdir: this takes text or numbers, and no boolean"},
+      {R"({"z": "a.npy", "projected_w": "b.npz"})", "a.json: it has both z and projected_w"},
       {R"({"seeds": []})", "seeds: the list is empty"},
       {R"({"outdir": "a\u0000b"})", "NUL"}};
   for (const auto& bad : cases) {
