@@ -57,12 +57,10 @@ struct Shape {
   static constexpr int kWeightSlots = kRows < 32 && !kDeep ? 8 : kRows < 32 || kTaps == 2 ? 4 : 3;
 
   static constexpr int kHalfBytes = kRows * kStripColumns * kSlice * 2;
-  static constexpr int kSumsBytes = kStorerWarps * 2 * 2 * kSlice * 4;
 
   static constexpr int kPatchesAt = 2 * kHalfBytes;
   static constexpr int kWeightsAt = kPatchesAt + kPatchSlots * kPatchBytes;
-  static constexpr int kSumsAt = kWeightsAt + kWeightSlots * kWeightBytes;
-  static constexpr int kBarriersAt = kSumsAt + kSumsBytes;
+  static constexpr int kBarriersAt = kWeightsAt + kWeightSlots * kWeightBytes;
   static constexpr int kSharedBytes = kBarriersAt + 16 * (kPatchSlots + kWeightSlots + 1);
   static_assert(kSharedBytes <= 227 * 1024);
 };

@@ -25,7 +25,7 @@ class Storer {
   }
 
  private:
-  /// The multipliers store a block's last tile, since they are more and have nothing left to do. Nor have the patches.
+  /// The multipliers store a block's last tile, since they are more and have nothing left to do.
   static constexpr bool kForLastTile = kWarps == kMultiplierWarps;
   static constexpr int kSteps = kStripColumns / 2;
 
@@ -63,7 +63,7 @@ class Storer {
     Row results;
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
-      const int at = Shared<S>::result_at(half_, min(row, S::kRows - 1), column_ + 2 * step, pack_);
+      const int at = Shared<S>::result_at(half_, row < S::kRows ? row : warp_, column_ + 2 * step, pack_);
       results.packs[step] = *reinterpret_cast<const uint4*>(shared_.bytes + at);
     }
     return results;
@@ -120,8 +120,10 @@ class Storer {
   }
 
   __device__ void store_moments(const TilePlace<S>& tile, const Moments& moments) const {
-    auto& sums = *reinterpret_cast<float (*)[kWarps][2][2 * kSlice]>(shared_.bytes +
-                                                                     (kForLastTile ? S::kPatchesAt : S::kSumsAt));
+    // A warp leaves its sums in its first row of results, which no other warp reads.
+    auto& sums = *reinterpret_cast<float (*)[kWarps][2][2 * kSlice]>(shared_.bytes);
+    static_assert(kWarps <= S::kRows && sizeof sums[0] == S::kHalfBytes / S::kRows);
+    __syncwarp();
 #pragma unroll
     for (int i = 0; i < 2 * kPack; ++i) {
       const float own = moments.powers[i / kPack][i % kPack];
