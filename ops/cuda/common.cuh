@@ -112,10 +112,16 @@ __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % 32); 
 /// The shuffle tells the compiler that the value is the same across the warp.
 __device__ inline int warp_index() { return __shfl_sync(kAllLanes, static_cast<int>(threadIdx.x / 32), 0); }
 
-/// Every lane gets the sum.
-__device__ inline float warp_sum(float value) {
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(kAllLanes, value, distance);
+/// Every lane gets the result.
+template <typename Combine>
+__device__ float across_warp(float value, const Combine& combine) {
+  for (int distance = 16; distance > 0; distance /= 2)
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
   return value;
+}
+
+__device__ inline float warp_sum(float value) {
+  return across_warp(value, [](float a, float b) { return a + b; });
 }
 
 /// A grid for `blocks` blocks of work. Kernels loop over what one grid cannot cover.

@@ -20,14 +20,10 @@ bool suits_kernels(const at::Tensor& x) {
   return x.numel() > 0 && x.scalar_type() != at::kDouble && x.size(2) * x.size(3) < 1 << 28;
 }
 
-at::Tensor new_map(const at::Tensor& like, int64_t channels, int64_t height, int64_t width) {
-  return like.new_empty({like.size(0), height, width, channels}).permute({0, 3, 1, 2});
-}
-
 /// x as the kernels read it, which is usually x itself.
 at::Tensor dense(const at::Tensor& x) {
   if (x.is_contiguous(at::MemoryFormat::ChannelsLast) && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0) return x;
-  return new_map(x, x.size(1), x.size(2), x.size(3)).copy_(x);
+  return empty_channels_last(x, x.size(1), x.size(2), x.size(3)).copy_(x);
 }
 
 at::Tensor new_moments(const at::Tensor& y, int64_t parts) {
@@ -95,7 +91,7 @@ at::Tensor taken_in(const Features& x, const std::optional<NormStep>& norm, cons
   const auto side = [&](int axis) {
     return x.map.size(axis) * (geometry.doubled ? 2 : 1) + margins.before + margins.after;
   };
-  at::Tensor y = new_map(x.map, x.map.size(1), side(2), side(3));
+  at::Tensor y = empty_channels_last(x.map, x.map.size(1), side(2), side(3));
   kLaunch<cuda::intake>(IntakeProblem{scalar_of(kOp, y), map_of(x.map), map_of(y), intake_of(affine, norm, geometry),
                                       static_cast<int>(margins.before)},
                         y.device());
@@ -114,7 +110,7 @@ Features by_patches(const Features& x, int64_t outputs, const at::Tensor& packed
   const at::Tensor input = missing == 0 ? x.map : dense(at::constant_pad_nd(x.map, {0, 0, 0, 0, 0, missing}));
   const at::Tensor affine = affine_of(x, steps.norm);
   const int64_t scale = geometry.doubled ? 2 : 1;
-  const at::Tensor y = new_map(input, whole_packs(outputs), scale * input.size(2), scale * input.size(3));
+  const at::Tensor y = empty_channels_last(input, whole_packs(outputs), scale * input.size(2), scale * input.size(3));
   PatchConvProblem problem{
       map_of(input), map_of(y), outputs, address_of(packed), intake_of(affine, steps.norm, geometry), {}};
   if (outputs == y.size(1)) problem.splits = cuda::patch_conv_splits(problem);

@@ -43,17 +43,6 @@ struct Share {
   int64_t index, row, first;
 };
 
-template <typename Combine>
-__device__ float across_warp(float value, const Combine& combine) {
-  for (int distance = 16; distance > 0; distance /= 2)
-    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
-  return value;
-}
-
-__device__ float warp_sum(float value) {
-  return across_warp(value, [](float a, float b) { return a + b; });
-}
-
 template <int kSamples>
 __global__ void __launch_bounds__(kBlockThreads) styles_kernel(const __grid_constant__ Params p) {
   const Share<kSamples> share(p);

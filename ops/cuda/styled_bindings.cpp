@@ -33,10 +33,6 @@ cuda::SampleRows rows_of(const OptionalTensor& tensor, Held& held) {
   return {data, stride};
 }
 
-at::Tensor new_map(const at::Tensor& x, int64_t channels, int64_t crop) {
-  return x.new_empty({x.size(0), x.size(2) - crop, x.size(3) - crop, channels}).permute({0, 3, 1, 2});
-}
-
 cuda::StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const StyledActivation& activation,
                                const OptionalTensor& style, Held& held) {
   return {.scalar = scalar_of(kOp, x),
@@ -56,7 +52,7 @@ at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledAc
   if (!suits_kernels(x, activation) || !f.is_cpu() || f.dim() != 1 || f.size(0) != cuda::kBlurTaps) {
     return library_blur_styled_act(x, f, activation, style);
   }
-  at::Tensor y = new_map(x, x.size(1), 1);
+  at::Tensor y = empty_channels_last(x, x.size(1), x.size(2) - 1, x.size(3) - 1);
   Held held;
   cuda::BlurStyledProblem problem{problem_of(x, y, activation, style, held), {}};
   const float* const taps = held.floats(f);
@@ -68,7 +64,7 @@ at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledAc
 Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
                       const std::optional<StyledRgb>& rgb) {
   if (!suits_kernels(x, activation)) return library_styled_act(x, activation, style, rgb);
-  Styled result{new_map(x, given(style) ? x.size(1) : 0, 0),
+  Styled result{empty_channels_last(x, given(style) ? x.size(1) : 0, x.size(2), x.size(3)),
                 x.new_empty({x.size(0), rgb ? rgb->bias.size(0) : 0, x.size(2), x.size(3)}, at::kFloat)};
   Held held;
   cuda::StyledRgbProblem problem{problem_of(x, result.map, activation, style, held)};

@@ -87,6 +87,10 @@ at::Tensor empty_map_like(const at::Tensor& x, int64_t channels, int64_t height,
   return at::empty({x.size(0), channels, height, width}, x.options(), x.suggest_memory_format());
 }
 
+at::Tensor empty_channels_last(const at::Tensor& x, int64_t channels, int64_t height, int64_t width) {
+  return x.new_empty({x.size(0), height, width, channels}).permute({0, 3, 1, 2});
+}
+
 Map map_of(const at::Tensor& x) {
   return {address_of(x), x.size(0),   x.size(1),   x.size(2),  x.size(3),
           x.stride(0),   x.stride(1), x.stride(2), x.stride(3)};

@@ -47,6 +47,9 @@ at::Tensor along(const at::Tensor& vector, int64_t dim, int64_t rank);
 /// A new [x.size(0), channels, height, width] tensor: channels-last if x is, and otherwise contiguous.
 at::Tensor empty_map_like(const at::Tensor& x, int64_t channels, int64_t height, int64_t width);
 
+/// The same, but channels-last whatever x is.
+at::Tensor empty_channels_last(const at::Tensor& x, int64_t channels, int64_t height, int64_t width);
+
 /// Null on the meta device, whose tensors have no memory.
 inline void* address_of(const at::Tensor& x) { return x.is_meta() ? nullptr : const_cast<void*>(x.const_data_ptr()); }
 

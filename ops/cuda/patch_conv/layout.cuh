@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ops/cuda/tensor_core/barrier.cuh"
-#include "ops/cuda/tensor_core/warpgroup.cuh"
 #include "ops/detail/layer_problems.h"
 
 namespace gan::ops::cuda::patch {

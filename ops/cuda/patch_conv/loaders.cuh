@@ -2,6 +2,8 @@
 #pragma once
 
 #include "ops/cuda/patch_conv/layout.cuh"
+#include "ops/cuda/tensor_core/async_copy.cuh"
+#include "ops/cuda/tensor_core/products.cuh"
 
 namespace gan::ops::cuda::patch {
 

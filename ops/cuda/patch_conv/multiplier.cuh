@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ops/cuda/patch_conv/layout.cuh"
-#include "ops/cuda/patch_conv/products.cuh"
 #include "ops/cuda/patch_conv/storer.cuh"
+#include "ops/cuda/tensor_core/products.cuh"
 
 namespace gan::ops::cuda::patch {
 
@@ -37,16 +37,11 @@ class Multiplier {
     return bias != nullptr && channel < p_.biased_channels ? __half2float(__ldg(bias + channel)) : 0;
   }
 
-  __device__ void pin_sums() {
-#pragma unroll
-    for (int i = 0; i < 4 * S::kRows; ++i) asm volatile("" : "+f"(sum(i)) : : "memory");
-  }
-
   __device__ void multiply_row(uint32_t pixels) {
     const uint32_t weights = shared_.address + S::kWeightsAt + shared_.weights.slot() * S::kWeightBytes +
                              (S::kDeep ? half_ * S::kTapRowBytes : 0);
-    const uint64_t a = tiled_operand(weights);
-    const uint64_t b = swizzled_operand(pixels, S::kPatchColumns * kPixelBytes);
+    const uint64_t a = tensor_core::tiled_operand(weights);
+    const uint64_t b = tensor_core::swizzled_operand(pixels, S::kPatchColumns * kPixelBytes);
     shared_.weights.wait_until_full();
     tensor_core::begin_products();
 #pragma unroll
@@ -54,7 +49,8 @@ class Multiplier {
 #pragma unroll
       for (int product = 0; product < kProducts; ++product) {
         const int pixel = product * kProductRows * S::kPatchColumns + i / 2;
-        multiply_async(sums_[product], a + i * kWeightOperandBytes / 16, b + pixel * kPixelBytes / 16 + i % 2 * 2);
+        tensor_core::multiply_async(sums_[product], a + i * kWeightOperandBytes / 16,
+                                    b + pixel * kPixelBytes / 16 + i % 2 * 2);
       }
     }
     tensor_core::commit_products();
@@ -67,7 +63,7 @@ class Multiplier {
     Barrier patch_done = shared_.patches.empty();
 #pragma unroll
     for (int i = 0; i < 4 * S::kRows; ++i) sum(i) = 0;
-    pin_sums();
+    tensor_core::pin(sums_);
 #pragma unroll 1
     for (int chunk = 0; chunk < p_.chunks; ++chunk) {
       const uint32_t patch = shared_.address + S::kPatchesAt + shared_.patches.slot() * S::kPatchBytes;
@@ -76,7 +72,7 @@ class Multiplier {
 #pragma unroll
       for (int row = 0; row < S::kTaps; ++row) {
         multiply_row(patch + kPixelBytes * (first_pixel + row * S::kPatchColumns));
-        wait_for_products<1>();
+        tensor_core::wait_for_products<1>();
         if (row > 0 || chunk > 0) arrive_as_warp(weights_done);
         if (row == 0 && chunk > 0) arrive_as_warp(patch_done);
         weights_done = shared_.weights.empty();
@@ -85,8 +81,8 @@ class Multiplier {
       patch_done = shared_.patches.empty();
       shared_.patches.advance();
     }
-    wait_for_products<0>();
-    pin_sums();
+    tensor_core::wait_for_products<0>();
+    tensor_core::pin(sums_);
     arrive_as_warp(weights_done);
     arrive_as_warp(patch_done);
   }

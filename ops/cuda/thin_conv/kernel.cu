@@ -7,10 +7,10 @@
 //           and 32 out, and bound by the tensor cores beyond.
 #include "ops/cuda/common.cuh"
 #include "ops/cuda/kernels.h"
-#include "ops/cuda/tensor_core/strip_walk.cuh"
+#include "ops/cuda/thin_conv/strip_walk.cuh"
 
 namespace gan::ops::cuda {
-namespace tensor_core {
+namespace thin {
 namespace {
 
 template <typename Shape>
@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(32 * kWarps, Shape::kBlocksPerSm)
     thin_conv3x3_kernel([[maybe_unused]] const __grid_constant__ ConvParams p) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   extern __shared__ __align__(kTileBytes) uint4 conv_shared[];
-  const uint32_t weights = shared_address(conv_shared);
+  const uint32_t weights = tensor_core::shared_address(conv_shared);
   const int first_channel = static_cast<int>(blockIdx.x) * Shape::kOutGroups * kGroupChannels;
   stage_weights<Shape>(p, first_channel, weights);
 
@@ -79,31 +79,31 @@ bool has_warpgroup_code() {
 }
 
 }  // namespace
-}  // namespace tensor_core
+}  // namespace thin
 
 bool takes_thin_conv3x3(const detail::Conv3x3Problem& problem) {
   const Map& x = problem.x;
   const Map& y = problem.y;
   // Rows are counted, and stepped over, in 32 bits.
-  const bool small_enough = y.n * y.h * ceil_div(y.w, tensor_core::kStripPixels) < INT32_MAX && y.w < (1 << 20);
-  return problem.scalar == Scalar::kHalf && y.c > 0 && tensor_core::launch_for(x.c, y.c) != nullptr &&
-         aligned16(x.data) && aligned16(problem.weight) && small_enough && tensor_core::has_warpgroup_code();
+  const bool small_enough = y.n * y.h * ceil_div(y.w, thin::kStripPixels) < INT32_MAX && y.w < (1 << 20);
+  return problem.scalar == Scalar::kHalf && y.c > 0 && thin::launch_for(x.c, y.c) != nullptr && aligned16(x.data) &&
+         aligned16(problem.weight) && small_enough && thin::has_warpgroup_code();
 }
 
 cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream) {
   const Map& x = problem.x;
   const Map& y = problem.y;
-  const tensor_core::ConvParams p{.x = static_cast<const __half*>(x.data),
-                                  .weight = static_cast<const __half*>(problem.weight),
-                                  .y = static_cast<__half*>(y.data),
-                                  .batch = static_cast<int>(x.n),
-                                  .in_h = static_cast<int>(x.h),
-                                  .in_w = static_cast<int>(x.w),
-                                  .out_h = static_cast<int>(y.h),
-                                  .out_w = static_cast<int>(y.w),
-                                  .out_channels = static_cast<int>(y.c),
-                                  .padding = problem.padding};
-  return tensor_core::launch_for(x.c, y.c)(p, stream);
+  const thin::ConvParams p{.x = static_cast<const __half*>(x.data),
+                           .weight = static_cast<const __half*>(problem.weight),
+                           .y = static_cast<__half*>(y.data),
+                           .batch = static_cast<int>(x.n),
+                           .in_h = static_cast<int>(x.h),
+                           .in_w = static_cast<int>(x.w),
+                           .out_h = static_cast<int>(y.h),
+                           .out_w = static_cast<int>(y.w),
+                           .out_channels = static_cast<int>(y.c),
+                           .padding = problem.padding};
+  return thin::launch_for(x.c, y.c)(p, stream);
 }
 
 }  // namespace gan::ops::cuda

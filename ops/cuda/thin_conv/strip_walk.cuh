@@ -1,9 +1,18 @@
-// The stages of thin_conv3x3.cu, which says how they fit together.
+// The stages of kernel.cu, which says how they fit together.
 #pragma once
 
-#include "ops/cuda/tensor_core/warpgroup.cuh"
+#include "ops/cuda/tensor_core/async_copy.cuh"
+#include "ops/cuda/tensor_core/products.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::thin {
+
+using tensor_core::kTileBytes;
+using tensor_core::Tile;
+
+constexpr int kProductColumns = 96;
+/// The right operand is 96 columns by 16 deep, as 12 pairs of tiles. A tile's row holds 8 depths of one column.
+constexpr int kOperandBytes = kProductColumns / 8 * 2 * kTileBytes;
+using Sums = float[kProductColumns / 2];
 
 constexpr int kStripPixels = 16;
 constexpr int kGroupChannels = kProductColumns / 3;
@@ -46,11 +55,11 @@ __device__ void stage_weights(const ConvParams& p, int first_channel, uint32_t t
     const int kernel_column = operand / Shape::kOutGroups / Shape::kDepths;
     const int channel = first_channel + group * kGroupChannels + column / 2 * 8 + tile * 2 + column % 2;
     const int tap = (channel * 3 + kernel_row) * 3 + kernel_column;
-    copy_async(to + 16 * pack, p.weight + tap * Shape::kInChannels + 16 * depth + 8 * depth_half, true);
+    tensor_core::copy_async(to + 16 * pack, p.weight + tap * Shape::kInChannels + 16 * depth + 8 * depth_half, true);
   }
-  commit_copies();
-  wait_for_copies<0>();
-  publish_to_products();
+  tensor_core::commit_copies();
+  tensor_core::wait_for_copies<0>();
+  tensor_core::publish_to_products();
   __syncthreads();
 }
 
@@ -78,28 +87,29 @@ class StripWalk {
     int slot = 0;
     int free_slot = Shape::kRingRows - 1;
     for (int y = y0_ - 2; y < y1_; ++y) {
-      wait_for_copies<Shape::kRingRows - 2>();
+      tensor_core::wait_for_copies<Shape::kRingRows - 2>();
       __syncwarp();
       Tile pixels[3 * Shape::kDepths][4];
       load_row(slot, pixels);
 
-      for (Sums& sums : sums_) pin(sums);
-      begin_products();
+      tensor_core::pin(sums_);
+      tensor_core::begin_products();
 #pragma unroll
       for (int i = 0; i < 3 * Shape::kDepths * Shape::kOutGroups; ++i) {
-        multiply_async(sums_[i % Shape::kOutGroups], pixels[i / Shape::kOutGroups], weights + i * kOperandBytes);
+        tensor_core::multiply_async(sums_[i % Shape::kOutGroups], pixels[i / Shape::kOutGroups],
+                                    tensor_core::tiled_operand(weights + i * kOperandBytes));
       }
-      commit_products();
+      tensor_core::commit_products();
       fetch_row(free_slot);
       free_slot = slot;
       slot = slot + 1 < Shape::kRingRows ? slot + 1 : 0;
-      wait_for_products();
-      for (Sums& sums : sums_) pin(sums);
+      tensor_core::wait_for_products<0>();
+      tensor_core::pin(sums_);
 
       if (y >= y0_) store_row();
       advance_sums();
     }
-    wait_for_copies<0>();
+    tensor_core::wait_for_copies<0>();
     __syncwarp();
   }
 
@@ -112,10 +122,10 @@ class StripWalk {
     for (int first = 0; first < Shape::kRowPacks; first += 32) {
       const int pack = first + lane_index();
       if (pack >= Shape::kRowPacks) break;
-      copy_async(ring_ + slot * Shape::kRowBytes + 16 * (pack + pack / Shape::kPixelPacks), from_ + 8 * first,
-                 row_inside && pack >= first_pack_ && pack < end_pack_);
+      tensor_core::copy_async(ring_ + slot * Shape::kRowBytes + 16 * (pack + pack / Shape::kPixelPacks),
+                              from_ + 8 * first, row_inside && pack >= first_pack_ && pack < end_pack_);
     }
-    commit_copies();
+    tensor_core::commit_copies();
     from_ += p_.in_w * Shape::kInChannels;
     ++in_y_;
   }
@@ -126,7 +136,7 @@ class StripWalk {
     const uint32_t from = ring_ + slot * Shape::kRowBytes + lane % 16 * Shape::kPixelBytes + lane / 16 * 16;
 #pragma unroll
     for (int i = 0; i < 3 * Shape::kDepths; ++i) {
-      load_tiles(from + i / Shape::kDepths * Shape::kPixelBytes + i % Shape::kDepths * 32, pixels[i]);
+      tensor_core::load_tiles(from + i / Shape::kDepths * Shape::kPixelBytes + i % Shape::kDepths * 32, pixels[i]);
     }
   }
 
@@ -136,7 +146,8 @@ class StripWalk {
 #pragma unroll
       for (int group = 0; group < Shape::kOutGroups; ++group) {
         const auto pair = [&](int tile) {
-          return bits(__floats2half2_rn(sums_[group][4 * tile + 2 * half], sums_[group][4 * tile + 2 * half + 1]));
+          return tensor_core::bits(
+              __floats2half2_rn(sums_[group][4 * tile + 2 * half], sums_[group][4 * tile + 2 * half + 1]));
         };
         auto* const to = reinterpret_cast<uint4*>(to_ + 8 * half * p_.out_channels + group * kGroupChannels);
         if (8 * half < pixels_left_) *to = {pair(0), pair(1), pair(2), pair(3)};
@@ -162,4 +173,4 @@ class StripWalk {
   Sums sums_[Shape::kOutGroups] = {};
 };
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::thin
