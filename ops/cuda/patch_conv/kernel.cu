@@ -25,7 +25,8 @@ __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]
     Shared<S> first(patch_shared);
     first.patches.init(kLoaderWarps, kMultiplierWarps);
     first.weights.init(S::kSlices, kMultiplierWarps);
-    first.results.init(kMultiplierWarps, kStorerWarps);
+    // Every lane arrives here: racecheck does not count one lane's arrival for the rest of its warp.
+    first.results.init(32 * kMultiplierWarps, 32 * kStorerWarps);
   }
   __syncthreads();
   wait_for_earlier_kernels();

@@ -104,7 +104,7 @@ class Multiplier {
                      "r"(tile(3))
                    : "memory");
     }
-    arrive_as_warp(shared_.results.full());
+    shared_.results.full().arrive();
   }
 
   const Params& p_;

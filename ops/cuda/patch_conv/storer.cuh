@@ -157,7 +157,7 @@ __device__ void store_tiles(const Params& p, Shared<S> shared, int warp) {
   for_each_tile<S>(p, [&](const TilePlace<S>& tile) {
     if (tile.last) return;
     Storer<S, kStorerWarps>(p, shared, warp).store(tile);
-    arrive_as_warp(shared.results.empty());
+    shared.results.empty().arrive();
     shared.results.advance();
   });
 }
