@@ -5,7 +5,8 @@
 #include <c10/cuda/CUDAGuard.h>
 #include <cuda_runtime_api.h>
 
-#include "base/system.h"
+#include <cstdlib>
+
 #include "base/text.h"
 #include "ops/cuda/kernels.h"
 #include "runtime/gpu.h"
@@ -41,8 +42,8 @@ std::optional<std::string> why_none() {
     return concat("the NVIDIA driver is for CUDA ", version_text(driver_version()), " and this build needs ",
                   cuda_version(), "; update the driver");
   }
-  if (const auto visible = environment("CUDA_VISIBLE_DEVICES")) {
-    return concat("CUDA finds no card with CUDA_VISIBLE_DEVICES=", *visible);
+  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {  // An empty value hides every card.
+    return concat("CUDA finds no card with CUDA_VISIBLE_DEVICES=\"", visible, '"');
   }
   return concat("CUDA says: ", cudaGetErrorString(status), "; see whether nvidia-smi lists the card");
 }

@@ -75,7 +75,7 @@ TEST_F(Program, RunsACommandLineOfGenImages) {
 
 TEST_F(Program, JsonSurvivesAPathThatIsNotUtf8) {
   const Outcome outcome = run({"--network", sample("checkpoints/sg3_r_cond.pkl"), "--seed", "1", "--class", "0",
-                               "--outdir", "$(a) \"图\xff", "--json", "--quiet"});
+                               "--outdir", "$(a) \"图\xff", "--json", "--quiet", "--device", "cpu"});
   expect_picture("$(a) \"图\xff/seed0001.png", "checkpoints/sg3_r_cond_seed1.png");
   EXPECT_EQ(json::parse(outcome.out), json({{"seed", 1}, {"class", 0}, {"output", "$(a) \"图\uFFFD/seed0001.png"}}));
   EXPECT_EQ(outcome.err, "");
