@@ -11,7 +11,6 @@
 #include "media/codecs/metadata.h"
 #include "media/codecs/samples.h"
 #include "media/note.h"
-#include "media/png.h"
 
 namespace gan::media {
 namespace {

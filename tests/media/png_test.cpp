@@ -1,9 +1,8 @@
-#include "media/png.h"
-
 #include <algorithm>
 #include <random>
 #include <thread>
 
+#include "media/codecs/codecs.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
 
@@ -34,7 +33,7 @@ void expect_round_trip(const Picture& picture) {
 
 TEST(Png, LibpngReadsBackEveryLayoutAsSizesGrowAndShrink) {
   for (int channels = 1; channels <= 4; ++channels) {
-    for (const auto& [width, height] : {std::pair(1, 1), {301, 203}, {1, 70}, {33, 1}}) {
+    for (const auto& [width, height] : {std::pair(1, 1), {301, 203}, {1100, 1000}, {1, 70}, {33, 1}}) {
       expect_round_trip(noise(width, height, channels));
     }
   }

@@ -44,6 +44,9 @@ std::string encode_png(const Picture& picture, const Metadata& metadata);
 std::string encode_tiff(const Picture& picture, const Metadata& metadata);
 std::string encode_webp(const Picture& picture, const Metadata& metadata);
 
+/// For a stream of rendered pictures: each thread keeps its buffers.
+std::string encode_png(const PictureView& picture);
+
 /// The file with more chunks, each a name and its bytes. Empty ones are left out.
 std::string with_webp_chunks(std::string_view file,
                              std::initializer_list<std::pair<const char*, std::string_view>> more);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <new>
 
+#include "base/text.h"
 #include "media/codecs/codecs.h"
 #include "media/codecs/integers.h"
 #include "media/codecs/metadata.h"
@@ -13,41 +14,27 @@ namespace gan::media {
 namespace {
 
 /// Unlike a string's, its pages cost nothing until they are written.
-struct Buffer {
-  explicit Buffer(size_t capacity) : bytes(std::make_unique_for_overwrite<char[]>(capacity)), size(capacity) {}
-  std::string_view view() const { return {bytes.get(), size}; }
+class Buffer {
+ public:
+  /// Room for `size` bytes, in place of what was there.
+  char* take(size_t size) {
+    if (capacity_ < size) {
+      bytes_ = std::make_unique_for_overwrite<char[]>(size);
+      capacity_ = size;
+    }
+    return bytes_.get();
+  }
 
-  std::unique_ptr<char[]> bytes;
-  size_t size;
+ private:
+  std::unique_ptr<char[]> bytes_;
+  size_t capacity_ = 0;
 };
 
-Buffer compress(std::string_view data) {
-  constexpr int kFastestLevel = 1;
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(kFastestLevel), &libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  Buffer out(libdeflate_zlib_compress_bound(compressor.get(), data.size()));
-  out.size = libdeflate_zlib_compress(compressor.get(), data.data(), data.size(), out.bytes.get(), out.size);
-  return out;
-}
-
-/// Each row as its difference from the one above, with the high byte of a sample first.
-Buffer filter_rows(const Picture& picture) {
-  constexpr char kUpFilter = 2;
-  const size_t size = picture.row_bytes();
-  const bool swap_bytes = picture.depth == 16 && std::endian::native == std::endian::little;
-  const std::vector<uint8_t> zeros(size);
-  Buffer filtered((size + 1) * picture.height);
-  char* out = filtered.bytes.get();
-  for (int y = 0; y < picture.height; ++y, out += size) {
-    const uint8_t* row = picture.row(y);
-    const uint8_t* above = y == 0 ? zeros.data() : picture.row(y - 1);
-    *out++ = kUpFilter;
-    for (size_t i = 0; i < size; ++i) out[i] = static_cast<char>(row[i] - above[i]);
-    for (size_t i = 0; swap_bytes && i < size; i += 2) std::swap(out[i], out[i + 1]);
-  }
-  return filtered;
-}
+/// Dense rows, whose samples are in native byte order.
+struct Rows {
+  const uint8_t* samples;
+  int width, height, channels, depth;
+};
 
 void add_chunk(std::string& file, std::string_view type, std::string_view data) {
   file += big_endian(data.size(), 4);
@@ -56,30 +43,89 @@ void add_chunk(std::string& file, std::string_view type, std::string_view data) 
   file += big_endian(libdeflate_crc32(0, &file[start], file.size() - start), 4);
 }
 
+class Encoder {
+ public:
+  Encoder() {
+    if (!compressor_) throw std::bad_alloc();
+  }
+
+  std::string encode(const Rows& rows, const Metadata& metadata) {
+    const int colour_type = (rows.channels < 3 ? 0 : 2) + (rows.channels % 2 == 0 ? 4 : 0);
+    std::string file = "\x89PNG\r\n\x1A\n";
+    add_chunk(file, "IHDR",
+              big_endian(rows.width, 4) + big_endian(rows.height, 4) + big_endian(rows.depth, 1) +
+                  big_endian(colour_type, 1) + big_endian(0, 3));
+    add_metadata(file, metadata);
+
+    constexpr size_t kChunkBytes = 1 << 20;  // Some readers hold a whole chunk, or limit its size.
+    constexpr size_t kFrameBytes = 12, kRoomForNote = 1024;
+    const std::string_view data = compress(filter(rows));
+    file.reserve(file.size() + data.size() + (data.size() / kChunkBytes + 2) * kFrameBytes + kRoomForNote);
+    for (size_t at = 0; at < data.size(); at += kChunkBytes) add_chunk(file, "IDAT", data.substr(at, kChunkBytes));
+    add_chunk(file, "IEND", "");
+    return file;
+  }
+
+ private:
+  static constexpr int kFastestLevel = 1;
+
+  void add_metadata(std::string& file, const Metadata& metadata) {
+    if (!metadata.profile.empty()) {
+      add_chunk(file, "iCCP", ("ICC profile" + big_endian(0, 2)).append(compress(metadata.profile)));
+    }
+    if (const auto& density = metadata.density) {
+      constexpr char kMetre = 1;
+      add_chunk(file, "pHYs", big_endian(per_metre(density->x), 4) + big_endian(per_metre(density->y), 4) + kMetre);
+    }
+    if (!metadata.date.empty()) add_chunk(file, "eXIf", make_exif(metadata));
+  }
+
+  /// Each row as its difference from the one above, with the high byte of a sample first. Trying all five filters on
+  /// each row takes several times as long, for a file that is a few percent smaller.
+  std::string_view filter(const Rows& rows) {
+    constexpr char kUpFilter = 2;
+    const size_t size = static_cast<size_t>(rows.width) * rows.channels * rows.depth / 8;
+    const bool swap_bytes = rows.depth == 16 && std::endian::native == std::endian::little;
+    const std::vector<uint8_t> zeros(size);
+    char* const start = filtered_.take((size + 1) * rows.height);
+    char* out = start;
+    for (int y = 0; y < rows.height; ++y, out += size) {
+      const uint8_t* row = rows.samples + y * size;
+      const uint8_t* above = y == 0 ? zeros.data() : row - size;
+      *out++ = kUpFilter;
+      for (size_t i = 0; i < size; ++i) out[i] = static_cast<char>(row[i] - above[i]);
+      for (size_t i = 0; swap_bytes && i < size; i += 2) std::swap(out[i], out[i + 1]);
+    }
+    return {start, out};
+  }
+
+  /// The result lasts until the next call.
+  std::string_view compress(std::string_view data) {
+    const size_t bound = libdeflate_zlib_compress_bound(compressor_.get(), data.size());
+    char* const out = compressed_.take(bound);
+    return {out, libdeflate_zlib_compress(compressor_.get(), data.data(), data.size(), out, bound)};
+  }
+
+  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
+      libdeflate_alloc_compressor(kFastestLevel), &libdeflate_free_compressor};
+  Buffer filtered_, compressed_;
+};
+
 }  // namespace
 
 std::string encode_png(const Picture& picture, const Metadata& metadata) {
-  const int colour_type = (picture.is_gray() ? 0 : 2) + (picture.has_alpha() ? 4 : 0);
-  std::string file = "\x89PNG\r\n\x1A\n";
-  add_chunk(file, "IHDR",
-            big_endian(picture.width, 4) + big_endian(picture.height, 4) + big_endian(picture.depth, 1) +
-                big_endian(colour_type, 1) + big_endian(0, 3));
-  if (!metadata.profile.empty()) {
-    add_chunk(file, "iCCP", ("ICC profile" + big_endian(0, 2)).append(compress(metadata.profile).view()));
-  }
-  if (const auto& density = metadata.density) {
-    constexpr char kMetre = 1;
-    add_chunk(file, "pHYs", big_endian(per_metre(density->x), 4) + big_endian(per_metre(density->y), 4) + kMetre);
-  }
-  if (!metadata.date.empty()) add_chunk(file, "eXIf", make_exif(metadata));
+  return Encoder().encode({picture.samples.data(), picture.width, picture.height, picture.channels, picture.depth},
+                          metadata);
+}
 
-  constexpr size_t kChunkBytes = 1 << 20;  // Some readers hold a whole chunk, or limit its size.
-  constexpr size_t kFrameBytes = 12;
-  const Buffer rows = compress(filter_rows(picture).view());
-  file.reserve(file.size() + rows.size + (rows.size / kChunkBytes + 2) * kFrameBytes);
-  for (size_t at = 0; at < rows.size; at += kChunkBytes) add_chunk(file, "IDAT", rows.view().substr(at, kChunkBytes));
-  add_chunk(file, "IEND", "");
-  return file;
+std::string encode_png(const PictureView& picture) {
+  const auto [pixels, width, height, channels] = picture;
+  if (width < 1 || height < 1 || channels < 1 || channels > 4 || int64_t{width} * height > kMaxPixels) {
+    throw std::invalid_argument(concat("cannot make a PNG of ", width, "x", height, " with ", channels, " channels"));
+  }
+  // For each picture, malloc would hand the buffers' megabytes back to the system and fault them in again.
+  thread_local Encoder encoder;
+  return encoder.encode({pixels, width, height, channels, 8}, {});
 }
 
 }  // namespace gan::media
