@@ -43,43 +43,29 @@ void add_chunk(std::string& file, std::string_view type, std::string_view data) 
   file += big_endian(libdeflate_crc32(0, &file[start], file.size() - start), 4);
 }
 
-class Encoder {
+class Compressor {
  public:
-  Encoder() {
+  Compressor() {
     if (!compressor_) throw std::bad_alloc();
   }
 
-  std::string encode(const Rows& rows, const Metadata& metadata) {
-    const int colour_type = (rows.channels < 3 ? 0 : 2) + (rows.channels % 2 == 0 ? 4 : 0);
-    std::string file = "\x89PNG\r\n\x1A\n";
-    add_chunk(file, "IHDR",
-              big_endian(rows.width, 4) + big_endian(rows.height, 4) + big_endian(rows.depth, 1) +
-                  big_endian(colour_type, 1) + big_endian(0, 3));
-    add_metadata(file, metadata);
-
-    constexpr size_t kChunkBytes = 1 << 20;  // Some readers hold a whole chunk, or limit its size.
-    constexpr size_t kFrameBytes = 12, kRoomForNote = 1024;
-    const std::string_view data = compress(filter(rows));
-    file.reserve(file.size() + data.size() + (data.size() / kChunkBytes + 2) * kFrameBytes + kRoomForNote);
-    for (size_t at = 0; at < data.size(); at += kChunkBytes) add_chunk(file, "IDAT", data.substr(at, kChunkBytes));
-    add_chunk(file, "IEND", "");
-    return file;
+  /// The result lasts until the next call.
+  std::string_view compress(std::string_view data) {
+    const size_t bound = libdeflate_zlib_compress_bound(compressor_.get(), data.size());
+    char* const out = compressed_.take(bound);
+    return {out, libdeflate_zlib_compress(compressor_.get(), data.data(), data.size(), out, bound)};
   }
 
  private:
   static constexpr int kFastestLevel = 1;
 
-  void add_metadata(std::string& file, const Metadata& metadata) {
-    if (!metadata.profile.empty()) {
-      add_chunk(file, "iCCP", ("ICC profile" + big_endian(0, 2)).append(compress(metadata.profile)));
-    }
-    if (const auto& density = metadata.density) {
-      constexpr char kMetre = 1;
-      add_chunk(file, "pHYs", big_endian(per_metre(density->x), 4) + big_endian(per_metre(density->y), 4) + kMetre);
-    }
-    if (!metadata.date.empty()) add_chunk(file, "eXIf", make_exif(metadata));
-  }
+  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
+      libdeflate_alloc_compressor(kFastestLevel), &libdeflate_free_compressor};
+  Buffer compressed_;
+};
 
+class RowFilter {
+ public:
   /// Each row as its difference from the one above, with the high byte of a sample first. Trying all five filters on
   /// each row takes several times as long, for a file that is a few percent smaller.
   std::string_view filter(const Rows& rows) {
@@ -99,23 +85,42 @@ class Encoder {
     return {start, out};
   }
 
-  /// The result lasts until the next call.
-  std::string_view compress(std::string_view data) {
-    const size_t bound = libdeflate_zlib_compress_bound(compressor_.get(), data.size());
-    char* const out = compressed_.take(bound);
-    return {out, libdeflate_zlib_compress(compressor_.get(), data.data(), data.size(), out, bound)};
-  }
-
-  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
-      libdeflate_alloc_compressor(kFastestLevel), &libdeflate_free_compressor};
-  Buffer filtered_, compressed_;
+ private:
+  Buffer filtered_;
 };
+
+/// `data` is the rows, filtered and compressed.
+std::string make_file(const Rows& rows, const Metadata& metadata, std::string_view data) {
+  const int colour_type = (rows.channels < 3 ? 0 : 2) + (rows.channels % 2 == 0 ? 4 : 0);
+  std::string file = "\x89PNG\r\n\x1A\n";
+  add_chunk(file, "IHDR",
+            big_endian(rows.width, 4) + big_endian(rows.height, 4) + big_endian(rows.depth, 1) +
+                big_endian(colour_type, 1) + big_endian(0, 3));
+  if (!metadata.profile.empty()) {
+    add_chunk(file, "iCCP", ("ICC profile" + big_endian(0, 2)).append(Compressor().compress(metadata.profile)));
+  }
+  if (const auto& density = metadata.density) {
+    constexpr char kMetre = 1;
+    add_chunk(file, "pHYs", big_endian(per_metre(density->x), 4) + big_endian(per_metre(density->y), 4) + kMetre);
+  }
+  if (!metadata.date.empty()) add_chunk(file, "eXIf", make_exif(metadata));
+
+  constexpr size_t kChunkBytes = 1 << 20;  // Some readers hold a whole chunk, or limit its size.
+  constexpr size_t kFrameBytes = 12, kRoomForNote = 1024;
+  file.reserve(file.size() + data.size() + (data.size() / kChunkBytes + 2) * kFrameBytes + kRoomForNote);
+  for (size_t at = 0; at < data.size(); at += kChunkBytes) add_chunk(file, "IDAT", data.substr(at, kChunkBytes));
+  add_chunk(file, "IEND", "");
+  return file;
+}
 
 }  // namespace
 
 std::string encode_png(const Picture& picture, const Metadata& metadata) {
-  return Encoder().encode({picture.samples.data(), picture.width, picture.height, picture.channels, picture.depth},
-                          metadata);
+  const Rows rows{picture.samples.data(), picture.width, picture.height, picture.channels, picture.depth};
+  Compressor compressor;
+  // A large photo's filtered rows are freed before its file is made.
+  const std::string_view data = compressor.compress(RowFilter().filter(rows));
+  return make_file(rows, metadata, data);
 }
 
 std::string encode_png(const PictureView& picture) {
@@ -124,8 +129,10 @@ std::string encode_png(const PictureView& picture) {
     throw std::invalid_argument(concat("cannot make a PNG of ", width, "x", height, " with ", channels, " channels"));
   }
   // For each picture, malloc would hand the buffers' megabytes back to the system and fault them in again.
-  thread_local Encoder encoder;
-  return encoder.encode({pixels, width, height, channels, 8}, {});
+  thread_local RowFilter row_filter;
+  thread_local Compressor compressor;
+  const Rows rows{pixels, width, height, channels, 8};
+  return make_file(rows, {}, compressor.compress(row_filter.filter(rows)));
 }
 
 }  // namespace gan::media
