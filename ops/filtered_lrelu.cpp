@@ -7,7 +7,7 @@
 #include "ops/detail/calls.h"
 #include "ops/detail/filtered_lrelu_arguments.h"
 #include "ops/detail/operator.h"
-#include "ops/gradients/gradients.h"
+#include "ops/autograd/autograd.h"
 #include "ops/upfirdn2d.h"
 
 namespace gan::ops {

@@ -8,7 +8,7 @@
 
 #include "ops/detail/calls.h"
 #include "ops/detail/operator.h"
-#include "ops/gradients/gradients.h"
+#include "ops/autograd/autograd.h"
 
 namespace gan::ops {
 namespace detail {

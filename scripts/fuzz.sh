@@ -37,7 +37,7 @@ report_coverage() {
   local results=$folder/$GAN_FUZZ_TARGET
   LLVM_PROFILE_FILE=$results/profile.raw "$folder/fuzz" -runs=0 "$results/corpus" &>/dev/null
   "llvm-profdata-$LLVM" merge "$results/profile.raw" -o "$results/profile"
-  "llvm-cov-$LLVM" report "$folder/fuzz" -instr-profile="$results/profile" src/containers src/weights weights_convert \
+  "llvm-cov-$LLVM" report "$folder/fuzz" -instr-profile="$results/profile" src/checkpoint src/weights weights_convert \
     >"$results/coverage.txt"
   say "Its coverage is in $results/coverage.txt"
 }

@@ -8,15 +8,15 @@
 
 namespace gan::convert {
 
-using containers::Value;
+using checkpoint::Value;
 
-Attributes::Attributes(containers::Checkpoint& checkpoint, const Value* dict, std::string module)
+Attributes::Attributes(checkpoint::Checkpoint& checkpoint, const Value* dict, std::string module)
     : checkpoint_(&checkpoint), module_(std::move(module)), attributes_(dict) {}
 
 std::optional<std::string> Attributes::text(const char* key) const {
   const Value* value = find(key);
   if (value == nullptr) return std::nullopt;
-  if (value->text().empty() || value->text().size() > containers::kMaxKeyBytes) refuse(key, "a name");
+  if (value->text().empty() || value->text().size() > checkpoint::kMaxKeyBytes) refuse(key, "a name");
   return std::string(value->text());
 }
 
@@ -58,13 +58,13 @@ std::optional<int64_t> Attributes::side(const char* key) const {
 std::optional<double> Attributes::clamp(std::optional<double> assumed) const {
   const Value* value = find("conv_clamp");
   if (value == nullptr) return assumed;
-  return value->is<containers::None>() ? std::nullopt : number("conv_clamp");
+  return value->is<checkpoint::None>() ? std::nullopt : number("conv_clamp");
 }
 
 const Value* Attributes::find(const char* key) const {
   if (attributes_ == nullptr) return nullptr;
   for (const Value* dict : {attributes_, &attributes_->entry("_init_kwargs")}) {
-    if (!dict->entry(key).is<containers::Missing>()) return &dict->entry(key);
+    if (!dict->entry(key).is<checkpoint::Missing>()) return &dict->entry(key);
   }
   return nullptr;
 }
@@ -72,14 +72,14 @@ const Value* Attributes::find(const char* key) const {
 std::vector<double> Attributes::numbers(const char* key, const Value& value) const {
   constexpr int64_t kMost = weights::kMaxStyleGan2Taps;
   if (const std::optional<double> number = value.number()) return {*number};
-  if (containers::is_tensor(value)) {
-    const containers::TensorView array = checkpoint_->tensor(value);
+  if (checkpoint::is_tensor(value)) {
+    const checkpoint::TensorView array = checkpoint_->tensor(value);
     if (array.size() <= kMost) return array.to_doubles();
   }
   if (value.items().empty() || std::ssize(value.items()) > kMost) refuse(key, "a number or a few numbers");
   std::vector<double> found;
   for (const Value* item : value.items()) {
-    if (item->is<containers::Sequence>()) refuse(key, "a flat list");
+    if (item->is<checkpoint::Sequence>()) refuse(key, "a flat list");
     for (const double number : numbers(key, *item)) found.push_back(number);
   }
   return found;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "containers/checkpoint.h"
+#include "checkpoint/checkpoint.h"
 
 namespace gan::convert {
 
@@ -15,7 +15,7 @@ namespace gan::convert {
 class Attributes {
  public:
   /// `dict` may be null. The checkpoint must outlive this object.
-  Attributes(containers::Checkpoint& checkpoint, const containers::Value* dict, std::string module);
+  Attributes(checkpoint::Checkpoint& checkpoint, const checkpoint::Value* dict, std::string module);
 
   std::optional<std::string> text(const char* key) const;
   std::optional<double> number(const char* key) const;
@@ -28,14 +28,14 @@ class Attributes {
   std::optional<double> clamp(std::optional<double> assumed) const;
 
  private:
-  const containers::Value* find(const char* key) const;
-  std::vector<double> numbers(const char* key, const containers::Value& value) const;
+  const checkpoint::Value* find(const char* key) const;
+  std::vector<double> numbers(const char* key, const checkpoint::Value& value) const;
   int64_t whole(const char* key, double number) const;
   [[noreturn]] void refuse(const char* key, const std::string& wanted) const;
 
-  containers::Checkpoint* checkpoint_;
+  checkpoint::Checkpoint* checkpoint_;
   std::string module_;
-  const containers::Value* attributes_;
+  const checkpoint::Value* attributes_;
 };
 
 }  // namespace gan::convert

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/log.h"
-#include "containers/checkpoint.h"
-#include "containers/content_error.h"
+#include "checkpoint/checkpoint.h"
+#include "checkpoint/content_error.h"
 #include "weights/checks.h"
 #include "weights/model_folder.h"
 #include "weights/sha256.h"
@@ -26,7 +26,7 @@ using weights::FaceModel;
 using weights::GeneratorModel;
 using weights::kJsonName;
 using weights::kTensorsName;
-using weights::Model;
+using weights::StyleGan3Model;
 using weights::StyleGan2Model;
 
 // A path that cannot be examined counts as absent; the attempt to read it then says why.
@@ -65,7 +65,7 @@ Location locate(const fs::path& path) {
   return {path};
 }
 
-AnyModel read_network(containers::Checkpoint& checkpoint, const Settings& settings) {
+AnyModel read_network(checkpoint::Checkpoint& checkpoint, const Settings& settings) {
   const Network network = find_network(checkpoint.root());
   if (const auto by_names = which_face_network(network)) return read_face_network(checkpoint, network, *by_names);
   const Dialect dialect = which_generator(network);
@@ -76,22 +76,22 @@ AnyModel read_network(containers::Checkpoint& checkpoint, const Settings& settin
 }
 
 AnyModel read_checkpoint(const Bytes& bytes, const std::string& origin, const Settings& settings) {
-  return containers::naming_file(origin, [&] {
-    containers::Checkpoint checkpoint(bytes);
+  return checkpoint::naming_file(origin, [&] {
+    checkpoint::Checkpoint checkpoint(bytes);
     if (std::optional<AnyModel> converted = weights::load_self_described(checkpoint.safetensors(), origin)) {
       return std::move(*converted);
     }
     AnyModel model = read_network(checkpoint, settings);
     origin_of(model) = origin;
     source_of(model).name = fs::path(origin).filename();
-    source_of(model).container = containers::container_name(checkpoint.container());
+    source_of(model).container = checkpoint::container_name(checkpoint.container());
     return model;
   });
 }
 
 void override_with(const Settings& settings, auto& generator) {
   apply_settings(settings, generator.architecture);
-  containers::naming_file(generator.origin, [&] {
+  checkpoint::naming_file(generator.origin, [&] {
     weights::check_architecture(generator.architecture, "Check the values given with --set.");
   });
 }
@@ -115,7 +115,7 @@ AnyModel open_any_model(const fs::path& path, const Overrides& overrides) {
   const Settings settings = parse_overrides(overrides);
   const auto [file, converted] = locate(path);
   AnyModel any = converted ? weights::load_model(file.parent_path()) : read_checkpoint(map_file(file), file, settings);
-  if (auto* generator = std::get_if<Model>(&any)) override_with(settings, *generator);
+  if (auto* generator = std::get_if<StyleGan3Model>(&any)) override_with(settings, *generator);
   if (auto* generator = std::get_if<StyleGan2Model>(&any)) override_with(settings, *generator);
   if (std::holds_alternative<FaceModel>(any) && !overrides.empty()) {
     log::warning("--set has no effect: its keys are for StyleGAN.");
@@ -128,7 +128,7 @@ GeneratorModel as_generator(AnyModel model) {
     throw UserError(concat(other->origin, ": this is ", family_name(*other), ", which renders no pictures. ",
                            "Give its folder to `gan-generate restore --weights-dir`, or name a StyleGAN checkpoint."));
   }
-  if (auto* generator = std::get_if<Model>(&model)) return std::move(*generator);
+  if (auto* generator = std::get_if<StyleGan3Model>(&model)) return std::move(*generator);
   return std::get<StyleGan2Model>(std::move(model));
 }
 

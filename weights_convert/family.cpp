@@ -4,12 +4,12 @@
 #include <array>
 #include <string_view>
 
-#include "containers/content_error.h"
+#include "checkpoint/content_error.h"
 
 namespace gan::convert {
 namespace {
 
-using containers::ContentError;
+using checkpoint::ContentError;
 
 struct Telltale {
   std::string_view family, part_of_name;
@@ -65,7 +65,7 @@ Dialect which_generator(const Network& network) {
   if (has("synthesis.b4.const")) return Dialect::kNvidia;
   if (has("input.input") && has("to_rgb1.bias")) return Dialect::kRosinality;
   throw ContentError("this is not a StyleGAN2 or StyleGAN3 generator, nor one of CodeFormer's networks: it has ",
-                     "tensors such as ", containers::excerpt(network.tensors.begin()->first),
+                     "tensors such as ", checkpoint::excerpt(network.tensors.begin()->first),
                      ". Use a StyleGAN checkpoint, or a file that CodeFormer's authors publish.");
 }
 

@@ -5,12 +5,12 @@
 
 namespace gan::convert {
 
-using containers::excerpt;
+using checkpoint::excerpt;
 using weights::DenseLayer;
 
 void require_axes(const std::string& name, const std::vector<int64_t>& shape, size_t axes) {
   if (shape.size() == axes && std::ranges::count(shape, 0) == 0) return;
-  throw fork_or_damage("tensor ", excerpt(name), " has shape ", containers::list_text(shape), ", but should have ",
+  throw fork_or_damage("tensor ", excerpt(name), " has shape ", checkpoint::list_text(shape), ", but should have ",
                        axes, " axes, none of them empty");
 }
 

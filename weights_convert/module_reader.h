@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "containers/checkpoint.h"
+#include "checkpoint/checkpoint.h"
 #include "weights/checks.h"
 #include "weights/mapping.h"
 #include "weights_convert/attributes.h"
@@ -24,7 +24,7 @@ void require_axes(const std::string& name, const std::vector<int64_t>& shape, si
 class ModuleReader {
  public:
   /// The checkpoint and the network must outlive this object.
-  ModuleReader(containers::Checkpoint& checkpoint, const Network& network, weights::Shapes shapes)
+  ModuleReader(checkpoint::Checkpoint& checkpoint, const Network& network, weights::Shapes shapes)
       : checkpoint_(&checkpoint), network_(&network), shapes_(std::move(shapes)) {}
 
   const weights::Shapes& shapes() const { return shapes_; }
@@ -40,7 +40,7 @@ class ModuleReader {
  private:
   weights::DenseLayer read_dense(const std::string& module, double lr_multiplier, const std::string& activation) const;
 
-  containers::Checkpoint* checkpoint_;
+  checkpoint::Checkpoint* checkpoint_;
   const Network* network_;
   weights::Shapes shapes_;
 };

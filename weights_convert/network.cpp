@@ -3,17 +3,17 @@
 #include <array>
 #include <string_view>
 
-#include "containers/content_error.h"
-#include "containers/limits.h"
-#include "containers/tensor_decoder.h"
+#include "checkpoint/content_error.h"
+#include "checkpoint/limits.h"
+#include "checkpoint/tensor_decoder.h"
 
 namespace gan::convert {
 namespace {
 
-using containers::beyond_limit;
-using containers::ContentError;
-using containers::excerpt;
-using containers::Value;
+using checkpoint::beyond_limit;
+using checkpoint::ContentError;
+using checkpoint::excerpt;
+using checkpoint::Value;
 
 constexpr size_t kMaxEntries = 20'000;
 
@@ -28,14 +28,14 @@ const Value& attributes_of(const Value& module) {
   return is_record ? module.argument(0).entry("state") : module.state();
 }
 
-bool is_module(const Value& value) { return attributes_of(value).entry("_modules").is<containers::Object>(); }
+bool is_module(const Value& value) { return attributes_of(value).entry("_modules").is<checkpoint::Object>(); }
 
 const Value* wrapped_by(const Value& value) {
   for (const std::string_view key : kWrappers) {
     const Value& inner = value.entry(key);
     if (is_module(inner) || !inner.entries().empty()) return &inner;
     // Going on to the training weights would give other pictures than the user knows.
-    if (key.ends_with("_ema") && !inner.is<containers::Missing>() && !inner.is<containers::None>()) {
+    if (key.ends_with("_ema") && !inner.is<checkpoint::Missing>() && !inner.is<checkpoint::None>()) {
       throw ContentError("its '", key, "' is neither a network nor a state dict. Save the generator's state_dict().");
     }
   }
@@ -44,8 +44,8 @@ const Value* wrapped_by(const Value& value) {
 
 const Value& unwrap(const Value* value, Network& network) {
   for (int depth = 0; const Value* inner = wrapped_by(*value); ++depth) {
-    if (containers::is_tensor(value->entry("latent_avg"))) network.latent_avg = &value->entry("latent_avg");
-    if (depth == containers::kMaxNesting) throw beyond_limit("its wrappers nest more than ", depth, " deep");
+    if (checkpoint::is_tensor(value->entry("latent_avg"))) network.latent_avg = &value->entry("latent_avg");
+    if (depth == checkpoint::kMaxNesting) throw beyond_limit("its wrappers nest more than ", depth, " deep");
     value = inner;
   }
   return *value;
@@ -91,12 +91,12 @@ class Collector {
 
  private:
   static void check_depth(int depth) {
-    if (depth > containers::kMaxNesting)
-      throw beyond_limit("its modules nest more than ", containers::kMaxNesting, " deep");
+    if (depth > checkpoint::kMaxNesting)
+      throw beyond_limit("its modules nest more than ", checkpoint::kMaxNesting, " deep");
   }
 
   void add(const std::string& name, const Value& value) {
-    if (containers::is_tensor(value) && !network_->tensors.emplace(name, &value).second) {
+    if (checkpoint::is_tensor(value) && !network_->tensors.emplace(name, &value).second) {
       throw ContentError("it has two tensors named ", excerpt(name), ". Save one generator's state_dict() alone.");
     }
   }
@@ -104,8 +104,8 @@ class Collector {
   std::string step_to(const std::string& prefix, std::string_view key) {
     if (++entries_ > kMaxEntries) throw beyond_limit("it has more than ", kMaxEntries, " tensors and modules");
     std::string name = prefix + std::string(key);
-    if (name.size() > containers::kMaxKeyBytes)
-      throw beyond_limit("a tensor's or module's full name is longer than ", containers::kMaxKeyBytes, " bytes");
+    if (name.size() > checkpoint::kMaxKeyBytes)
+      throw beyond_limit("a tensor's or module's full name is longer than ", checkpoint::kMaxKeyBytes, " bytes");
     return without_prefixes(name);
   }
 
@@ -114,7 +114,7 @@ class Collector {
 };
 
 std::string what_it_holds(const Value& value) {
-  if (containers::is_tensor(value)) return "a single tensor";
+  if (checkpoint::is_tensor(value)) return "a single tensor";
   if (value.entries().empty()) return "no named tensors";
   std::string keys;
   for (const auto& [key, entry] : value.entries()) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "containers/content_error.h"
-#include "containers/value.h"
+#include "checkpoint/content_error.h"
+#include "checkpoint/value.h"
 
 namespace gan::convert {
 
@@ -15,24 +15,24 @@ inline constexpr std::string_view kForkOrDamage =
     "checkpoint.";
 
 template <typename... Parts>
-containers::ContentError fork_or_damage(const Parts&... cause) {
-  return containers::ContentError(cause..., ". ", kForkOrDamage);
+checkpoint::ContentError fork_or_damage(const Parts&... cause) {
+  return checkpoint::ContentError(cause..., ". ", kForkOrDamage);
 }
 
 /// Values of a checkpoint, by their dotted names.
-using NamedValues = std::map<std::string, const containers::Value*>;
+using NamedValues = std::map<std::string, const checkpoint::Value*>;
 
 /// The one network that we want from a checkpoint. None of its tensors has been read.
 struct Network {
   NamedValues tensors;
   NamedValues modules;                            ///< each module's dict of attributes; a state dict has none
-  const containers::Value* latent_avg = nullptr;  ///< the tensor of that name beside the weights, if there is one
-  const containers::Value* tensorflow = nullptr;  ///< the state of a TensorFlow-era network, if it is one
+  const checkpoint::Value* latent_avg = nullptr;  ///< the tensor of that name beside the weights, if there is one
+  const checkpoint::Value* tensorflow = nullptr;  ///< the state of a TensorFlow-era network, if it is one
 };
 
 /// Looks inside wrappers such as `G_ema` and `state_dict`, and strips prefixes such as `module.`. The
 /// variables of a TensorFlow-era network have the name of their component and a slash in front.
 /// Throws a ContentError if there are no tensors to be found.
-Network find_network(const containers::Value& root);
+Network find_network(const checkpoint::Value& root);
 
 }  // namespace gan::convert

@@ -5,15 +5,15 @@
 #include <utility>
 
 #include "base/log.h"
-#include "containers/content_error.h"
+#include "checkpoint/content_error.h"
 #include "weights/checks.h"
 #include "weights_convert/module_reader.h"
 
 namespace gan::convert {
 namespace {
 
-using containers::excerpt;
-using containers::TensorViews;
+using checkpoint::excerpt;
+using checkpoint::TensorViews;
 using weights::StyleGan3Layer;
 
 constexpr double kUsualOutputScale = 0.25;
@@ -155,7 +155,7 @@ void warn_of_unusual_filters(const StyleGan3Layer& layer) {
 
 }  // namespace
 
-weights::Model read_stylegan3(containers::Checkpoint& checkpoint, const Network& network, const Settings& settings) {
+weights::StyleGan3Model read_stylegan3(checkpoint::Checkpoint& checkpoint, const Network& network, const Settings& settings) {
   TensorViews views;
   weights::Shapes shapes;
   for (const auto& [name, value] : network.tensors) {
@@ -163,11 +163,11 @@ weights::Model read_stylegan3(containers::Checkpoint& checkpoint, const Network&
   }
   const int64_t lrelu_upsampling = settings.lrelu_upsampling.value_or(kUsualLreluUpsampling);
 
-  weights::Model model;
+  weights::StyleGan3Model model;
   model.architecture = ArchitectureReader({checkpoint, network, std::move(shapes)}, lrelu_upsampling).read();
   weights::check_architecture(model.architecture, kForkOrDamage);
   if (network.modules.empty()) check_margins(model.architecture);
-  model.tensors = containers::to_arrays(views);
+  model.tensors = checkpoint::to_arrays(views);
   weights::check_tensors(model.architecture, model.tensors, kForkOrDamage);
   if (network.modules.empty() && !settings.lrelu_upsampling) warn_of_unusual_filters(model.architecture.layers.front());
   return model;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "containers/checkpoint.h"
+#include "checkpoint/checkpoint.h"
 #include "weights/model.h"
 #include "weights_convert/network.h"
 #include "weights_convert/overrides.h"
@@ -10,6 +10,6 @@ namespace gan::convert {
 /// Reads a StyleGAN3 generator and checks it. Widths come from the tensors' shapes and the rest from the modules'
 /// attributes; what a file does not record is worked out, or else taken to be as NVIDIA's trainer sets it.
 /// Throws a ContentError. The model has no origin or source yet.
-weights::Model read_stylegan3(containers::Checkpoint& checkpoint, const Network& network, const Settings& settings);
+weights::StyleGan3Model read_stylegan3(checkpoint::Checkpoint& checkpoint, const Network& network, const Settings& settings);
 
 }  // namespace gan::convert

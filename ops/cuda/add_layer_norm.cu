@@ -1,9 +1,9 @@
 // Computes  a float32 sum with a float16 branch, and its layer norm in float16.
 // Tiling    A block for each row, and a thread for each column, so that a few hundred tokens fill the card.
 // Traffic   12 bytes for each element. What it saves is two launches of three.
-#include "ops/cuda/common.cuh"
-#include "ops/cuda/early_launch.cuh"
-#include "ops/cuda/layer_kernels.h"
+#include "ops/cuda/common/elements.cuh"
+#include "ops/cuda/common/early_launch.cuh"
+#include "ops/cuda/conv_layer/kernels.h"
 
 namespace gan::ops::cuda {
 namespace {

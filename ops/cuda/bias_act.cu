@@ -3,7 +3,7 @@
 // Tiling    A block takes 16 KiB of each tensor. A thread loads its four packs of 16 bytes before it uses any. In the
 //           last block, and where a pointer is not aligned, a pack moves one element at a time.
 // Traffic   One read of each input and one write. Memory-bound: judge it against a device copy.
-#include "ops/cuda/divisor.cuh"
+#include "ops/cuda/common/divisor.cuh"
 #include "ops/cuda/kernels.h"
 #include "ops/detail/activation.h"
 

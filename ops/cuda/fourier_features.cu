@@ -1,7 +1,7 @@
 // Computes  StyleGAN3's input features, in float32: one launch where the decomposition makes about thirty.
 // Tiling    A thread makes one row of one channel, so it works out its wave once and a warp's writes are adjacent.
 // Traffic   One write of a small map.
-#include "ops/cuda/common.cuh"
+#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/kernels.h"
 
 namespace gan::ops::cuda {

@@ -3,7 +3,7 @@
 // Traffic   One read of the matrices for every 8 samples; the samples' vectors stay in the caches.
 #include <cfloat>
 
-#include "ops/cuda/common.cuh"
+#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/kernels.h"
 
 namespace gan::ops::cuda {

@@ -3,9 +3,9 @@
 //           cores, straight from its 16-byte loads, and each lane is left with one colour of two pixels. Otherwise a
 //           thread makes a pixel.
 // Traffic   One read of x, and a byte for each colour. Memory-bound.
-#include "ops/cuda/common.cuh"
+#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/kernels.h"
-#include "ops/cuda/tensor_core/tiles.cuh"
+#include "ops/cuda/common/mma.cuh"
 
 namespace gan::ops::cuda {
 namespace {

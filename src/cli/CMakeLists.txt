@@ -9,7 +9,7 @@ target_compile_definitions(gan_cli PRIVATE GAN_VERSION="${PROJECT_VERSION}")
 target_compile_options(gan_cli PRIVATE -O0) # little here is hot, and CLI11 is slow to optimise
 set_source_files_properties(jobs_file.cpp json_input.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(gan_cli PUBLIC gan_base nlohmann_json::nlohmann_json
-  PRIVATE CLI11::CLI11 gan_faces gan_hub gan_pipelines gan_rendering)
+  PRIVATE CLI11::CLI11 gan_restore gan_hub gan_jobs gan_generate)
 
 add_executable(gan-generate main.cpp)
 target_link_libraries(gan-generate PRIVATE gan_cli)

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "cli/output.h"
-#include "pipelines/ops_benchmark.h"
+#include "jobs/ops_benchmark.h"
 
 namespace gan::cli {
 namespace {

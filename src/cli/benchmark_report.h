@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "cli/common_flags.h"
-#include "pipelines/benchmark.h"
+#include "jobs/benchmark.h"
 
 namespace gan::cli {
 

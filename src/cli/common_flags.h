@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "pipelines/benchmark.h"
-#include "pipelines/shard.h"
+#include "jobs/benchmark.h"
+#include "jobs/shard.h"
 #include "runtime/options.h"
 
 namespace gan::cli {

@@ -7,16 +7,16 @@
 #include "cli/benchmark_report.h"
 #include "cli/faces_report.h"
 #include "cli/values.h"
-#include "pipelines/faces/benchmark.h"
-#include "pipelines/faces/inputs.h"
+#include "pipelines/restore/benchmark.h"
+#include "pipelines/restore/inputs.h"
 
 namespace gan::cli {
 namespace {
 
-using pipelines::faces::Gray;
-using pipelines::faces::Job;
-using pipelines::faces::Settings;
-using pipelines::faces::Task;
+using pipelines::restore::Gray;
+using pipelines::restore::Job;
+using pipelines::restore::Settings;
+using pipelines::restore::Task;
 
 double read_fraction(std::string_view text) {
   const double number = read_number(text);
@@ -148,10 +148,10 @@ int FacesCommand::run() const {
   note_idle_flags(job);
   if (timing.wanted) {
     return run_benchmark(timing, job.runtime, reporting,
-                         [&] { return pipelines::faces::benchmark(job, timing.options); });
+                         [&] { return pipelines::restore::benchmark(job, timing.options); });
   }
   FacesReport report(job, reporting);
-  const int64_t failures = pipelines::faces::run(job, {.started = [&](auto results) { report.start(results); },
+  const int64_t failures = pipelines::restore::run(job, {.started = [&](auto results) { report.start(results); },
                                                        .finished = [&](const auto& result) { report.add(result); }});
   report.finish();
   return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

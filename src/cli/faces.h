@@ -1,13 +1,13 @@
 #pragma once
 
 #include "cli/common_flags.h"
-#include "pipelines/faces/job.h"
+#include "pipelines/restore/job.h"
 
 namespace gan::cli {
 
 /// What `restore`, `colorize` and `inpaint` share. Their flags include those of CodeFormer's three scripts.
 struct FacesCommand {
-  pipelines::faces::Job job;
+  pipelines::restore::Job job;
   Timing timing;
   Reporting reporting;
 

@@ -8,13 +8,13 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "pipelines/faces/outputs.h"
+#include "pipelines/restore/outputs.h"
 
 namespace gan::cli {
 namespace {
 
-using pipelines::faces::Detection;
-using pipelines::faces::Result;
+using pipelines::restore::Detection;
+using pipelines::restore::Result;
 
 constexpr size_t kMostFailuresListed = 20;
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/job_clock.h"
-#include "pipelines/faces/job.h"
+#include "pipelines/restore/job.h"
 
 namespace gan::cli {
 
@@ -12,14 +12,14 @@ namespace gan::cli {
 class FacesReport {
  public:
   /// `job` must outlive it.
-  FacesReport(const pipelines::faces::Job& job, const Reporting& reporting) : job_(job), reporting_(reporting) {}
+  FacesReport(const pipelines::restore::Job& job, const Reporting& reporting) : job_(job), reporting_(reporting) {}
 
   void start(std::optional<int64_t> results) { clock_.start(results, reporting_); }
-  void add(const pipelines::faces::Result& result);
+  void add(const pipelines::restore::Result& result);
   void finish();
 
  private:
-  const pipelines::faces::Job& job_;
+  const pipelines::restore::Job& job_;
   Reporting reporting_;
   JobClock clock_;
   int64_t done_ = 0, faces_ = 0, skipped_ = 0, failed_ = 0;

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/json_input.h"
 #include "cli/values.h"
-#include "containers/content_error.h"
+#include "checkpoint/content_error.h"
 #include "hub/url.h"
 
 namespace gan::cli {
@@ -125,7 +125,7 @@ void Flags::read_keys(const nlohmann::json& object) const {
   std::map<const CLI::Option*, std::string> earlier;
   for (const auto& [key, value] : object.items()) {
     const auto found = keys_.find(key_name(key));
-    if (found == keys_.end()) throw UsageError(concat("there is no key ", containers::excerpt(key), "."));
+    if (found == keys_.end()) throw UsageError(concat("there is no key ", checkpoint::excerpt(key), "."));
     if (value.is_null()) continue;
     const CLI::Option* option = app_->get_option("--" + found->first);
     for (const CLI::Option* other : option->get_excludes()) {

@@ -9,8 +9,8 @@
 #include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
-#include "pipelines/network.h"
-#include "pipelines/rendering/record.h"
+#include "hub/network.h"
+#include "pipelines/generate/record.h"
 #include "runtime/inventory.h"
 
 namespace gan::cli {
@@ -97,7 +97,7 @@ int InfoCommand::run() const {
     print(*record, to_text(*record), reporting);
   } else if (network) {
     refuse_other_pictures(*network);
-    const weights::AnyModel model = pipelines::open_any_network(*network);
+    const weights::AnyModel model = hub::open_any_network(*network);
     print(model_report_json(model), model_report_text(model), reporting);
   } else {
     const runtime::Inventory inventory = runtime::take_inventory();

@@ -20,9 +20,9 @@ bool can_be_read_twice(const std::filesystem::path& path) {
 }
 
 /// Removes the key if it holds numbers in place of a file's name.
-std::optional<containers::Array> take_numbers(nlohmann::json& object, const std::string& key) {
+std::optional<checkpoint::Array> take_numbers(nlohmann::json& object, const std::string& key) {
   if (!object.contains(key) || !is_array_of_numbers(object[key])) return std::nullopt;
-  containers::Array array = naming(key, [&] { return as_array(object[key]); });
+  checkpoint::Array array = naming(key, [&] { return as_array(object[key]); });
   object.erase(key);
   return array;
 }

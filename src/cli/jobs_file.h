@@ -5,7 +5,7 @@
 
 #include "base/line_reader.h"
 #include "cli/flags.h"
-#include "pipelines/rendering/lines.h"
+#include "pipelines/generate/lines.h"
 
 namespace gan::cli {
 

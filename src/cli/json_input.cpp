@@ -104,7 +104,7 @@ bool is_array_of_numbers(const json& value) {
   return value.is_array() && !value.empty() && (value.front().is_number() || value.front().is_array());
 }
 
-containers::Array as_array(const json& value) {
+checkpoint::Array as_array(const json& value) {
   constexpr size_t kMostAxes = 4;
   std::vector<int64_t> shape;
   for (const json* item = &value; item->is_array() && !item->empty() && shape.size() < kMostAxes;
@@ -113,7 +113,7 @@ containers::Array as_array(const json& value) {
   }
   std::vector<float> numbers;
   flatten(value, shape, numbers);
-  return containers::make_array(shape, std::move(numbers));
+  return checkpoint::make_array(shape, std::move(numbers));
 }
 
 }  // namespace gan::cli

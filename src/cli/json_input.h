@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "containers/array.h"
+#include "checkpoint/array.h"
 
 namespace gan::cli {
 
@@ -26,6 +26,6 @@ std::vector<std::string> as_flag_values(const nlohmann::json& value);
 
 /// Whether it is a list, and starts with a number or another list.
 bool is_array_of_numbers(const nlohmann::json& value);
-containers::Array as_array(const nlohmann::json& value);
+checkpoint::Array as_array(const nlohmann::json& value);
 
 }  // namespace gan::cli

@@ -4,7 +4,7 @@
 #include "cli/benchmark_report.h"
 #include "cli/picture_flags.h"
 #include "cli/render_report.h"
-#include "pipelines/rendering/benchmark.h"
+#include "pipelines/generate/benchmark.h"
 
 namespace gan::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/common_flags.h"
-#include "pipelines/rendering/mix.h"
+#include "pipelines/generate/mix.h"
 
 namespace gan::cli {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/common_flags.h"
-#include "pipelines/rendering/job.h"
+#include "pipelines/generate/job.h"
 
 namespace gan::cli {
 

@@ -7,7 +7,7 @@
 #include "cli/picture_flags.h"
 #include "cli/render_report.h"
 #include "cli/values.h"
-#include "pipelines/rendering/benchmark.h"
+#include "pipelines/generate/benchmark.h"
 
 namespace gan::cli {
 namespace {

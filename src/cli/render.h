@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/common_flags.h"
-#include "pipelines/rendering/images.h"
+#include "pipelines/generate/images.h"
 
 namespace gan::cli {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/job_clock.h"
-#include "pipelines/rendering/job.h"
+#include "pipelines/generate/job.h"
 
 namespace gan::cli {
 

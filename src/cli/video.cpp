@@ -12,7 +12,7 @@
 #include "cli/render_report.h"
 #include "cli/values.h"
 #include "media/video.h"
-#include "pipelines/rendering/benchmark.h"
+#include "pipelines/generate/benchmark.h"
 
 namespace gan::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/common_flags.h"
-#include "pipelines/rendering/video.h"
+#include "pipelines/generate/video.h"
 
 namespace gan::cli {
 

@@ -1,7 +1,12 @@
 find_package(CURL 7.64 REQUIRED) # only its headers: see libcurl.h
 
-add_library(gan_hub STATIC cache.cpp catalogue.cpp download.cpp http.cpp libcurl.cpp settings.cpp url.cpp verify.cpp)
+add_library(gan_hub STATIC
+  cache.cpp catalogue.cpp download.cpp http.cpp libcurl.cpp network.cpp settings.cpp url.cpp verify.cpp
+  presets/filter_design.cpp presets/layer_plan.cpp presets/presets.cpp presets/random_weights.cpp
+  presets/stylegan2_plan.cpp)
 target_include_directories(gan_hub SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 target_link_libraries(gan_hub PUBLIC gan_weights_convert PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 gan_embed_json_folder(gan_hub catalogue ${PROJECT_SOURCE_DIR}/configs/catalogue)
+gan_embed_json_folder(gan_hub presets ${PROJECT_SOURCE_DIR}/configs)
+gan_embed(gan_hub demo_model ${PROJECT_SOURCE_DIR}/assets/landscapes-256.safetensors)

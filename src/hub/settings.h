@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "containers/limits.h"
+#include "checkpoint/limits.h"
 
 namespace gan::hub {
 
@@ -21,7 +21,7 @@ struct Settings {
   std::chrono::milliseconds stall_timeout = std::chrono::seconds(30);
   std::chrono::milliseconds first_pause = std::chrono::seconds(1);  ///< before a retry; each further one doubles it
   std::chrono::milliseconds longest_pause = std::chrono::seconds(60);
-  int64_t most_bytes = containers::kMaxFileBytes;
+  int64_t most_bytes = checkpoint::kMaxFileBytes;
 };
 
 /// As the variables of docs/downloads.md have them.

@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
-#include "containers/identify.h"
+#include "checkpoint/identify.h"
 #include "hub/error.h"
 #include "weights/sha256.h"
 #include "weights_convert/convert.h"
@@ -45,7 +45,7 @@ void check_pins(const Entry& entry, int64_t bytes, const std::string& sha256, co
 weights::AnyModel open_verified(const std::filesystem::path& file, const Entry& entry, const Settings& settings) {
   const Bytes bytes = map_file(file);
   // First, since "this is a saved web page" says more than two hashes do.
-  blaming_the_download(file, [&] { return containers::identify(bytes.view); });
+  blaming_the_download(file, [&] { return checkpoint::identify(bytes.view); });
   const std::string sha256 = weights::sha256_of_file(file);
   check_pins(entry, std::ssize(bytes.view), sha256, settings);
 

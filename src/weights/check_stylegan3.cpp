@@ -1,14 +1,14 @@
 #include <array>
 #include <cmath>
 
-#include "containers/content_error.h"
+#include "checkpoint/content_error.h"
 #include "weights/checks.h"
 #include "weights/rules.h"
 
 namespace gan::weights {
 namespace {
 
-using containers::excerpt;
+using checkpoint::excerpt;
 
 constexpr int64_t kMaxSize = kMaxResolution + 1024;  // a map has a margin around the picture
 constexpr int64_t kMaxKernel = 15;
@@ -37,7 +37,7 @@ void check_padding(const StyleGan3Layer& layer, const Rules& rules) {
   const auto [left, right, top, bottom] = layer.padding;
   const std::array<int64_t, 4> centred = centred_padding(layer);
   const int64_t total = centred[0] + centred[1];
-  rules.require(left + right == total && top + bottom == total, "padding is ", containers::list_text(layer.padding),
+  rules.require(left + right == total && top + bottom == total, "padding is ", checkpoint::list_text(layer.padding),
                 ", but must add up to ", total, " on each axis to take size ", layer.in_size, " to ", layer.out_size);
 }
 

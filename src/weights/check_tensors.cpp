@@ -4,17 +4,17 @@
 #include <numeric>
 #include <span>
 
-#include "containers/content_error.h"
+#include "checkpoint/content_error.h"
 #include "weights/checks.h"
 
 namespace gan::weights {
 namespace {
 
-using containers::Array;
-using containers::Arrays;
-using containers::ContentError;
-using containers::excerpt;
-using containers::list_text;
+using checkpoint::Array;
+using checkpoint::Arrays;
+using checkpoint::ContentError;
+using checkpoint::excerpt;
+using checkpoint::list_text;
 
 void check_shapes(const Shapes& expected, const Arrays& tensors, std::string_view network, std::string_view cure) {
   for (const auto& [name, tensor] : tensors) {

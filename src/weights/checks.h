@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "containers/array.h"
+#include "checkpoint/array.h"
 #include "weights/faces/networks.h"
 #include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
@@ -34,8 +34,8 @@ Shapes tensor_shapes(const StyleGan2Architecture& architecture);
 Shapes tensor_shapes(FaceNetwork network);
 
 /// The tensors are those of `tensor_shapes`, no more and no fewer, and their values can make a picture.
-void check_tensors(const StyleGan3Architecture& architecture, const containers::Arrays& tensors, std::string_view cure);
-void check_tensors(const StyleGan2Architecture& architecture, const containers::Arrays& tensors, std::string_view cure);
-void check_tensors(FaceNetwork network, const containers::Arrays& tensors, std::string_view cure);
+void check_tensors(const StyleGan3Architecture& architecture, const checkpoint::Arrays& tensors, std::string_view cure);
+void check_tensors(const StyleGan2Architecture& architecture, const checkpoint::Arrays& tensors, std::string_view cure);
+void check_tensors(FaceNetwork network, const checkpoint::Arrays& tensors, std::string_view cure);
 
 }  // namespace gan::weights

@@ -6,13 +6,13 @@ namespace gan::weights {
 
 std::string family_name(const FaceModel& model) { return std::string(names_of(model.architecture).title); }
 
-std::string family_name(const Model& model) {
+std::string family_name(const StyleGan3Model& model) {
   return std::ranges::any_of(model.architecture.layers, &StyleGan3Layer::radial) ? "StyleGAN3-R" : "StyleGAN3-T";
 }
 
 std::string family_name(const StyleGan2Model&) { return "StyleGAN2"; }
 
-PictureShape picture_shape(const Model& model) {
+PictureShape picture_shape(const StyleGan3Model& model) {
   const StyleGan3Architecture& architecture = model.architecture;
   return {architecture.resolution(), architecture.resolution(), architecture.image_channels()};
 }

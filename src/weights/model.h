@@ -5,7 +5,7 @@
 #include <string_view>
 #include <variant>
 
-#include "containers/array.h"
+#include "checkpoint/array.h"
 #include "weights/faces/networks.h"
 #include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
@@ -24,15 +24,15 @@ template <typename Architecture>
 struct ModelOf {
   std::string origin;  ///< what messages call it: a path, or a name such as "random:stylegan3-t-1024"
   Architecture architecture{};
-  containers::Arrays tensors;
+  checkpoint::Arrays tensors;
   Source source{};
 };
 
-using Model = ModelOf<StyleGan3Architecture>;
+using StyleGan3Model = ModelOf<StyleGan3Architecture>;
 using StyleGan2Model = ModelOf<StyleGan2Architecture>;
 using FaceModel = ModelOf<FaceNetwork>;
-using GeneratorModel = std::variant<Model, StyleGan2Model>;
-using AnyModel = std::variant<Model, StyleGan2Model, FaceModel>;
+using GeneratorModel = std::variant<StyleGan3Model, StyleGan2Model>;
+using AnyModel = std::variant<StyleGan3Model, StyleGan2Model, FaceModel>;
 
 // The members that every kind of model has.
 
@@ -53,7 +53,7 @@ int64_t parameter_count(const ModelOf<Architecture>& model) {
 }
 
 /// "StyleGAN3-T", or "StyleGAN3-R" where the filters are radial.
-std::string family_name(const Model& model);
+std::string family_name(const StyleGan3Model& model);
 /// "StyleGAN2", whichever dialect it came in.
 std::string family_name(const StyleGan2Model& model);
 /// Such as "RetinaFace ResNet-50".
@@ -64,7 +64,7 @@ struct PictureShape {
   int64_t width = 0, height = 0, channels = 0;
 };
 
-PictureShape picture_shape(const Model& model);
+PictureShape picture_shape(const StyleGan3Model& model);
 PictureShape picture_shape(const StyleGan2Model& model);
 
 /// As model.json spells it: "skip", "resnet" or "orig".

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/files.h"
-#include "containers/content_error.h"
+#include "checkpoint/content_error.h"
 #include "weights/checks.h"
 #include "weights/model_json.h"
 
@@ -13,8 +13,8 @@ namespace gan::weights {
 namespace {
 
 namespace fs = std::filesystem;
-using containers::naming_file;
-using containers::Safetensors;
+using checkpoint::naming_file;
+using checkpoint::Safetensors;
 
 constexpr const char* kDescriptionKey = "gan-generate";
 
@@ -66,7 +66,7 @@ std::optional<AnyModel> own_description(const Safetensors& file, const std::stri
 
 void add_tensors(AnyModel& any, const Safetensors& file, const std::string& origin) {
   const auto add = [&](auto& model) {
-    model.tensors = containers::to_arrays(file.tensors);
+    model.tensors = checkpoint::to_arrays(file.tensors);
     naming_file(origin, [&] { check_tensors(model.architecture, model.tensors, kConvertAgain); });
   };
   std::visit(add, any);
@@ -80,8 +80,8 @@ void save_model(const AnyModel& model, const fs::path& folder) {
   const StagedFile json(folder / kJsonName);
   const StagedFile old_json(folder / kJsonName);
   const nlohmann::ordered_json description = model_json(model);
-  const containers::Arrays& arrays = std::visit([](const auto& kind) -> auto& { return kind.tensors; }, model);
-  containers::write_safetensors(tensors.path(), arrays, {{kDescriptionKey, description.dump()}});
+  const checkpoint::Arrays& arrays = std::visit([](const auto& kind) -> auto& { return kind.tensors; }, model);
+  checkpoint::write_safetensors(tensors.path(), arrays, {{kDescriptionKey, description.dump()}});
   write_file(json.path(), description.dump(2) + "\n");
 
   // Two files cannot change at once. While the tensors do, there is no model.json, and they describe themselves.
@@ -100,13 +100,13 @@ AnyModel load_model(const fs::path& folder) {
   const std::string tensors_path = folder / kTensorsName;
   AnyModel model = parse_model_json(map_file(json_path).view, json_path);
   const Safetensors file =
-      naming_file(tensors_path, [&] { return containers::parse_safetensors(map_file(tensors_path)); });
+      naming_file(tensors_path, [&] { return checkpoint::parse_safetensors(map_file(tensors_path)); });
 
   std::optional<AnyModel> written = own_description(file, tensors_path);
   if (written && source_of(*written).sha256 != source_of(model).sha256) {
     throw UserError(concat(json_path, " and ", tensors_path, " come from different checkpoints, ",
-                           containers::excerpt(source_of(model).name), " and ",
-                           containers::excerpt(source_of(*written).name), ". ", kConvertAgain));
+                           checkpoint::excerpt(source_of(model).name), " and ",
+                           checkpoint::excerpt(source_of(*written).name), ". ", kConvertAgain));
   }
   add_tensors(model, file, tensors_path);
   origin_of(model) = folder.empty() ? "." : folder.string();
@@ -121,7 +121,7 @@ std::optional<AnyModel> load_self_described(const Safetensors& file, const std::
 
 bool is_self_described(const fs::path& path) {
   try {
-    return containers::parse_safetensors(map_file(path)).metadata.contains(kDescriptionKey);
+    return checkpoint::parse_safetensors(map_file(path)).metadata.contains(kDescriptionKey);
   } catch (const UserError&) {
     return false;
   }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "containers/safetensors.h"
+#include "checkpoint/safetensors.h"
 #include "weights/model.h"
 
 namespace gan::weights {
@@ -22,7 +22,7 @@ AnyModel load_model(const std::filesystem::path& folder);
 
 /// `save_model` also puts a copy of model.json in the header of model.safetensors, so that the file is a whole model
 /// even alone. This loads such a file, and gives nothing for any other.
-std::optional<AnyModel> load_self_described(const containers::Safetensors& file, const std::string& origin);
+std::optional<AnyModel> load_self_described(const checkpoint::Safetensors& file, const std::string& origin);
 
 /// Whether `load_self_described` would take this file to be ours.
 bool is_self_described(const std::filesystem::path& path);

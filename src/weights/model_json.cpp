@@ -5,16 +5,16 @@
 #include <type_traits>
 #include <utility>
 
-#include "containers/content_error.h"
-#include "containers/json.h"
+#include "checkpoint/content_error.h"
+#include "checkpoint/json.h"
 #include "weights/checks.h"
 #include "weights/model_fields.h"
 
 namespace gan::weights {
 namespace {
 
-using containers::ContentError;
-using containers::excerpt;
+using checkpoint::ContentError;
+using checkpoint::excerpt;
 using nlohmann::json;
 using nlohmann::ordered_json;
 
@@ -158,7 +158,7 @@ FaceModel read_face_network(const Reader& root, const std::string& family) {
 AnyModel read_family(const Reader& root) {
   std::string family;
   root["family"].read(family);
-  if (family == kStyleGan3) return read_generator<Model>(root);
+  if (family == kStyleGan3) return read_generator<StyleGan3Model>(root);
   if (family == kStyleGan2) return read_generator<StyleGan2Model>(root);
   return read_face_network(root, family);
 }
@@ -178,7 +178,7 @@ ordered_json document(std::string_view family, const Source& source, const auto&
 }  // namespace
 
 ordered_json model_json(const AnyModel& model) {
-  if (const auto* generator = std::get_if<Model>(&model)) {
+  if (const auto* generator = std::get_if<StyleGan3Model>(&model)) {
     return document(kStyleGan3, generator->source, generator->architecture);
   }
   if (const auto* generator = std::get_if<StyleGan2Model>(&model)) {
@@ -190,8 +190,8 @@ ordered_json model_json(const AnyModel& model) {
 }
 
 AnyModel parse_model_json(std::string_view text, const std::string& origin) {
-  return containers::naming_file(origin, [&] {
-    const json parsed = containers::parse_json(text);
+  return checkpoint::naming_file(origin, [&] {
+    const json parsed = checkpoint::parse_json(text);
     const Reader root(parsed, "");
     check_version(root);
     AnyModel model = read_family(root);

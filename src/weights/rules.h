@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "containers/content_error.h"
+#include "checkpoint/content_error.h"
 #include "weights/activations.h"
 #include "weights/mapping.h"
 
@@ -23,7 +23,7 @@ class Rules {
 
   template <typename... Parts>
   void require(bool holds, const Parts&... complaint) const {
-    if (!holds) throw containers::ContentError(module_, ": ", complaint..., ". ", cure_);
+    if (!holds) throw checkpoint::ContentError(module_, ": ", complaint..., ". ", cure_);
   }
 
   void within(const char* field, int64_t value, int64_t least, int64_t most) const {
@@ -40,7 +40,7 @@ class Rules {
   }
 
   void known_activation(std::string_view name) const {
-    require(default_gain(name).has_value(), "the activation ", containers::excerpt(name), " is not known");
+    require(default_gain(name).has_value(), "the activation ", checkpoint::excerpt(name), " is not known");
   }
 
  private:

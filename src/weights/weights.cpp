@@ -23,7 +23,7 @@ at::Tensor Weights::get(const std::string& name) const {
   if (found == tensors_->end()) {
     throw UserError(concat(*origin_, ": tensor '", prefix_, name, "' is missing. ", kCure));
   }
-  const containers::Array& array = found->second;
+  const checkpoint::Array& array = found->second;
   const auto release = [owner = array.data](void*) {};
   return at::from_blob(const_cast<float*>(array.data.get()), array.shape, release, at::TensorOptions(at::kFloat));
 }

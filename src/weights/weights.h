@@ -29,7 +29,7 @@ class Weights {
   std::string name() const { return prefix_.substr(0, prefix_.size() - 1); }
 
  private:
-  const containers::Arrays* tensors_;
+  const checkpoint::Arrays* tensors_;
   const std::string* origin_;
   std::string prefix_;
 };

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "containers/safetensors.h"
+#include "checkpoint/safetensors.h"
 #include "tests/cli/program.h"
 #include "tests/support/files.h"
 #include "tests/support/http_server.h"
@@ -54,7 +54,7 @@ TEST_F(Downloads, AnUnknownNameIsFoundBeforeAnyDownload) {
 }
 
 TEST_F(Downloads, RestoreFetchesWhatItNeedsUnlessAFolderIsNamed) {
-  containers::write_safetensors(folder_ / "detector",
+  checkpoint::write_safetensors(folder_ / "detector",
                                 expand_recipe(source_path("tests/data/codeformer/photo_detector.json")));
   const HttpServer mirror(read_bytes(folder_ / "detector"));
   std::filesystem::copy_file(source_path("tests/data/codeformer/photo.png"), folder_ / "photo.png");

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
-#include "containers/safetensors.h"
+#include "checkpoint/safetensors.h"
 #include "tests/cli/program_test.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
@@ -33,7 +33,7 @@ TEST_F(Program, RendersAStyleGan2WithNoToolsAndNoCacheToWrite) {
 }
 
 TEST_F(Program, FindsFacesWithAConvertedDetectorAndListsWhatFailed) {
-  containers::write_safetensors(folder_ / "detector", test::expand_recipe(sample("codeformer/photo_detector.json")));
+  checkpoint::write_safetensors(folder_ / "detector", test::expand_recipe(sample("codeformer/photo_detector.json")));
   run({"convert", "detector", "weights/detection_mobilenet0.25_Final"});
   EXPECT_EQ(json_lines(run({"info", "weights/detection_mobilenet0.25_Final", "--json"})).at(0)["family"],
             "RetinaFace mobile0.25");

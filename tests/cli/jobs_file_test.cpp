@@ -49,7 +49,7 @@ TEST(JobsFile, ALineWinsOverTheCommandLineAndLeavesTheNextAlone) {
 TEST(JobsFile, ALineMayHoldItsLatent) {
   const pipelines::GivenLatents latents =
       read(R"({"projected_w": [[1, 2, 3], [4, 5, 6.5]]})").at(0).request.latents.value();
-  const auto& array = std::get<containers::Array>(latents.source);
+  const auto& array = std::get<checkpoint::Array>(latents.source);
   EXPECT_EQ(latents.space, pipelines::LatentSpace::kW);
   EXPECT_THAT(array.shape, ElementsAre(2, 3));
   EXPECT_EQ(array.data.get()[5], 6.5);

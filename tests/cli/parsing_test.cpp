@@ -112,7 +112,7 @@ TEST(Parsing, Convert) {
 }
 
 TEST(Parsing, TakesTheCommandLinesOfCodeFormer) {
-  const pipelines::faces::Job job = parse<RestoreCommand>({"restore",
+  const pipelines::restore::Job job = parse<RestoreCommand>({"restore",
                                                            "-w",
                                                            "0.7",
                                                            "--input_path",
@@ -135,7 +135,7 @@ TEST(Parsing, TakesTheCommandLinesOfCodeFormer) {
                                                            "--save_video_fps",
                                                            "24.0"})
                                         .job;
-  const pipelines::faces::Settings& settings = job.settings;
+  const pipelines::restore::Settings& settings = job.settings;
   EXPECT_THAT((std::array{job.input.string(), job.output.string(), job.suffix, job.frame_rate}),
               ElementsAre("in", "there", "x", "24"));
   EXPECT_THAT((std::array<double, 3>{settings.fidelity, 1.0 * settings.upscale, 1.0 * settings.tile}),

@@ -4,9 +4,9 @@
 #include <set>
 #include <stdexcept>
 
-#include "containers/checkpoint.h"
-#include "containers/npy.h"
-#include "tests/containers/samples.h"
+#include "checkpoint/checkpoint.h"
+#include "checkpoint/npy.h"
+#include "tests/checkpoint/samples.h"
 #include "weights/checks.h"
 #include "weights/model_json.h"
 #include "weights_convert/convert.h"
@@ -14,27 +14,27 @@
 namespace gan::fuzz {
 namespace {
 
-using containers::Value;
+using checkpoint::Value;
 
 constexpr const char* kOrigin = "input";
 
 /// Lets the sanitizer see whether the elements are all there.
-void touch(const containers::Array& array) {
+void touch(const checkpoint::Array& array) {
   if (array.size() == 0) return;
   [[maybe_unused]] const volatile float ends[] = {array.data.get()[0], array.data.get()[array.size() - 1]};
 }
 
 /// Conversion stops at the first tensor that is wrong, and passes over most values. This reads all that it can.
 void read_every_tensor(const Bytes& bytes) {
-  containers::Checkpoint checkpoint(bytes);
+  checkpoint::Checkpoint checkpoint(bytes);
   std::set<const Value*> seen;
-  containers::Items waiting = {&checkpoint.root()};
+  checkpoint::Items waiting = {&checkpoint.root()};
   while (!waiting.empty()) {
     const Value& value = *waiting.back();
     waiting.pop_back();
     if (!seen.insert(&value).second) continue;
-    if (containers::is_tensor(value)) {
-      touch(containers::to_array(checkpoint.tensor(value)));
+    if (checkpoint::is_tensor(value)) {
+      touch(checkpoint::to_array(checkpoint.tensor(value)));
       continue;
     }
     waiting.insert(waiting.end(), value.items().begin(), value.items().end());
@@ -57,12 +57,12 @@ void check_description(const weights::AnyModel& model) {
 }  // namespace
 
 void read_numpy(const Bytes& bytes) {
-  containers::naming_file(kOrigin, [&] {
+  checkpoint::naming_file(kOrigin, [&] {
     if (bytes.view.starts_with("PK")) {
-      containers::NpzFile file(bytes);
+      checkpoint::NpzFile file(bytes);
       for (const std::string& name : file.names()) touch(file.read(name));
     } else {
-      touch(containers::parse_npy(bytes));
+      touch(checkpoint::parse_npy(bytes));
     }
   });
 }
@@ -70,7 +70,7 @@ void read_numpy(const Bytes& bytes) {
 void read_checkpoint(const Bytes& bytes) {
   try {
     read_every_tensor(bytes);
-  } catch (const containers::ContentError&) {  // NOLINT(bugprone-empty-catch): the generator may still be whole
+  } catch (const checkpoint::ContentError&) {  // NOLINT(bugprone-empty-catch): the generator may still be whole
   }
   std::visit([](const auto& generator) { check_description(generator); }, convert::open_model(bytes, kOrigin));
 }

@@ -3,17 +3,17 @@
 #include <cmath>
 #include <limits>
 
-#include "containers/byte_reader.h"
-#include "containers/json.h"
-#include "containers/zip_archive.h"
-#include "tests/containers/pickles.h"
-#include "tests/containers/zips.h"
+#include "checkpoint/byte_reader.h"
+#include "checkpoint/json.h"
+#include "checkpoint/zip_archive.h"
+#include "tests/checkpoint/pickles.h"
+#include "tests/checkpoint/zips.h"
 
 namespace gan::fuzz {
 namespace {
 
 namespace py = test::py;
-using containers::load;
+using checkpoint::load;
 using Json = nlohmann::json;
 
 std::string text_of(const Json& node) { return node.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -32,7 +32,7 @@ uint64_t lay_out(Json& header) {
   return position;
 }
 
-/// What looks like the numbers, texts and Nones that tests/containers/pickles.h spells.
+/// What looks like the numbers, texts and Nones that tests/checkpoint/pickles.h spells.
 std::vector<std::string_view> plain_values_in(std::string_view pickle) {
   constexpr size_t kLongestNumber = 10;
   constexpr size_t kLongestText = 100;
@@ -82,7 +82,7 @@ void Mutator::change(Json& node) {
 
 std::string Mutator::json(std::string file) {
   try {
-    Json root = containers::parse_json(file);
+    Json root = checkpoint::parse_json(file);
     change(root);
     return text_of(root);
   } catch (const UserError&) {
@@ -92,8 +92,8 @@ std::string Mutator::json(std::string file) {
 
 std::string Mutator::safetensors(std::string file) {
   try {
-    containers::ByteReader input(file);
-    Json header = containers::parse_json(input.take_counted<uint64_t>());
+    checkpoint::ByteReader input(file);
+    Json header = checkpoint::parse_json(input.take_counted<uint64_t>());
     std::string elements = file.substr(input.offset());
     change(header);
     if (below(4) != 0) elements.resize(lay_out(header), '?');
@@ -139,8 +139,8 @@ std::string Mutator::npy(std::string file) {
 
 std::string Mutator::zip(std::string file, std::string_view extension, std::string (Mutator::*mutate)(std::string)) {
   try {
-    containers::Budget budget(0);
-    containers::ZipArchive archive({file, nullptr}, budget);
+    checkpoint::Budget budget(0);
+    checkpoint::ZipArchive archive({file, nullptr}, budget);
     test::ZipMembers members;
     std::vector<std::string> candidates;
     for (const std::string& name : archive.names()) {

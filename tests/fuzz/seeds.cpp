@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "containers/safetensors.h"
-#include "tests/containers/zips.h"
+#include "checkpoint/safetensors.h"
+#include "tests/checkpoint/zips.h"
 #include "tests/weights/tiny_model.h"
 #include "tests/weights/tiny_stylegan2.h"
 #include "tests/weights_convert/checkpoints.h"
@@ -16,8 +16,8 @@ namespace gan::fuzz {
 namespace {
 
 namespace py = test::py;
-using containers::Array;
-using containers::Arrays;
+using checkpoint::Array;
+using checkpoint::Arrays;
 using weights::Connections;
 
 weights::StyleGan2Model stylegan2(Connections connections, std::vector<int64_t> channels = {2, 2}) {
@@ -55,7 +55,7 @@ std::string torch_state_dict(const Arrays& tensors, const std::string& storage) 
   int64_t offset = 0;
   for (const auto& [name, tensor] : tensors) {
     entries[name] =
-        py::torch_tensor(storage, tensor.shape, containers::Layout::row_major(tensor.shape).strides, offset);
+        py::torch_tensor(storage, tensor.shape, checkpoint::Layout::row_major(tensor.shape).strides, offset);
     offset += tensor.size();
   }
   std::string& first = entries.begin()->second;
@@ -130,7 +130,7 @@ Seeds safetensors_seeds() {
   const test::TempDir folder;
   Seeds seeds;
   for (const auto& [name, tensors] : state_dicts()) {
-    containers::write_safetensors(folder / name, tensors);
+    checkpoint::write_safetensors(folder / name, tensors);
     seeds[name] = test::read_bytes(folder / name);
   }
   for (const auto& [name, model] : models()) {

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "tests/containers/samples.h"
+#include "tests/checkpoint/samples.h"
 
 namespace gan::fuzz {
 namespace {

@@ -14,15 +14,16 @@ namespace fs = std::filesystem;
 /// What each folder stands on. It may include those, and whatever they stand on.
 const std::map<std::string, std::vector<std::string>> kStandsOn = {
     {"src/cli", {"src/pipelines"}},
-    {"src/pipelines", {"src/runtime", "src/imaging", "src/media", "src/models", "src/hub"}},
+    {"src/pipelines", {"src/jobs"}},
+    {"src/jobs", {"src/runtime", "src/imaging", "src/media", "src/models", "src/hub"}},
     {"src/hub", {"weights_convert"}},
     {"src/runtime", {"ops", "src/base"}},
     {"src/models", {"ops", "src/weights"}},
     {"src/imaging", {"ops"}},
     {"src/media", {"src/base"}},
     {"weights_convert", {"src/weights"}},
-    {"src/weights", {"src/containers"}},
-    {"src/containers", {"src/base"}},
+    {"src/weights", {"src/checkpoint"}},
+    {"src/checkpoint", {"src/base"}},
     {"src/base", {}},
     {"ops", {}},
 };

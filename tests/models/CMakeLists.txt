@@ -1,1 +1,1 @@
-gan_test(models SOURCES geometry_test.cpp LIBRARIES gan_models gan_networks)
+gan_test(models SOURCES geometry_test.cpp LIBRARIES gan_models gan_hub)

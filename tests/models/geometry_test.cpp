@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "pipelines/network.h"
+#include "hub/network.h"
 
 namespace gan::test {
 namespace {
@@ -13,7 +13,7 @@ using testing::ElementsAre;
 
 std::vector<LayerGeometry> trimmed(const std::string& preset) {
   return models::stylegan3::trimmed_layers(
-      std::get<weights::Model>(pipelines::open_network("random:" + preset)).architecture);
+      std::get<weights::StyleGan3Model>(hub::open_network("random:" + preset)).architecture);
 }
 
 TEST(Geometry, AConvolutionGivesUpItsPaddingFirst) {

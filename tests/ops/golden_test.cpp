@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "containers/safetensors.h"
+#include "checkpoint/safetensors.h"
 #include "ops/bias_act.h"
 #include "ops/filtered_lrelu.h"
 #include "ops/upfirdn2d.h"
@@ -69,8 +69,8 @@ class Golden : public OnDevice {
   }
 
  private:
-  containers::Safetensors golden_ =
-      containers::parse_safetensors(map_file(source_path("tests/data/ops/golden.safetensors")));
+  checkpoint::Safetensors golden_ =
+      checkpoint::parse_safetensors(map_file(source_path("tests/data/ops/golden.safetensors")));
 };
 
 TEST_P(Golden, KernelsMatchInFloat64) { expect_all_match(at::kDouble, 1e-6); }

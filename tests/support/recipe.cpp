@@ -20,12 +20,12 @@ std::vector<float> values_of(const nlohmann::json& entry, int64_t count) {
 
 }  // namespace
 
-containers::Arrays expand_recipe(const std::filesystem::path& path) {
+checkpoint::Arrays expand_recipe(const std::filesystem::path& path) {
   const auto recipe = nlohmann::json::parse(map_file(path).view);
-  containers::Arrays tensors;
+  checkpoint::Arrays tensors;
   for (const nlohmann::json& entry : recipe.at("tensors")) {
     const std::vector<int64_t> shape = entry.at("shape");
-    tensors[entry.at("name")] = containers::make_array(shape, values_of(entry, containers::Array{shape, {}}.size()));
+    tensors[entry.at("name")] = checkpoint::make_array(shape, values_of(entry, checkpoint::Array{shape, {}}.size()));
   }
   return tensors;
 }

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "containers/array.h"
+#include "checkpoint/array.h"
 
 namespace gan::test {
 
@@ -12,6 +12,6 @@ namespace gan::test {
 ///                  {"name": "a.filter", "shape": [3], "values": [0.25, 0.5, 0.25]}]}
 ///
 /// A seeded tensor is float32(mean + std * RandomState(seed).randn(count)).
-containers::Arrays expand_recipe(const std::filesystem::path& path);
+checkpoint::Arrays expand_recipe(const std::filesystem::path& path);
 
 }  // namespace gan::test

@@ -1,7 +1,7 @@
 // Needs the library gan_weights_convert.
 #pragma once
 
-#include "containers/safetensors.h"
+#include "checkpoint/safetensors.h"
 #include "tests/support/files.h"
 #include "weights_convert/convert.h"
 
@@ -9,9 +9,9 @@ namespace gan::test {
 
 /// Opens `tensors`, such as those of a recipe, as a user's bare state dict of this kind of generator.
 template <typename Generator>
-Generator open_state_dict(const containers::Arrays& tensors, const convert::Overrides& overrides = {}) {
+Generator open_state_dict(const checkpoint::Arrays& tensors, const convert::Overrides& overrides = {}) {
   const TempDir folder;
-  containers::write_safetensors(folder / "bare", tensors);
+  checkpoint::write_safetensors(folder / "bare", tensors);
   return std::get<Generator>(convert::open_model(folder / "bare", overrides));
 }
 

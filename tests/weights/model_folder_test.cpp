@@ -39,8 +39,8 @@ class ModelFolder : public testing::Test {
  protected:
   ModelFolder() { save_model(tiny_model(1), folder_); }
 
-  void expect_only(const Model& expected) const {
-    const Model model = std::get<Model>(load_model(folder_));
+  void expect_only(const StyleGan3Model& expected) const {
+    const StyleGan3Model model = std::get<StyleGan3Model>(load_model(folder_));
     EXPECT_EQ(model.origin, folder_);
     EXPECT_EQ(model_json(model), model_json(expected));
     test::expect_same_tensors(model.tensors, expected.tensors);
@@ -60,7 +60,7 @@ class ModelFolder : public testing::Test {
 TEST_F(ModelFolder, LoadsWhatWasSaved) { expect_only(tiny_model(1)); }
 
 TEST_F(ModelFolder, ReplacesAModelThatIsInUse) {
-  const Model in_use = std::get<Model>(load_model(folder_));
+  const StyleGan3Model in_use = std::get<StyleGan3Model>(load_model(folder_));
   save_model(tiny_model(2), folder_);
   expect_only(tiny_model(2));
   test::expect_same_tensors(in_use.tensors, tiny_model(1).tensors);
@@ -84,7 +84,7 @@ TEST_F(ModelFolder, ChangesNothingWhenAFolderIsInTheWay) {
 }
 
 TEST_F(ModelFolder, TheTensorsDescribeThemselves) {
-  const std::optional<AnyModel> model = load_self_described(containers::parse_safetensors(map_file(tensors_)), "alone");
+  const std::optional<AnyModel> model = load_self_described(checkpoint::parse_safetensors(map_file(tensors_)), "alone");
   ASSERT_TRUE(model);
   EXPECT_EQ(model_json(*model), model_json(tiny_model(1)));
   EXPECT_TRUE(is_self_described(tensors_));
@@ -93,15 +93,15 @@ TEST_F(ModelFolder, TheTensorsDescribeThemselves) {
 }
 
 TEST_F(ModelFolder, AnEditToTheJsonWins) {
-  Model edited = tiny_model(1);
+  StyleGan3Model edited = tiny_model(1);
   edited.architecture.output_scale = 0.5;
   test::write_bytes(json_, model_json(edited).dump());
   expect_only(edited);
 }
 
 TEST_F(ModelFolder, TakesTensorsThatAnotherProgramRewrote) {
-  containers::write_safetensors(tensors_, tiny_model(3).tensors);
-  test::expect_same_tensors(std::get<Model>(load_model(folder_)).tensors, tiny_model(3).tensors);
+  checkpoint::write_safetensors(tensors_, tiny_model(3).tensors);
+  test::expect_same_tensors(std::get<StyleGan3Model>(load_model(folder_)).tensors, tiny_model(3).tensors);
 }
 
 TEST_F(ModelFolder, RefusesHalvesOfTwoModels) {
@@ -112,7 +112,7 @@ TEST_F(ModelFolder, RefusesHalvesOfTwoModels) {
 TEST_F(ModelFolder, NamesTheFileAtFault) {
   fs::resize_file(tensors_, fs::file_size(tensors_) - 1);
   EXPECT_THAT(loading(), FailsWith(tensors_, "cut short"));
-  containers::write_safetensors(tensors_, {});
+  checkpoint::write_safetensors(tensors_, {});
   EXPECT_THAT(loading(), FailsWith(tensors_, "is missing", "gan-generate convert"));
   fs::remove(tensors_);
   EXPECT_THAT(loading(), FailsWith(tensors_, "No such file"));

@@ -19,7 +19,7 @@ auto parsing(const Json& document) {
 }
 
 TEST(ModelJson, KeepsEveryField) {
-  const Model model = std::get<Model>(parse_model_json(model_json(test::tiny_model()).dump(), "m.json"));
+  const StyleGan3Model model = std::get<StyleGan3Model>(parse_model_json(model_json(test::tiny_model()).dump(), "m.json"));
   EXPECT_EQ(model.origin, "m.json");
   EXPECT_EQ(model.source.name, "tiny.pkl");
   EXPECT_EQ(model.architecture.mapping.layers[0].weight_gain, 0.1 / 3);
@@ -36,13 +36,13 @@ TEST(ModelJson, SpellsALayerAsDocumented) {
 
 TEST(ModelJson, TakesWhatAnEditorMayAdd) {
   const std::string text = "\xEF\xBB\xBF" + edited("/architecture/output_scale", 1).dump() + "\r\n";
-  EXPECT_EQ(std::get<Model>(parse_model_json(text, "")).architecture.output_scale, 1);
+  EXPECT_EQ(std::get<StyleGan3Model>(parse_model_json(text, "")).architecture.output_scale, 1);
 }
 
 TEST(ModelJson, SurvivesASourceNameThatIsNotUtf8) {
-  Model model = test::tiny_model();
+  StyleGan3Model model = test::tiny_model();
   model.source.name = "caf\xE9.pkl";
-  EXPECT_EQ(std::get<Model>(parse_model_json(model_json(model).dump(), "")).source.name, "caf\uFFFD.pkl");
+  EXPECT_EQ(std::get<StyleGan3Model>(parse_model_json(model_json(model).dump(), "")).source.name, "caf\uFFFD.pkl");
 }
 
 TEST(ModelJson, RefusesOtherFormats) {
@@ -97,7 +97,7 @@ TEST(ModelJson, SaysWhatIsWrongWithAnEdit) {
 }
 
 TEST(ModelJson, NoSizeCanBeChangedUnnoticed) {
-  const Model original = test::tiny_model();
+  const StyleGan3Model original = test::tiny_model();
   const Json fields = model_json(original).flatten();
   int sizes = 0;
   for (const auto& [pointer, value] : fields.items()) {
@@ -105,7 +105,7 @@ TEST(ModelJson, NoSizeCanBeChangedUnnoticed) {
     ++sizes;
     for (const int64_t wrong : {value.get<int64_t>() + 1, value.get<int64_t>() - 1, INT64_MAX, INT64_MIN}) {
       const std::string text = edited(pointer, wrong).dump();
-      EXPECT_THROW(check_tensors(std::get<Model>(parse_model_json(text, "")).architecture, original.tensors, ""),
+      EXPECT_THROW(check_tensors(std::get<StyleGan3Model>(parse_model_json(text, "")).architecture, original.tensors, ""),
                    UserError)
           << pointer;
     }

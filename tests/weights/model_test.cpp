@@ -20,8 +20,8 @@ TEST(CentredPadding, MatchesStyleGan3TAt1024) {
   EXPECT_THAT(padding_of(1044, 1024, 2), ElementsAre(-11, -12, -11, -12));
 }
 
-TEST(Model, CountsAndNamesItself) {
-  Model model = test::tiny_model();
+TEST(StyleGan3Model, CountsAndNamesItself) {
+  StyleGan3Model model = test::tiny_model();
   model.tensors = {{"a", test::filled({2, 3}, 0)}, {"b", test::filled({}, 0)}};
   EXPECT_EQ(parameter_count(model), 7);
   EXPECT_EQ(family_name(model), "StyleGAN3-R");
@@ -30,8 +30,8 @@ TEST(Model, CountsAndNamesItself) {
 }
 
 /// Checks the tiny model with one tensor set, or removed.
-auto checking(const std::string& name, const std::optional<containers::Array>& tensor) {
-  Model model = test::tiny_model();
+auto checking(const std::string& name, const std::optional<checkpoint::Array>& tensor) {
+  StyleGan3Model model = test::tiny_model();
   model.tensors.erase(name);
   if (tensor) model.tensors[name] = *tensor;
   return [=] { check_tensors(model.architecture, model.tensors, "Mend it."); };
@@ -50,7 +50,7 @@ TEST(CheckTensors, FindsABadValueAnywhere) {
     for (size_t position = 0; position < 25; ++position) {
       std::vector<float> values(25, -std::numeric_limits<float>::max());
       const auto checking_values = [&] {
-        return checking("synthesis.input.weight", containers::make_array({5, 5}, values));
+        return checking("synthesis.input.weight", checkpoint::make_array({5, 5}, values));
       };
       ASSERT_NO_THROW(checking_values()());
       values[position] = bad;

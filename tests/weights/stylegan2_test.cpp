@@ -1,5 +1,5 @@
 // A StyleGAN2 model's checks and its model.json.
-#include "tests/containers/samples.h"
+#include "tests/checkpoint/samples.h"
 #include "tests/weights/tiny_stylegan2.h"
 #include "weights/model_json.h"
 

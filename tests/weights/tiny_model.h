@@ -1,15 +1,15 @@
 #pragma once
 
 #include "base/text.h"
-#include "tests/containers/samples.h"
+#include "tests/checkpoint/samples.h"
 #include "weights/checks.h"
 #include "weights/model.h"
 
 namespace gan::test {
 
 /// A conditional generator of 16 pixels with one radial layer, whose weights are all `value`.
-inline weights::Model tiny_model(float value = 1) {
-  weights::Model model;
+inline weights::StyleGan3Model tiny_model(float value = 1) {
+  weights::StyleGan3Model model;
   model.origin = "tiny";
   model.source = {"tiny.pkl", "pickle", concat("hash of ", value)};
   weights::StyleGan3Architecture& architecture = model.architecture;

@@ -40,11 +40,11 @@ inline weights::StyleGan2Model tiny_stylegan2(const TinyStyleGan2& form = {}) {
 
   NumpyRandom random(1);
   for (const auto& [name, shape] : weights::tensor_shapes(architecture)) {
-    std::vector<float> values(containers::Array{shape, nullptr}.size());
+    std::vector<float> values(checkpoint::Array{shape, nullptr}.size());
     // Few digits, so that subtracting one and adding it again is exact.
     for (float& value : values) value = static_cast<float>(std::round(random.normal() * 4096) / 4096);
     model.tensors[name] = name.ends_with(".resample_filter") ? weights::resample_filter(weights::kUsualResampleTaps)
-                                                             : containers::make_array(shape, std::move(values));
+                                                             : checkpoint::make_array(shape, std::move(values));
   }
   return model;
 }

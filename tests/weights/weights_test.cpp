@@ -11,7 +11,7 @@ TEST(Weights, SharesTheModelsMemoryAndKeepsItAlive) {
   at::Tensor tensor;
   std::weak_ptr<const float> memory;
   {
-    const Model model = test::tiny_model(7);
+    const StyleGan3Model model = test::tiny_model(7);
     memory = model.tensors.at("mapping.fc0.weight").data;
     tensor = Weights(model).scope("mapping").scope("fc0").get("weight", {4, 7});
   }
@@ -22,12 +22,12 @@ TEST(Weights, SharesTheModelsMemoryAndKeepsItAlive) {
 }
 
 TEST(Weights, GivesAScalar) {
-  const Model model = test::tiny_model(7);
+  const StyleGan3Model model = test::tiny_model(7);
   EXPECT_EQ(Weights(model).get("synthesis.L0_16_6.magnitude_ema", {}).item<float>(), 7);
 }
 
 TEST(Weights, NamesATensorThatIsMissingOrMisshapen) {
-  const Model model = test::tiny_model();
+  const StyleGan3Model model = test::tiny_model();
   const Weights mapping = Weights(model).scope("mapping");
   EXPECT_THAT([&] { mapping.get("fc9.bias", {4}); }, FailsWith("tiny: tensor 'mapping.fc9.bias' is missing"));
   EXPECT_THAT([&] { mapping.get("fc0.bias", {5}); }, FailsWith("'mapping.fc0.bias' has shape [4]", "needs [5]"));

@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "tests/containers/pickles.h"
-#include "tests/containers/samples.h"
+#include "tests/checkpoint/pickles.h"
+#include "tests/checkpoint/samples.h"
 #include "weights/model_json.h"
 #include "weights_convert/convert.h"
 
@@ -15,14 +15,14 @@ namespace gan::test {
 /// Each module's attributes, by its dotted name.
 using ModuleAttributes = std::map<std::string, py::Dict>;
 
-inline std::string state_dict(const containers::Arrays& tensors, const std::string& prefix = "") {
+inline std::string state_dict(const checkpoint::Arrays& tensors, const std::string& prefix = "") {
   py::Dict entries;
   for (const auto& [name, tensor] : tensors) entries[prefix + name] = py::numpy_array(tensor);
   return py::dict(entries);
 }
 
 /// The module called `name`, as one of NVIDIA's persistence records.
-inline std::string record(const containers::Arrays& tensors, ModuleAttributes attributes = {},
+inline std::string record(const checkpoint::Arrays& tensors, ModuleAttributes attributes = {},
                           const std::string& name = "") {
   const std::string prefix = name.empty() ? "" : name + ".";
   py::Dict own;
@@ -42,7 +42,7 @@ inline std::string record(const containers::Arrays& tensors, ModuleAttributes at
   return py::call("torch_utils.persistence", "_reconstruct_persistent_obj", {py::dict({{"state", py::dict(state)}})});
 }
 
-template <typename Generator = weights::Model>
+template <typename Generator = weights::StyleGan3Model>
 Generator open_pickled(const std::string& root) {
   return std::get<Generator>(convert::open_model(in_memory(py::dumps(root)), "made.pkl"));
 }
@@ -51,8 +51,8 @@ inline auto opening_pickled(const std::string& root) {
   return [=] { convert::open_model(in_memory(py::dumps(root)), "made.pkl"); };
 }
 
-inline weights::Model open_stylegan3(const std::filesystem::path& path, const convert::Overrides& overrides = {}) {
-  return std::get<weights::Model>(convert::open_model(path, overrides));
+inline weights::StyleGan3Model open_stylegan3(const std::filesystem::path& path, const convert::Overrides& overrides = {}) {
+  return std::get<weights::StyleGan3Model>(convert::open_model(path, overrides));
 }
 
 inline weights::StyleGan2Model open_stylegan2(const std::filesystem::path& path,

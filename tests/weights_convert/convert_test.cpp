@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 using test::FailsWith;
 using test::open_stylegan3;
 using test::sample;
-using weights::Model;
+using weights::StyleGan3Model;
 
 class Convert : public testing::Test {
  protected:
@@ -36,7 +36,7 @@ TEST_F(Convert, KeepsEverySampleExactly) {
 }
 
 TEST_F(Convert, TheTensorsKeepTheirSettingsWithoutTheJson) {
-  const Model original = std::get<Model>(convert_model(gray_, out_));
+  const StyleGan3Model original = std::get<StyleGan3Model>(convert_model(gray_, out_));
   fs::remove(out_ / "model.json");
   fs::copy(out_ / "model.safetensors", temporary_ / "renamed");
   EXPECT_EQ(model_json(open_stylegan3(out_)), model_json(original));
@@ -46,9 +46,9 @@ TEST_F(Convert, TheTensorsKeepTheirSettingsWithoutTheJson) {
 }
 
 TEST_F(Convert, AppliesOverridesAndRemembersTheFirstSource) {
-  const Model first = std::get<Model>(convert_model(gray_, temporary_ / "first"));
+  const StyleGan3Model first = std::get<StyleGan3Model>(convert_model(gray_, temporary_ / "first"));
   convert_model(temporary_ / "first", out_, {{"conv_clamp", "none"}, {"first_cutoff", "1.5"}});
-  const Model second = open_stylegan3(out_);
+  const StyleGan3Model second = open_stylegan3(out_);
   EXPECT_EQ(second.source.sha256, first.source.sha256);
   EXPECT_EQ(second.architecture.input.bandwidth, 1.5);
   EXPECT_EQ(second.architecture.output_scale, 0.4);

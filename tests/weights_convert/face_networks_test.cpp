@@ -8,7 +8,7 @@ namespace gan::convert {
 namespace {
 
 namespace py = test::py;
-using containers::Arrays;
+using checkpoint::Arrays;
 using test::FailsWith;
 using weights::FaceNetwork;
 
@@ -69,7 +69,7 @@ TEST_F(FaceFiles, ConvertAndOpenAgain) {
 }
 
 TEST_F(FaceFiles, LoadingIsStrict) {
-  const auto with = [&](const std::string& name, const containers::Array& tensor) {
+  const auto with = [&](const std::string& name, const checkpoint::Array& tensor) {
     Arrays tensors = detector_;
     tensors[name] = tensor;
     return opening(tensors);

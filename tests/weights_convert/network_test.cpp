@@ -1,25 +1,25 @@
 // Finding the generator in a file, and refusing what is not StyleGAN2 or StyleGAN3.
 #include "weights_convert/network.h"
 
-#include "containers/checkpoint.h"
+#include "checkpoint/checkpoint.h"
 #include "tests/weights_convert/checkpoints.h"
 
 namespace gan::convert {
 namespace {
 
 namespace py = test::py;
-using containers::Arrays;
+using checkpoint::Arrays;
 using test::FailsWith;
 using test::opening_pickled;
 using test::record;
 using test::state_dict;
 
 Arrays tensors_in(const Bytes& bytes) {
-  containers::Checkpoint checkpoint(bytes);
-  containers::TensorViews views;
+  checkpoint::Checkpoint checkpoint(bytes);
+  checkpoint::TensorViews views;
   for (const auto& [name, value] : find_network(checkpoint.root()).tensors)
     views.emplace(name, checkpoint.tensor(*value));
-  return containers::to_arrays(views);
+  return checkpoint::to_arrays(views);
 }
 
 Arrays tensors_in_pickled(const std::string& root) { return tensors_in(test::in_memory(py::dumps(root))); }
@@ -31,7 +31,7 @@ Arrays named(const std::vector<std::string>& names) {
 }
 
 TEST(FindNetwork, ReadsEveryKindOfViewThatTorchSaves) {
-  const Arrays expected = containers::read_safetensors(test::sample("views_expected.safetensors"));
+  const Arrays expected = checkpoint::read_safetensors(test::sample("views_expected.safetensors"));
   for (const char* file : {"views_zip.pth", "views_zip64.pth", "views_legacy.pth"}) {
     SCOPED_TRACE(file);
     test::expect_same_tensors(tensors_in(map_file(test::sample(file))), expected);

@@ -5,14 +5,14 @@
 #include <string>
 
 #include "base/text.h"
-#include "tests/containers/samples.h"
+#include "tests/checkpoint/samples.h"
 #include "weights/model.h"
 
 namespace gan::test::rosinality {
 
 /// For a `tiny_stylegan2` of three blocks.
-inline containers::Arrays stored_form(const weights::StyleGan2Model& model) {
-  containers::Arrays stored;
+inline checkpoint::Arrays stored_form(const weights::StyleGan2Model& model) {
+  checkpoint::Arrays stored;
   const auto copy = [&](const std::string& to, const std::string& from, size_t unit_axes = 0) {
     stored[to] = model.tensors.at(from);
     stored[to].shape.insert(stored[to].shape.begin(), unit_axes, 1);
@@ -46,7 +46,7 @@ inline containers::Arrays stored_form(const weights::StyleGan2Model& model) {
   for (float& tap : taps) tap *= 4;
   for (const std::string name :
        {"convs.0.conv.blur", "convs.2.conv.blur", "to_rgbs.0.upsample", "to_rgbs.1.upsample"}) {
-    stored[name + ".kernel"] = containers::make_array({4, 4}, taps);
+    stored[name + ".kernel"] = checkpoint::make_array({4, 4}, taps);
   }
   return stored;
 }

@@ -13,8 +13,8 @@ namespace gan::convert {
 namespace {
 
 namespace py = test::py;
-using containers::Array;
-using containers::Arrays;
+using checkpoint::Array;
+using checkpoint::Arrays;
 using test::FailsWith;
 using test::tiny_stylegan2;
 using test::values;

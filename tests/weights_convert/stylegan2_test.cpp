@@ -12,7 +12,7 @@ namespace gan::convert {
 namespace {
 
 namespace py = test::py;
-using containers::Arrays;
+using checkpoint::Arrays;
 using test::FailsWith;
 using test::open_stylegan2;
 using test::opening_pickled;

@@ -9,7 +9,7 @@ namespace gan::convert {
 namespace {
 
 namespace py = test::py;
-using containers::Arrays;
+using checkpoint::Arrays;
 using test::architecture_of;
 using test::FailsWith;
 using test::open_pickled;
@@ -20,7 +20,7 @@ using test::record;
 using test::sample;
 using test::state_dict;
 using testing::ElementsAre;
-using weights::Model;
+using weights::StyleGan3Model;
 
 Arrays gray_tensors() { return open_stylegan3(sample("sg3_gray.pkl")).tensors; }
 
@@ -33,7 +33,7 @@ TEST(StyleGan3, KnowsEverySample) {
       {"sg3_r_half.safetensors", "StyleGAN3-R 32x3, 3 classes, safetensors"},
   };
   for (const auto& [file, summary] : summaries) {
-    const Model model = open_stylegan3(sample(file));
+    const StyleGan3Model model = open_stylegan3(sample(file));
     const weights::StyleGan3Architecture& architecture = model.architecture;
     EXPECT_EQ(concat(family_name(model), " ", architecture.resolution(), "x", architecture.image_channels(), ", ",
                      architecture.mapping.c_dim, " classes, ", model.source.container),
@@ -77,14 +77,14 @@ TEST(StyleGan3, WorksOutFromTensorsAloneWhatSnapshotsRecord) {
       {"sg3_gray.pkl", {{"conv_clamp", "2"}, {"output_scale", "0.4"}, {"lr_multiplier", "0.1"}}},
   };
   for (const auto& [file, overrides] : unusual_settings) {
-    const Model snapshot = open_stylegan3(sample(file));
-    EXPECT_EQ(architecture_of(open_state_dict<Model>(snapshot.tensors, overrides)), architecture_of(snapshot)) << file;
+    const StyleGan3Model snapshot = open_stylegan3(sample(file));
+    EXPECT_EQ(architecture_of(open_state_dict<StyleGan3Model>(snapshot.tensors, overrides)), architecture_of(snapshot)) << file;
   }
 }
 
 TEST(StyleGan3, UsesTheDemoInPlaceAndOrdersItsLayersByNumber) {
   const Bytes bytes = map_file(test::source_path("assets/landscapes-256.safetensors"));
-  const Model model = std::get<Model>(open_model(bytes, "the demo"));
+  const StyleGan3Model model = std::get<StyleGan3Model>(open_model(bytes, "the demo"));
   EXPECT_EQ(model.origin, "the demo");
   ASSERT_EQ(model.architecture.layers.size(), 15);
   EXPECT_EQ(model.architecture.layers[10].name, "L10_276_32");
@@ -95,7 +95,7 @@ TEST(StyleGan3, FallsBackOnConstructorArguments) {
   const auto constructed_with = [](const py::Dict& arguments) {
     return py::Dict{{"_init_kwargs", py::dict(arguments)}};
   };
-  const Model model = open_pickled(
+  const StyleGan3Model model = open_pickled(
       record(gray_tensors(),
              {{"mapping", constructed_with({{"lr_multiplier", py::real(0.5)}})},
               {"synthesis.L0_32_16", constructed_with({{"conv_clamp", py::kNone}, {"in_size", py::integer(32)}})},
@@ -179,18 +179,18 @@ Arrays with_oversampling(double factor) {
 }
 
 TEST(StyleGan3, ReadsFiltersByTheOversamplingThatItIsTold) {
-  const auto factors = [](const Model& model) {
+  const auto factors = [](const StyleGan3Model& model) {
     const std::vector<weights::StyleGan3Layer>& layers = model.architecture.layers;
     return std::vector{layers[1].up, layers[1].down, layers[2].up, layers[2].down};
   };
-  EXPECT_THAT(factors(open_state_dict<Model>(with_oversampling(2), {{"lrelu_upsampling", "4"}})),
+  EXPECT_THAT(factors(open_state_dict<StyleGan3Model>(with_oversampling(2), {{"lrelu_upsampling", "4"}})),
               ElementsAre(4, 4, 8, 4));
-  EXPECT_THAT(factors(open_state_dict<Model>(with_oversampling(0.5), {{"lrelu_upsampling", "1"}})),
+  EXPECT_THAT(factors(open_state_dict<StyleGan3Model>(with_oversampling(0.5), {{"lrelu_upsampling", "1"}})),
               ElementsAre(1, 1, 2, 1));
-  EXPECT_THAT([] { open_state_dict<Model>(with_oversampling(0.5)); }, FailsWith("down_filter' is missing"));
+  EXPECT_THAT([] { open_state_dict<StyleGan3Model>(with_oversampling(0.5)); }, FailsWith("down_filter' is missing"));
 
   testing::internal::CaptureStderr();
-  open_state_dict<Model>(with_oversampling(2));
+  open_state_dict<StyleGan3Model>(with_oversampling(2));
   open_stylegan3(sample("sg3_gray.pkl"), {{"lrelu_upsampling", "4"}});
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
               testing::AllOf(testing::HasSubstr("unusual length (24 taps)"), testing::HasSubstr("has no effect")));

@@ -4,14 +4,14 @@
 #include <string>
 
 #include "base/text.h"
-#include "tests/containers/pickles.h"
-#include "tests/containers/samples.h"
+#include "tests/checkpoint/pickles.h"
+#include "tests/checkpoint/samples.h"
 #include "weights/model.h"
 
 namespace gan::test::tensorflow {
 
-using containers::Array;
-using containers::Arrays;
+using checkpoint::Array;
+using checkpoint::Arrays;
 
 /// [out, in] to [in, out], or [out, in, height, width] to [height, width, in, out].
 inline Array stored_weight(const Array& weight, bool flipped = false) {
@@ -24,7 +24,7 @@ inline Array stored_weight(const Array& weight, bool flipped = false) {
       }
     }
   }
-  return containers::make_array({weight.shape.rbegin(), weight.shape.rend()}, values);
+  return checkpoint::make_array({weight.shape.rbegin(), weight.shape.rend()}, values);
 }
 
 inline Array with_unit_axes(Array tensor, size_t count) {
@@ -64,7 +64,7 @@ struct Variables {
     synthesis[scope + "mod_weight"] = stored_weight(tensors.at(module + "affine.weight"));
     std::vector<float> bias = values(tensors.at(module + "affine.bias"));
     for (float& value : bias) value -= 1;
-    synthesis[scope + "mod_bias"] = containers::make_array({std::ssize(bias)}, bias);
+    synthesis[scope + "mod_bias"] = checkpoint::make_array({std::ssize(bias)}, bias);
     if (!tensors.contains(module + "noise_const")) return;
     synthesis[scope + "noise_strength"] = tensors.at(module + "noise_strength");
     synthesis[concat("noise", noise)] = with_unit_axes(tensors.at(module + "noise_const"), 2);

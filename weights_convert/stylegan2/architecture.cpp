@@ -82,8 +82,8 @@ class ArchitectureReader : ModuleReader {
 
 }  // namespace
 
-weights::StyleGan2Architecture read_architecture(containers::Checkpoint& checkpoint, const Network& network,
-                                                 const containers::Arrays& tensors, const Assumptions& assumed) {
+weights::StyleGan2Architecture read_architecture(checkpoint::Checkpoint& checkpoint, const Network& network,
+                                                 const checkpoint::Arrays& tensors, const Assumptions& assumed) {
   weights::Shapes shapes;
   for (const auto& [name, tensor] : tensors) shapes[name] = tensor.shape;
   weights::StyleGan2Architecture architecture =

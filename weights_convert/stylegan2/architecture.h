@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "containers/array.h"
+#include "checkpoint/array.h"
 #include "weights/stylegan2_architecture.h"
 #include "weights_convert/module_reader.h"
 
@@ -23,7 +23,7 @@ inline std::string block_module(size_t index) {
 }
 
 /// The checked architecture of `tensors`, which have the names and layout of ours. Throws a ContentError.
-weights::StyleGan2Architecture read_architecture(containers::Checkpoint& checkpoint, const Network& network,
-                                                 const containers::Arrays& tensors, const Assumptions& assumed);
+weights::StyleGan2Architecture read_architecture(checkpoint::Checkpoint& checkpoint, const Network& network,
+                                                 const checkpoint::Arrays& tensors, const Assumptions& assumed);
 
 }  // namespace gan::convert::stylegan2

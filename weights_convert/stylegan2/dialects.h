@@ -2,7 +2,7 @@
 // `weights::tensor_shapes`, or throws a ContentError. The model has no origin or source yet.
 #pragma once
 
-#include "containers/checkpoint.h"
+#include "checkpoint/checkpoint.h"
 #include "weights/model.h"
 #include "weights_convert/network.h"
 #include "weights_convert/overrides.h"
@@ -10,13 +10,13 @@
 namespace gan::convert::stylegan2 {
 
 /// A snapshot or a state dict from stylegan2-ada-pytorch or stylegan3.
-weights::StyleGan2Model read_nvidia(containers::Checkpoint& checkpoint, const Network& network);
+weights::StyleGan2Model read_nvidia(checkpoint::Checkpoint& checkpoint, const Network& network);
 
 /// A snapshot from stylegan2 or stylegan2-ada. Warns of options that it does not know.
-weights::StyleGan2Model read_tensorflow(containers::Checkpoint& checkpoint, const Network& network);
+weights::StyleGan2Model read_tensorflow(checkpoint::Checkpoint& checkpoint, const Network& network);
 
 /// A state dict from rosinality's stylegan2-pytorch. A mean latent or noise that it lacks is made up, repeatably.
-weights::StyleGan2Model read_rosinality(containers::Checkpoint& checkpoint, const Network& network,
+weights::StyleGan2Model read_rosinality(checkpoint::Checkpoint& checkpoint, const Network& network,
                                         const Settings& settings);
 
 }  // namespace gan::convert::stylegan2

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "containers/checkpoint.h"
+#include "checkpoint/checkpoint.h"
 #include "weights_convert/network.h"
 
 namespace gan::convert::stylegan2 {
@@ -13,10 +13,10 @@ namespace gan::convert::stylegan2 {
 /// tensor what the file does.
 class ForeignTensors {
  public:
-  using Change = std::function<containers::Array(const containers::Array&)>;
+  using Change = std::function<checkpoint::Array(const checkpoint::Array&)>;
 
   /// The checkpoint must outlive this object.
-  ForeignTensors(containers::Checkpoint& checkpoint, NamedValues tensors)
+  ForeignTensors(checkpoint::Checkpoint& checkpoint, NamedValues tensors)
       : checkpoint_(&checkpoint), left_(std::move(tensors)) {}
 
   const NamedValues& left() const { return left_; }
@@ -24,15 +24,15 @@ class ForeignTensors {
   void drop(const std::string& name) { left_.erase(name); }
 
   /// The tensor, which must have `axes` axes, after `change` if there is one.
-  containers::Array take(const std::string& name, size_t axes, const Change& change = {});
+  checkpoint::Array take(const std::string& name, size_t axes, const Change& change = {});
   /// The tensor without its first `unit_axes` axes, which must have length 1. `axes` others must follow.
-  containers::Array take_squeezed(const std::string& name, size_t unit_axes, size_t axes);
+  checkpoint::Array take_squeezed(const std::string& name, size_t unit_axes, size_t axes);
 
   /// Throws if a tensor was neither taken nor dropped.
   void require_none_left() const;
 
  private:
-  containers::Checkpoint* checkpoint_;
+  checkpoint::Checkpoint* checkpoint_;
   NamedValues left_;
 };
 

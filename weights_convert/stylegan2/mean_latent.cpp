@@ -105,7 +105,7 @@ void run_on_every_core(std::span<const Layer> layers, std::span<Tile> tiles) {
 
 }  // namespace
 
-std::optional<containers::Array> mean_latent(const weights::Mapping& mapping, const containers::Arrays& tensors) {
+std::optional<checkpoint::Array> mean_latent(const weights::Mapping& mapping, const checkpoint::Arrays& tensors) {
   std::vector<Layer> layers;
   for (const weights::DenseLayer& layer : mapping.layers) {
     if (std::max(layer.in_features, layer.out_features) > kMaxFeatures) return std::nullopt;
@@ -123,7 +123,7 @@ std::optional<containers::Array> mean_latent(const weights::Mapping& mapping, co
     if (!std::isfinite(sum)) return std::nullopt;
     mean.push_back(static_cast<float>(sum / kLatents));
   }
-  return containers::make_array({mapping.w_dim}, std::move(mean));
+  return checkpoint::make_array({mapping.w_dim}, std::move(mean));
 }
 
 }  // namespace gan::convert::stylegan2

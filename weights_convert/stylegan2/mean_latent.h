@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "containers/array.h"
+#include "checkpoint/array.h"
 #include "weights/mapping.h"
 
 namespace gan::convert::stylegan2 {
@@ -10,6 +10,6 @@ namespace gan::convert::stylegan2 {
 /// The mean w of the latents `RandomState(0).randn(4096, z_dim)`, whatever the number of threads. The mapping must be
 /// unconditional, with lrelu throughout, and match `tensors`. Gives nothing if a layer is over 2048 wide, which a small
 /// file could use to ask for a long time, or if the mean is not finite.
-std::optional<containers::Array> mean_latent(const weights::Mapping& mapping, const containers::Arrays& tensors);
+std::optional<checkpoint::Array> mean_latent(const weights::Mapping& mapping, const checkpoint::Arrays& tensors);
 
 }  // namespace gan::convert::stylegan2

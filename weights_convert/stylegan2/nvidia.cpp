@@ -5,7 +5,7 @@
 namespace gan::convert::stylegan2 {
 namespace {
 
-using containers::Arrays;
+using checkpoint::Arrays;
 
 /// Leaves each block that resamples its one filter, in two dimensions. Its layers hold copies.
 void tidy_filters(Arrays& tensors) {
@@ -17,7 +17,7 @@ void tidy_filters(Arrays& tensors) {
     }
     const auto found = tensors.find(block + ".resample_filter");
     if (found == tensors.end() || found->second.shape.size() != 1) continue;
-    containers::Array& filter = found->second;
+    checkpoint::Array& filter = found->second;
     if (filter.size() > weights::kMaxStyleGan2Taps) {
       throw fork_or_damage(found->first, " has more than ", weights::kMaxStyleGan2Taps, " taps");
     }
@@ -27,12 +27,12 @@ void tidy_filters(Arrays& tensors) {
 
 }  // namespace
 
-weights::StyleGan2Model read_nvidia(containers::Checkpoint& checkpoint, const Network& network) {
-  containers::TensorViews views;
+weights::StyleGan2Model read_nvidia(checkpoint::Checkpoint& checkpoint, const Network& network) {
+  checkpoint::TensorViews views;
   for (const auto& [name, value] : network.tensors) views.emplace(name, checkpoint.tensor(*value));
 
   weights::StyleGan2Model model;
-  model.tensors = containers::to_arrays(views);
+  model.tensors = checkpoint::to_arrays(views);
   tidy_filters(model.tensors);
   model.architecture = read_architecture(checkpoint, network, model.tensors, {.conv_clamp = kUsualConvClamp});
   weights::check_tensors(model.architecture, model.tensors, kForkOrDamage);

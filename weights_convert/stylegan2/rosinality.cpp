@@ -11,14 +11,14 @@
 namespace gan::convert::stylegan2 {
 namespace {
 
-using containers::Array;
-using containers::Arrays;
+using checkpoint::Array;
+using checkpoint::Arrays;
 
 /// The stored filters include the gain of doubling both sides.
 Array without_gain(const Array& filter) {
   std::vector<float> taps;
   for (const float tap : filter.values()) taps.push_back(tap / 4);
-  return containers::make_array(filter.shape, std::move(taps));
+  return checkpoint::make_array(filter.shape, std::move(taps));
 }
 
 class Translator {
@@ -86,7 +86,7 @@ class Translator {
 };
 
 /// Layer `j` gets `RandomState(j).randn(height, width)` if it has no noise. Returns whether it had none.
-bool add_missing_noise(weights::StyleGan2Model& model, size_t layer, containers::Budget& budget) {
+bool add_missing_noise(weights::StyleGan2Model& model, size_t layer, checkpoint::Budget& budget) {
   const size_t block = (layer + 1) / 2;
   const std::string name = block_module(block) + (layer % 2 == 0 ? ".conv1" : ".conv0") + ".noise_const";
   if (model.tensors.contains(name)) return false;
@@ -96,7 +96,7 @@ bool add_missing_noise(weights::StyleGan2Model& model, size_t layer, containers:
   NumpyRandom random(layer);
   std::vector<float> noise(height * width);
   for (float& value : noise) value = static_cast<float>(random.normal());
-  model.tensors[name] = containers::make_array({height, width}, std::move(noise));
+  model.tensors[name] = checkpoint::make_array({height, width}, std::move(noise));
   return true;
 }
 
@@ -111,11 +111,11 @@ void scale_epsilons(weights::StyleGan2Architecture& architecture) {
 }
 
 /// `latent_avg`, if it is there as one row or as identical rows.
-std::optional<Array> stored_mean(containers::Checkpoint& checkpoint, const Network& network, int64_t w_dim) {
+std::optional<Array> stored_mean(checkpoint::Checkpoint& checkpoint, const Network& network, int64_t w_dim) {
   const auto among_weights = network.tensors.find("latent_avg");
-  const containers::Value* stored = among_weights != network.tensors.end() ? among_weights->second : network.latent_avg;
+  const checkpoint::Value* stored = among_weights != network.tensors.end() ? among_weights->second : network.latent_avg;
   if (stored == nullptr) return std::nullopt;
-  const Array rows = containers::to_array(checkpoint.tensor(*stored));
+  const Array rows = checkpoint::to_array(checkpoint.tensor(*stored));
   const std::span<const float> values = rows.values();
   const bool has_rows = !values.empty() && !rows.shape.empty() && rows.shape.back() == w_dim;
   if (has_rows && std::equal(values.begin() + w_dim, values.end(), values.begin())) return Array{{w_dim}, rows.data};
@@ -125,7 +125,7 @@ std::optional<Array> stored_mean(containers::Checkpoint& checkpoint, const Netwo
 
 }  // namespace
 
-weights::StyleGan2Model read_rosinality(containers::Checkpoint& checkpoint, const Network& network,
+weights::StyleGan2Model read_rosinality(checkpoint::Checkpoint& checkpoint, const Network& network,
                                         const Settings& settings) {
   weights::StyleGan2Model model;
   model.tensors = Translator({checkpoint, network.tensors}).translate();

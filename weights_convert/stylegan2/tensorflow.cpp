@@ -12,7 +12,7 @@
 namespace gan::convert::stylegan2 {
 namespace {
 
-using containers::Array;
+using checkpoint::Array;
 
 constexpr auto kKnownOptions = std::to_array<std::string_view>(
     {// These are read.
@@ -22,12 +22,12 @@ constexpr auto kKnownOptions = std::to_array<std::string_view>(
      "mapping_layers", "mapping_fmaps", "label_fmaps", "w_avg_beta", "truncation_psi", "truncation_cutoff",
      "style_mixing_prob", "structure", "conditioning", "fused_modconv", "num_fp16_res"});
 
-void warn_of_unknown_options(const containers::Value& options) {
+void warn_of_unknown_options(const checkpoint::Value& options) {
   constexpr size_t kMostNamed = 12;
   std::vector<std::string> unknown;
   for (const auto& [key, value] : options.entries()) {
     if (std::ranges::count(kKnownOptions, key) == 0 && unknown.size() < kMostNamed) {
-      unknown.push_back(containers::excerpt(key));
+      unknown.push_back(checkpoint::excerpt(key));
     }
   }
   if (unknown.empty()) return;
@@ -63,7 +63,7 @@ class Translator {
     filter_ = taps ? weights::resample_filter(*taps) : weights::resample_filter(weights::kUsualResampleTaps);
   }
 
-  containers::Arrays translate() && {
+  checkpoint::Arrays translate() && {
     variables_.drop("lod");
     add_mapping();
     const std::vector<std::string> scopes = block_scopes(variables_.left());
@@ -124,13 +124,13 @@ class Translator {
   ForeignTensors variables_;
   bool use_noise_;
   Array filter_;
-  containers::Arrays tensors_;
+  checkpoint::Arrays tensors_;
 };
 
 }  // namespace
 
-weights::StyleGan2Model read_tensorflow(containers::Checkpoint& checkpoint, const Network& network) {
-  const containers::Value& static_kwargs = network.tensorflow->entry("static_kwargs");
+weights::StyleGan2Model read_tensorflow(checkpoint::Checkpoint& checkpoint, const Network& network) {
+  const checkpoint::Value& static_kwargs = network.tensorflow->entry("static_kwargs");
   const Attributes options(checkpoint, &static_kwargs, "static_kwargs");
   const Assumptions assumed = {.lr_multiplier = options.number("mapping_lrmul").value_or(kUsualLrMultiplier),
                                .mapping_activation = options.text("mapping_nonlinearity").value_or("lrelu"),

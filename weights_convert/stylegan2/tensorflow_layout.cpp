@@ -8,7 +8,7 @@
 namespace gan::convert::stylegan2 {
 namespace {
 
-using containers::Array;
+using checkpoint::Array;
 
 /// Reads `weight` as [taps, in, out], and writes it as [out, in, taps].
 Array reordered(const Array& weight, std::vector<int64_t> shape, bool reverse_taps) {
@@ -47,7 +47,7 @@ Array flipped_conv_order(const Array& weight) { return reordered(weight, conv_sh
 Array plus_one(const Array& tensor) {
   std::vector<float> values(tensor.data.get(), tensor.data.get() + tensor.size());
   for (float& value : values) value += 1;
-  return containers::make_array(tensor.shape, std::move(values));
+  return checkpoint::make_array(tensor.shape, std::move(values));
 }
 
 }  // namespace gan::convert::stylegan2

@@ -1,19 +1,19 @@
 // From TensorFlow's layout of a tensor to ours.
 #pragma once
 
-#include "containers/array.h"
+#include "checkpoint/array.h"
 
 namespace gan::convert::stylegan2 {
 
 /// [in, out] to [out, in].
-containers::Array dense_order(const containers::Array& weight);
+checkpoint::Array dense_order(const checkpoint::Array& weight);
 
 /// [height, width, in, out] to [out, in, height, width].
-containers::Array conv_order(const containers::Array& weight);
+checkpoint::Array conv_order(const checkpoint::Array& weight);
 
 /// The same, with the kernel reversed along both of its axes.
-containers::Array flipped_conv_order(const containers::Array& weight);
+checkpoint::Array flipped_conv_order(const checkpoint::Array& weight);
 
-containers::Array plus_one(const containers::Array& tensor);
+checkpoint::Array plus_one(const checkpoint::Array& tensor);
 
 }  // namespace gan::convert::stylegan2

@@ -3,7 +3,7 @@
 // Tiling    A thread for each pixel.
 // Traffic   One write, and reads that the caches mostly serve. What they save is some hundred launches for each face.
 #include "imaging/cuda/kernels.h"
-#include "ops/cuda/common.cuh"
+#include "ops/cuda/common/elements.cuh"
 
 namespace gan::imaging::cuda {
 namespace {

@@ -12,7 +12,7 @@ namespace {
 namespace plan = weights::codeformer;
 
 /// Gives each channel of x the mean and the deviation that it has in `style`.
-at::Tensor with_statistics_of(const at::Tensor& style, const at::Tensor& x) {
+at::Tensor adain(const at::Tensor& style, const at::Tensor& x) {
   const auto statistics = [](const at::Tensor& map) { return at::var_mean(map, {2, 3}, /*unbiased=*/true, true); };
   const auto [variance, mean] = statistics(x);
   const auto [new_variance, new_mean] = statistics(style);
@@ -54,7 +54,7 @@ CodeFormer::CodeFormer(const Site& root, weights::FaceNetwork variant)
   codebook_ = keep(root.in_float32(), "quantize.embedding.weight");
   for (const plan::Block& block : plan::kGenerator) {
     if (!plan::has_fusion(variant, block.skip)) continue;
-    fusions_[block.skip] = add<codeformer::Fusion>(root / concat("fuse_convs_dict.", block.skip));
+    fusions_[block.skip] = add<codeformer::FuseSftBlock>(root / concat("fuse_convs_dict.", block.skip));
   }
 }
 
@@ -76,7 +76,7 @@ at::Tensor CodeFormer::generate(const Encoding& encoding, double fidelity, const
   const auto [best, codes] = encoding.logits.max(2);
   const at::Tensor tokens = at::embedding(codebook_, codes).add_(best.mul(0).unsqueeze(2));
   at::Tensor chosen = tokens.transpose(1, 2).reshape(encoding.latent.sizes());
-  if (match_statistics_) chosen = with_statistics_of(encoding.latent, chosen);
+  if (match_statistics_) chosen = adain(encoding.latent, chosen);
   ops::Features x{Taps::show("generator_input", chosen.to(maps_))};
   for (size_t index = 0; index < generator_.size(); ++index) {
     x = through(*generator_[index], x, observer);

@@ -37,7 +37,7 @@ class CodeFormer : public Part {
   codeformer::Blocks encoder_, generator_;
   std::shared_ptr<Layer> transformer_;
   at::Tensor codebook_;
-  std::map<int, std::shared_ptr<codeformer::Fusion>> fusions_;
+  std::map<int, std::shared_ptr<codeformer::FuseSftBlock>> fusions_;
 };
 
 }  // namespace gan::models

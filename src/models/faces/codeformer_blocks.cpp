@@ -140,7 +140,7 @@ Blocks make_blocks(const Site& chain, std::span<const weights::codeformer::Block
   return blocks;
 }
 
-Fusion::Fusion(const Site& site) : Part(site), merge_(add<Residual>(site / "encode_enc")) {
+FuseSftBlock::FuseSftBlock(const Site& site) : Part(site), merge_(add<Residual>(site / "encode_enc")) {
   const auto two_convolutions = [&](const Site& pair) {
     return Pair{add<Convolution>(pair / "0", ConvolutionOptions{.slope = 0.2}), add<Convolution>(pair / "2")};
   };
@@ -148,7 +148,7 @@ Fusion::Fusion(const Site& site) : Part(site), merge_(add<Residual>(site / "enco
   shift_ = two_convolutions(site / "shift");
 }
 
-Features Fusion::forward(const Features& encoded, const Features& generated, double fidelity) const {
+Features FuseSftBlock::forward(const Features& encoded, const Features& generated, double fidelity) const {
   const at::Tensor merged = merge_->forward(joined(encoded, generated)).map;
   const at::Tensor scaled =
       scale_[1]->with({scale_[0]->forward(merged)}, {.gain = fidelity, .base = generated.map, .scales_base = true}).map;

@@ -29,9 +29,9 @@ using Blocks = std::vector<std::shared_ptr<Block>>;
 Blocks make_blocks(const Site& chain, std::span<const weights::codeformer::Block> plan);
 
 /// Scales and shifts the generator's map by what the encoder saw at that size.
-class Fusion : public Part {
+class FuseSftBlock : public Part {
  public:
-  explicit Fusion(const Site& site);
+  explicit FuseSftBlock(const Site& site);
 
   ops::Features forward(const ops::Features& encoded, const ops::Features& generated, double fidelity) const;
 

@@ -35,9 +35,9 @@ class DenseBlock : public Layer {
   std::shared_ptr<Convolution> last_;
 };
 
-class Group : public Layer {
+class Rrdb : public Layer {
  public:
-  explicit Group(const Site& site) : Layer(site) {
+  explicit Rrdb(const Site& site) : Layer(site) {
     for (int i = 1; i <= plan::kBlocksInGroup; ++i) blocks_.push_back(add<DenseBlock>(site / concat("rdb", i)));
   }
 
@@ -56,7 +56,7 @@ RrdbNet::RrdbNet(const Site& root)
       first_(add<Convolution>(root / "conv_first")),
       last_{add<Convolution>(root / "conv_up1", kDoubling), add<Convolution>(root / "conv_up2", kDoubling),
             add<Convolution>(root / "conv_hr", kActivated), add<Convolution>(root / "conv_last")} {
-  for (int i = 0; i < plan::kGroups; ++i) body_.push_back(add<Group>(root / concat("body.", i)));
+  for (int i = 0; i < plan::kGroups; ++i) body_.push_back(add<Rrdb>(root / concat("body.", i)));
   body_.push_back(add<Convolution>(root / "conv_body"));
 }
 

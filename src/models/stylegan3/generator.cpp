@@ -4,7 +4,7 @@
 
 namespace gan::models::stylegan3 {
 
-Generator::Generator(const weights::Model& model, const Placement& placement)
+Generator::Generator(const weights::StyleGan3Model& model, const Placement& placement)
     : models::Generator(weights::Weights(model), model.architecture.mapping, placement.device) {
   const weights::StyleGan3Architecture& architecture = model.architecture;
   const weights::Weights synthesis = weights::Weights(model).scope("synthesis");

@@ -16,7 +16,7 @@ namespace gan::models::stylegan3 {
 
 class Generator : public models::Generator {
  public:
-  Generator(const weights::Model& model, const Placement& placement);
+  Generator(const weights::StyleGan3Model& model, const Placement& placement);
 
   int64_t largest_map() const override;
 

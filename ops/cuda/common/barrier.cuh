@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ops/cuda/common/mma.cuh"
+
+namespace gan::ops::cuda::tensor_core {
+
+/// A barrier in shared memory at which some threads arrive and others wait, round after round. It needs sm_90.
+class Barrier {
+ public:
+  __device__ explicit Barrier(uint32_t address) : address_(address) {}
+
+  /// One thread does this, before a synchronisation with the others.
+  __device__ void init(int arrivals) const {
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(address_), "r"(arrivals) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
+  }
+
+  __device__ void arrive() const { asm volatile("mbarrier.arrive.shared.b64 _, [%0];" : : "r"(address_) : "memory"); }
+
+  /// Starts to copy a multiple of 16 bytes to shared memory, and arrives when they have.
+  __device__ void arrive_after_copy(uint32_t to, const void* from, int bytes) const {
+    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" : : "r"(address_), "r"(bytes) : "memory");
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                 :
+                 : "r"(to), "l"(from), "r"(bytes), "r"(address_)
+                 : "memory");
+  }
+
+  /// `round` counts from 0, and must be the current one or the last.
+  __device__ void wait(int round) const {
+    asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra again; }"
+                 :
+                 : "r"(address_), "r"(round & 1)
+                 : "memory");
+  }
+
+ private:
+  uint32_t address_;
+};
+
+}  // namespace gan::ops::cuda::tensor_core

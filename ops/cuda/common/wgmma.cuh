@@ -1,0 +1,79 @@
+// wgmma: sm_90a's matrix product across four warps.
+#pragma once
+
+#include "ops/cuda/common/mma.cuh"
+
+namespace gan::ops::cuda::tensor_core {
+
+// Operands in shared memory are 16 deep. Adding 1 to one moves it on by 16 bytes.
+
+/// Made of tiles, in pairs along the depth.
+__device__ inline uint64_t tiled_operand(uint32_t address) {
+  return address / 16 | uint64_t{kTileBytes / 16} << 16 | uint64_t{2 * kTileBytes / 16} << 32;
+}
+
+/// Within swizzled rows of 64 bytes, with `step` bytes from one set of 8 rows to the next.
+__device__ inline uint64_t swizzled_operand(uint32_t address, int step) {
+  return address / 16 | uint64_t{1} << 16 | static_cast<uint64_t>(step / 16) << 32 | uint64_t{2} << 62;
+}
+
+/// Makes this thread's writes to shared memory visible to the products that follow the next barrier.
+__device__ inline void publish_to_products() { asm volatile("fence.proxy.async.shared::cta;" : : : "memory"); }
+
+__device__ inline void begin_products() { asm volatile("wgmma.fence.sync.aligned;" : : : "memory"); }
+__device__ inline void commit_products() { asm volatile("wgmma.commit_group.sync.aligned;" : : : "memory"); }
+
+/// Waits until no more than kPending of this warp's committed groups of products are under way.
+template <int kPending>
+__device__ void wait_for_products() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" : : "n"(kPending) : "memory");
+}
+
+/// Stops the compiler from moving an access to `sums` across this point.
+template <int kProducts, int kCount>
+__device__ void pin(float (&sums)[kProducts][kCount]) {
+#pragma unroll
+  for (int i = 0; i < kProducts * kCount; ++i) asm volatile("" : "+f"(sums[i / kCount][i % kCount]) : : "memory");
+}
+
+#define GAN_SUMS4(i) "+f"(d[i]), "+f"(d[(i) + 1]), "+f"(d[(i) + 2]), "+f"(d[(i) + 3])
+#define GAN_SUMS16(i) GAN_SUMS4(i), GAN_SUMS4((i) + 4), GAN_SUMS4((i) + 8), GAN_SUMS4((i) + 12)
+#define GAN_SUMS32(i) GAN_SUMS16(i), GAN_SUMS16((i) + 16)
+#define GAN_FIRST_32                                                                                           \
+  "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28," \
+  "%29,%30,%31"
+#define GAN_THIRD_16 "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
+#define GAN_FOURTH_16 "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+
+// Each starts d += a * transpose(b), for 64 rows of a. d[4t + 2h + e] is row 16 * warp + lane / 4 + 8h, and column
+// 8t + 2(lane % 4) + e.
+
+__device__ inline void multiply_async(float (&d)[32], uint64_t a, uint64_t b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {" GAN_FIRST_32 "}, %32, %33, 1, 1, 1, 0, 0;"
+               : GAN_SUMS32(0)
+               : "l"(a), "l"(b));
+}
+
+__device__ inline void multiply_async(float (&d)[64], uint64_t a, uint64_t b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" GAN_FIRST_32 "," GAN_THIRD_16 "," GAN_FOURTH_16
+               "}, %64, %65, 1, 1, 1, 0, 0;"
+               : GAN_SUMS32(0), GAN_SUMS32(32)
+               : "l"(a), "l"(b));
+}
+
+/// With this warp's 16 rows of `a` in registers.
+__device__ inline void multiply_async(float (&d)[48], const Tile (&a)[4], uint64_t b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16 {" GAN_FIRST_32 "," GAN_THIRD_16
+               "}, {%48,%49,%50,%51}, %52, 1, 1, 1, 0;"
+               : GAN_SUMS32(0), GAN_SUMS16(32)
+               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));
+}
+
+#undef GAN_SUMS4
+#undef GAN_SUMS16
+#undef GAN_SUMS32
+#undef GAN_FIRST_32
+#undef GAN_THIRD_16
+#undef GAN_FOURTH_16
+
+}  // namespace gan::ops::cuda::tensor_core

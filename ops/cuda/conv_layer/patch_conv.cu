@@ -1,0 +1,159 @@
+// Computes  a whole layer in channels-last float16 on sm_90a: an affine map and SiLU, a border, a 3x3 convolution
+//           summed in float32, a bias, a leaky ReLU, a residual, and the moments for the next group norm. A map that
+//           is doubled first is never made: its four phases are 2x2 convolutions of the small one, at 4/9 of the work.
+// Tiling    A block stays on its multiprocessor and takes tile after tile, with four roles joined by rings in shared
+//           memory. A tile's patch is loaded and normalised once for each 32 input channels, and serves all nine taps.
+// Traffic   One write, one read of the residual, and one read of x with a halo that the L2 cache serves, as it does the
+//           weights. Bound by the tensor cores from 64 channels on.
+#include <array>
+
+#include "ops/cuda/common/early_launch.cuh"
+#include "ops/cuda/conv_layer/kernels.h"
+#include "ops/cuda/conv_layer/loaders.cuh"
+#include "ops/cuda/conv_layer/multiplier.cuh"
+#include "ops/cuda/conv_layer/storer.cuh"
+
+namespace gan::ops::cuda {
+namespace patch {
+namespace {
+
+template <typename S>
+__global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]] const __grid_constant__ Params p) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  extern __shared__ __align__(kSwizzleBytes) char patch_shared[];
+  if (threadIdx.x == 0) {
+    Shared<S> first(patch_shared);
+    first.patches.init(kLoaderWarps, kMultiplierWarps);
+    first.weights.init(S::kSlices, kMultiplierWarps);
+    // Every lane arrives here: racecheck does not count one lane's arrival for the rest of its warp.
+    first.results.init(32 * kMultiplierWarps, 32 * kStorerWarps);
+  }
+  __syncthreads();
+  wait_for_earlier_kernels();
+
+  const Shared<S> shared(patch_shared);
+  const int warp = warp_index();
+  if (warp < kMultiplierWarps) {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 160;");
+    Multiplier<S>(p, shared, warp).run();
+  } else {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 96;");
+    const int storer = warp - kMultiplierWarps - kLoaderWarps;
+    if (storer < 0) {
+      PatchLoader<S>(p, shared).run();
+    } else if (storer < kStorerWarps) {
+      store_tiles(p, shared, storer);
+    } else if (lane_index() == 0) {
+      load_weights(p, shared);
+    }
+  }
+#endif
+}
+
+struct Variant {
+  void (*kernel)(Params);
+  int rows, columns, slices, phases, shared_bytes;
+  int cost;  ///< of one chunk of a tile, in 30 ns on an H200
+};
+
+template <typename S>
+constexpr Variant variant(int cost) {
+  return {patch_conv_kernel<S>, S::kRows, S::kColumns, S::kSlices, S::kPhases, S::kSharedBytes, cost};
+}
+
+template <int kTaps>
+constexpr std::array kVariants{variant<Shape<32, true, kTaps>>(100), variant<Shape<32, false, kTaps>>(112),
+                               variant<Shape<16, true, kTaps>>(55), variant<Shape<16, false, kTaps>>(61),
+                               variant<Shape<8, false, kTaps>>(44)};
+
+Params params_for(const detail::PatchConvProblem& problem, const Variant& variant) {
+  const auto count = [](int64_t size, int step) { return static_cast<int>(ceil_div(size, step)); };
+  const Map& x = problem.x;
+  Params p{.x = static_cast<const __half*>(x.data),
+           .packed = static_cast<const __half*>(problem.packed),
+           .y = static_cast<__half*>(problem.y.data),
+           .height = static_cast<int>(x.h),
+           .width = static_cast<int>(x.w),
+           .in_channels = static_cast<int>(x.c),
+           .out_channels = static_cast<int>(problem.y.c),
+           .biased_channels = static_cast<int>(problem.channels),
+           .batch = static_cast<int>(x.n),
+           .splits = problem.splits,
+           .chunks = count(x.c, kChunk * problem.splits),
+           .slices = count(problem.y.c, kSlice),
+           .tiles_deep = count(problem.y.c, kSlice * variant.slices),
+           .tiles_across = count(x.w, variant.columns),
+           .tiles_down = count(x.h, variant.rows),
+           .tiles = 0,
+           .row_bytes = 2 * problem.y.c * x.w * variant.phases,
+           .step_bytes = 4 * problem.y.c * problem.y.w / x.w,
+           .intake = problem.intake,
+           .finish = problem.finish};
+  p.tiles = p.batch * p.splits * p.tiles_down * p.tiles_across * p.tiles_deep * variant.phases;
+  return p;
+}
+
+/// When the busiest block ends. Filling and draining the rings take about as long as one more chunk.
+int64_t cost_of(const detail::PatchConvProblem& problem, const Variant& variant) {
+  const Params p = params_for(problem, variant);
+  if (p.slices % variant.slices != 0) return INT64_MAX;
+  return (ceil_div(p.tiles, device_attribute(cudaDevAttrMultiProcessorCount)) * p.chunks + 1) * variant.cost;
+}
+
+/// Large tiles are the most efficient, but a small map has too few of them.
+const Variant& variant_for(const detail::PatchConvProblem& problem) {
+  const auto& variants = problem.intake.doubled ? kVariants<2> : kVariants<3>;
+  return *std::min_element(variants.begin(), variants.end(), [&](const Variant& a, const Variant& b) {
+    return cost_of(problem, a) < cost_of(problem, b);
+  });
+}
+
+cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& variant, cudaStream_t stream) {
+  if (const cudaError_t status =
+          cudaFuncSetAttribute(variant.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, variant.shared_bytes)) {
+    return status;
+  }
+  const Params p = params_for(problem, variant);
+  const int blocks = std::min(p.tiles, device_attribute(cudaDevAttrMultiProcessorCount));
+  return launch_early(variant.kernel, blocks, kThreads, variant.shared_bytes, stream, p);
+}
+
+}  // namespace
+}  // namespace patch
+
+// The code that runs may be PTX for another card, so this asks the kernel, which is then empty.
+bool has_patch_conv() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, patch::kVariants<3>[0].kernel) == cudaSuccess &&
+         attributes.binaryVersion == 90 && attributes.numRegs * patch::kThreads == 1 << 16;
+}
+
+int patch_conv_splits(const detail::PatchConvProblem& problem) {
+  constexpr int kMostSplits = 8;
+  constexpr int64_t kLaunchCost = 100, kElementsInACost = 40'000;
+  const Map& y = problem.y;
+  int best = 1;
+  int64_t least = patch::cost_of(problem, patch::variant_for(problem));
+  detail::PatchConvProblem split = problem;
+  for (split.splits = 2; split.splits <= kMostSplits && problem.x.c % (int64_t{split.splits} * patch::kChunk) == 0;
+       split.splits *= 2) {
+    const int64_t adding = kLaunchCost + (split.splits + 1) * y.n * y.h * y.w * y.c / kElementsInACost;
+    if (const int64_t cost = patch::cost_of(split, patch::variant_for(split)) + adding; cost < least) {
+      least = cost;
+      best = split.splits;
+    }
+  }
+  return best;
+}
+
+int64_t patch_conv_parts(const detail::PatchConvProblem& problem) {
+  const patch::Variant& variant = patch::variant_for(problem);
+  const patch::Params p = patch::params_for(problem, variant);
+  return int64_t{p.tiles_down} * p.tiles_across * variant.phases;
+}
+
+cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream) {
+  return patch::launch(problem, patch::variant_for(problem), stream);
+}
+
+}  // namespace gan::ops::cuda

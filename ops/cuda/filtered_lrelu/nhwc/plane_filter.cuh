@@ -1,0 +1,129 @@
+#pragma once
+
+#include "ops/cuda/filtered_lrelu/nhwc/strip.cuh"
+
+namespace gan::ops::cuda::tensor_core {
+
+/// Filters a warp's four planes: up along y, up along x, the activation, down along x, down along y. Each pass is a
+/// product with a banded matrix of taps. Warp w has channels w, w + 8, ... of the strip, so that all warps gain alike
+/// from skipping the channels that are only padding.
+template <typename Plane, int kTerms>
+class PlaneFilter {
+ public:
+  __device__ PlaneFilter(const FilterParams& p, const Strip& strip, int warp)
+      : taps_(p.taps),
+        first_plane_(strip.planes + (warp / 2 * 8 + warp % 2) * Plane::kBytes),
+        live_planes_((p.channels - strip.c0 - warp + kTeamWarps - 1) / kTeamWarps) {
+    for (int i = 0; i < Plane::kOutRows; ++i) {
+      up_y_[i] = banded(taps_.up_y, strip.in_y0 * kUp + p.top - 2 * strip.y0 - 16 * i, -1, kUp);
+      up_x_[i] = banded(taps_.up_x, strip.in_x0 * kUp + p.left - 2 * strip.x0 - 16 * i, -1, kUp);
+    }
+    // Going down, 16 high-rate samples touch 13 outputs. So the top of a product completes the 8 outputs that the one
+    // before it began, and its bottom begins the next 8.
+    for (int term = 0; term < kTerms; ++term) {
+      down_y_[term] = banded(taps_.down_y[term], 2 * kRunIn, -2, 1);
+      down_x_[term] = banded(taps_.down_x[term], 2 * 8, -2, 1);
+    }
+  }
+
+  __device__ void run(int step) {
+    const int lane = lane_index();
+    const uint32_t from = first_plane_ + Plane::input(step + lane / 8 % 2) + lane % 8 * kTileRowBytes;
+    const uint32_t to = first_plane_ + Plane::output(step) + lane * sizeof(Tile);
+    // With no branch between planes, the compiler overlaps them.
+    if (live_planes_ >= kPlanes) {
+#pragma unroll
+      for (int i = 0; i < kPlanes; ++i) filter_plane(from + i * kPlaneStride, to + i * kPlaneStride, begun_[i]);
+      return;
+    }
+#pragma unroll
+    for (int i = 0; i < kPlanes; ++i) {
+      if (i < live_planes_) {
+        filter_plane(from + i * kPlaneStride, to + i * kPlaneStride, begun_[i]);
+      } else {
+        for (int j = 0; j < Plane::kOutTiles; ++j) store_elements(to + i * kPlaneStride + j * kTileBytes, 0);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kUp = Plane::kFactor;
+  static constexpr int kIn = Plane::kIn, kHigh = Plane::kHigh, kOut = Plane::kOut;
+  static constexpr int kPlanes = kStripChannels / kTeamWarps;
+  static constexpr int kPlaneStride = 2 * Plane::kBytes;
+
+  /// The matrix M[r][c] = taps[first + r * row_step + c * column_step], with zero outside the filter.
+  __device__ static Tile4 banded(const TapRow& row, int first, int row_step, int column_step) {
+    const int lane = lane_index();
+    const __half mine = row.taps[lane];
+    const auto entry = [&](int r, int c) {
+      const unsigned i = first + (r + lane / 4) * row_step + (c + lane % 4 * 2) * column_step;
+      return __shfl_sync(kAllLanes, mine, static_cast<int>(min(i, 31U)));
+    };
+    const auto tile = [&](int r, int c) { return bits({entry(r, c), entry(r, c + 1)}); };
+    return {{tile(0, 0), tile(8, 0)}, {tile(0, 8), tile(8, 8)}};
+  }
+
+  __device__ Tile activate(Tile t) const {
+    return clamp_tile(bits(__hfma2(__habs2(halves(t)), taps_.fold, halves(t))), taps_.clamp);
+  }
+
+  /// High-rate tile column j, from 16 rows that are already upsampled along y.
+  __device__ Tile2 up_along_x(const Tile2 (&tall)[kIn], int j) const {
+    const int i = j / kUp;
+    const Tile4& f = up_x_[j % kUp / 2];
+    const Tile left = j % 2 == 0 ? f.left.top : f.left.bottom;
+    const Tile right = j % 2 == 0 ? f.right.top : f.right.bottom;
+    if (i == kIn - 1 || (kUp == 4 && j % 4 == 0)) return mma8(tall[i], left);  // `right` is zero, or not needed
+    if (i % 2 == 1) return mma8(tall[i + 1], right, mma8(tall[i], left));      // not an aligned quad of registers
+    return mma16({tall[i], tall[i + 1]}, left, right);
+  }
+
+  /// Adds one separable term's part of 16 output rows.
+  __device__ void down(const Tile2 (&high)[kHigh], int term, Tile2 (&out)[kOut]) const {
+    // x runs down these and y across: the first and the second 8 high-rate rows.
+    Tile2 a[kOut + 1];
+    Tile2 b[kOut + 1];
+    for (int j = 0; j < kOut; ++j) {
+      a[j] = mma16(down_x_[term], high[2 * j].top, high[2 * j + 1].top);
+      b[j] = mma16(down_x_[term], high[2 * j].bottom, high[2 * j + 1].bottom);
+    }
+    a[kOut] = mma8(down_x_[term].left, high[kHigh - 1].top);
+    b[kOut] = mma8(down_x_[term].left, high[kHigh - 1].bottom);
+    for (int j = 0; j < kOut; ++j) {
+      out[j] = mma16(down_y_[term], add(a[j].bottom, a[j + 1].top), add(b[j].bottom, b[j + 1].top), out[j]);
+    }
+  }
+
+  __device__ void filter_plane(uint32_t from, uint32_t to, Tile (&begun)[kOut]) const {
+    Tile in[kIn][2];  // x runs down these and y across
+    for (int i = 0; i < kIn; ++i) load_transposed(from + i * kTileBytes, in[i]);
+    if constexpr (!Plane::kPipelined) __syncwarp();  // the output may replace what was just read
+#pragma unroll
+    for (int row = 0; row < Plane::kOutRows; ++row) {
+      Tile2 tall[kIn];  // from here on, y runs down and x across
+      for (int i = 0; i < kIn; ++i) tall[i] = mma16(up_y_[row], in[i][0], in[i][1]);
+      Tile2 high[kHigh];
+#pragma unroll
+      for (int j = 0; j < kHigh; ++j) {
+        const Tile2 t = up_along_x(tall, j);
+        high[j] = {activate(t.top), activate(t.bottom)};
+      }
+      Tile2 out[kOut] = {};
+#pragma unroll
+      for (int term = 0; term < kTerms; ++term) down(high, term, out);
+      for (int j = 0; j < kOut; ++j) {
+        store_elements(to + (row * kOut + j) * kTileBytes, add(begun[j], out[j].top));
+        begun[j] = out[j].bottom;
+      }
+    }
+  }
+
+  const FilterTaps& taps_;
+  uint32_t first_plane_;
+  int live_planes_;
+  Tile4 up_y_[Plane::kOutRows], up_x_[Plane::kOutRows], down_y_[kTerms], down_x_[kTerms];
+  Tile begun_[kPlanes][kOut] = {};  ///< the 8 output rows that the last product began
+};
+
+}  // namespace gan::ops::cuda::tensor_core

@@ -1,0 +1,135 @@
+// A warp moves one row of every tile between the channels-last maps and the planes, scaling on the way in and out.
+// A lane moves 8 channels of one column. The transposing store then gives channel 8q + 2j + e of the strip the plane
+// 8j + 2q + e, and the transposing load undoes that.
+#pragma once
+
+#include "ops/cuda/filtered_lrelu/nhwc/strip.cuh"
+
+namespace gan::ops::cuda::tensor_core {
+
+/// The first of this lane's 8 channels, and its column within a tile.
+__device__ inline int lane_channel(const Strip& strip) { return strip.c0 + lane_index() % 4 * 8; }
+__device__ inline int lane_column() { return lane_index() / 4; }
+
+/// Scales or biases for this lane's channels. `read(c)` gives one.
+template <typename Read>
+__device__ void read_pairs(const Strip& strip, __half2 (&pairs)[4], const Read& read) {
+  for (int j = 0; j < 4; ++j) {
+    pairs[j] = __floats2half2_rn(read(lane_channel(strip) + 2 * j), read(lane_channel(strip) + 2 * j + 1));
+  }
+}
+
+template <typename Plane>
+class RowReader {
+ public:
+  /// The shared memory that it needs beyond the planes.
+  static constexpr int kBytes = 0;
+  static constexpr int kRegisters = 88;
+
+  /// Fills the first row of input tiles, and starts to fetch the second.
+  __device__ RowReader(const FilterParams& p, const Strip& strip, int row)
+      : p_(p),
+        row_address_(strip.planes + row * kTileRowBytes),
+        x_(strip.in_x0 + lane_column()),
+        y_(strip.in_y0 + row),
+        y_end_(lane_channel(strip) < p.channels ? strip.in_y1 : 0),
+        from_(p.x + ((int64_t{strip.n} * p.in_h + y_) * p.in_w + x_) * p.in_channels + lane_channel(strip)) {
+    Row first;
+    fetch(y_, first);
+    fetch(y_ + 8, fetched_);
+    read_pairs(strip, scale_, [&](int c) { return p.in_scale_of(strip.n, c); });
+    read_pairs(strip, bias_, [&](int c) { return p.bias_of(c); });
+    store(0, first);
+  }
+
+  /// Fills the next row of input tiles, which is row `step`, and starts to fetch the one after.
+  __device__ void fill(int step) {
+    store(step, fetched_);
+    fetch(y_, fetched_);
+  }
+
+ private:
+  using Row = Tile[Plane::kIn][4];
+
+  /// 16 bytes at `i * stride` bytes past a pointer. In C++ this costs a branch and a 64-bit product.
+  __device__ static void load_or_zero(bool wanted, const __half* from, int i, uint32_t stride, Tile (&t)[4]) {
+    for (Tile& pair : t) pair = 0;
+    asm volatile(
+        "{ .reg .pred p; .reg .u64 a; setp.ne.u32 p, %7, 0; mad.wide.u32 a, %5, %6, %4;"
+        "  @p ld.global.nc.v4.u32 {%0,%1,%2,%3}, [a]; }"
+        : "+r"(t[0]), "+r"(t[1]), "+r"(t[2]), "+r"(t[3])
+        : "l"(from), "r"(stride), "r"(i), "r"(static_cast<int>(wanted)));
+  }
+
+  __device__ bool inside(int y, int tile) const { return within(y, y_end_) && within(x_ + 8 * tile, p_.in_w); }
+
+  __device__ void fetch(int y, Row& v) {
+    for (int i = 0; i < Plane::kIn; ++i) load_or_zero(inside(y, i), from_, i, 16 * p_.in_channels, v[i]);
+    from_ += 8 * p_.in_w * p_.in_channels;
+  }
+
+  __device__ void store(int step, Row& v) {
+    for (int i = 0; i < Plane::kIn; ++i) {
+      for (int j = 0; j < 4; ++j) {
+        if (inside(y_, i)) v[i][j] = bits(__hfma2(halves(v[i][j]), scale_[j], bias_[j]));
+      }
+      store_transposed<Plane::kBytes, Plane::kPipelined>(row_address_ + Plane::input(step) + i * kTileBytes, v[i]);
+    }
+    y_ += 8;
+  }
+
+  const FilterParams& p_;
+  uint32_t row_address_;
+  int x_, y_, y_end_;
+  const __half* from_;
+  Row fetched_;
+  __half2 scale_[4], bias_[4];
+};
+
+template <typename Plane>
+class RowWriter {
+ public:
+  __device__ RowWriter(const FilterParams& p, const Strip& strip, int row)
+      : p_(p),
+        strip_(strip),
+        row_address_(strip.planes + lane_index() * Plane::kBytes + row * kTileRowBytes),
+        columns_left_(lane_channel(strip) < p.out_channels ? strip.x1 - strip.x0 - lane_column() : 0),
+        y_(strip.y0 - kRunIn + row),
+        to_(p.y + ((int64_t{strip.n} * p.out_h + y_) * p.out_w + strip.x0 + lane_column()) * p.out_channels +
+            lane_channel(strip)) {
+    read_pairs(strip, scale_, [&](int c) { return p.out_scale_of(strip.n, c); });
+  }
+
+  /// Writes the next step's output, which is that of `step`.
+  __device__ void drain(int step) {
+    const uint32_t from = row_address_ + Plane::output(step);
+    for (int row = 0; row < Plane::kOutRows; ++row, y_ += 8, to_ += 8 * p_.out_w * p_.out_channels) {
+      if (y_ < strip_.y0 || y_ >= strip_.y1) continue;
+      Tile v[Plane::kOut][4];
+      for (int i = 0; i < Plane::kOut; ++i) load_transposed(from + (row * Plane::kOut + i) * kTileBytes, v[i]);
+      for (int i = 0; i < Plane::kOut; ++i) {
+        for (int j = 0; j < 4; ++j) v[i][j] = bits(__hmul2(halves(v[i][j]), scale_[j]));
+        store_if(8 * i < columns_left_, to_, i, 16 * p_.out_channels, v[i]);
+      }
+    }
+  }
+
+ private:
+  /// The counterpart of RowReader::load_or_zero.
+  __device__ static void store_if(bool wanted, __half* to, int i, uint32_t stride, const Tile (&t)[4]) {
+    asm volatile(
+        "{ .reg .pred p; .reg .u64 a; setp.ne.u32 p, %7, 0; mad.wide.u32 a, %5, %6, %4;"
+        "  @p st.global.v4.u32 [a], {%0,%1,%2,%3}; }"
+        :
+        : "r"(t[0]), "r"(t[1]), "r"(t[2]), "r"(t[3]), "l"(to), "r"(stride), "r"(i), "r"(static_cast<int>(wanted)));
+  }
+
+  const FilterParams& p_;
+  const Strip& strip_;
+  uint32_t row_address_;
+  int columns_left_, y_;
+  __half* to_;
+  __half2 scale_[4];
+};
+
+}  // namespace gan::ops::cuda::tensor_core

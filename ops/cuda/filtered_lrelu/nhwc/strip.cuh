@@ -1,0 +1,106 @@
+// The geometry of the tensor-core filtered_lrelu: a block's share of the map, and its planes in shared memory.
+#pragma once
+
+#include "ops/cuda/filtered_lrelu/nhwc/filter_taps.h"
+#include "ops/cuda/common/mma.cuh"
+
+namespace gan::ops::cuda::tensor_core {
+
+constexpr int kStripChannels = 32;
+/// The warps that move rows, one for each row of a tile, and likewise the warps that filter.
+constexpr int kTeamWarps = 8;
+constexpr int kTeamThreads = 32 * kTeamWarps;
+/// The output rows that a band makes and throws away before its first whole one.
+constexpr int kRunIn = kDownTaps / 2 - 1;
+
+struct FilterParams {
+  const __half* x;
+  __half* y;
+  const __half *mix, *bias;
+  const float *in_scale, *out_scale;
+  int64_t in_scale_stride, out_scale_stride;
+  int channels, in_channels, out_channels;
+  int in_h, in_w, out_h, out_w, left, top;
+  int strip_w, band_h, bands;
+  FilterTaps taps;
+
+  // Channels that are only padding, and absent arguments, get the values that change nothing.
+  __device__ float bias_of(int c) const { return bias != nullptr && c < channels ? __half2float(bias[c]) : 0; }
+  __device__ float in_scale_of(int n, int c) const {
+    return in_scale != nullptr && c < channels ? in_scale[n * in_scale_stride + c] : 1;
+  }
+  __device__ float out_scale_of(int n, int c) const {
+    return out_scale != nullptr && c < channels ? out_scale[n * out_scale_stride + c] : 1;
+  }
+};
+
+/// A strip's width in tiles at the input, the high rate and the output. A step takes in one row of tiles.
+template <int kUp>
+struct StripShape {
+  static constexpr int kFactor = kUp;
+  static constexpr int kOut = 5;
+  static constexpr int kHigh = 2 * kOut + 1;
+  static constexpr int kIn = kUp == 2 ? kOut + 1 : (kOut + 3) / 2;
+  static constexpr int kOutRows = kUp / 2;  ///< rows of output tiles that a step makes
+  static constexpr int kOutTiles = kOutRows * kOut;
+  static constexpr int kStepRows = 8 * kOutRows;
+
+  /// The most output columns that kIn tiles can feed.
+  static int width(int left) { return 8 * kOut - (kUp == 2 && left % 2 == 0 ? 3 : 2); }
+
+  /// High-rate sample m reads six inputs from this one on. Input i meets tap i * kUp + padding - m.
+  __device__ static int first_input(int m, int padding) { return (m - padding + kUp - 1) >> (kUp / 2); }
+};
+
+// A channel's plane holds rows of input tiles and steps of output tiles. `input(s)` and `output(s)` say where; step s
+// reads input(s) and input(s + 1). The 16 bytes at a plane's end spread the planes over the banks.
+
+/// Three rows of input and two steps of output, so that moving can run ahead of filtering.
+template <int kUp>
+struct PipelinedPlane : StripShape<kUp> {
+  using Shape = StripShape<kUp>;
+  static constexpr bool kPipelined = true;
+  static constexpr int kBytes = (3 * Shape::kIn + 2 * Shape::kOutTiles) * kTileBytes + 16;
+  __device__ static uint32_t input(unsigned step) { return step % 3 * Shape::kIn * kTileBytes; }
+  __device__ static uint32_t output(unsigned step) {
+    return (3 * Shape::kIn + step % 2 * Shape::kOutTiles) * kTileBytes;
+  }
+};
+
+/// Two rows of input. A step's output replaces the older one, and whatever it needs of the gap between the two.
+template <int kUp>
+struct LockstepPlane : StripShape<kUp> {
+  using Shape = StripShape<kUp>;
+  static constexpr bool kPipelined = false;
+  static constexpr int kSecondInput = Shape::kOutTiles > Shape::kIn ? Shape::kOutTiles : Shape::kIn;
+  static constexpr int kBytes = (kSecondInput + Shape::kIn) * kTileBytes + 16;
+  __device__ static uint32_t input(unsigned step) { return step % 2 * kSecondInput * kTileBytes; }
+  __device__ static uint32_t output(unsigned step) { return step % 2 * Shape::kIn * kTileBytes; }
+};
+
+/// A block's share: 32 channels from c0 of sample n, and the outputs [y0, y1) x [x0, x1).
+/// Step s reads 16 input rows from in_y0 + 8s, and writes kStepRows rows from y0 - kRunIn + s * kStepRows.
+struct Strip {
+  int n, c0, x0, x1, y0, y1, in_x0, in_y0, steps;
+  int in_y1;        ///< past the last row that is both needed and in the map
+  uint32_t planes;  ///< their address in shared memory
+};
+
+template <typename Shape>
+__device__ Strip strip_of_block(const FilterParams& p, const void* planes) {
+  Strip s{};
+  s.n = static_cast<int>(blockIdx.z) / p.bands;
+  s.c0 = static_cast<int>(blockIdx.x) * kStripChannels;
+  s.x0 = static_cast<int>(blockIdx.y) * p.strip_w;
+  s.x1 = min(s.x0 + p.strip_w, p.out_w);
+  s.y0 = static_cast<int>(blockIdx.z) % p.bands * p.band_h;
+  s.y1 = min(s.y0 + p.band_h, p.out_h);
+  s.in_x0 = Shape::first_input(2 * s.x0, p.left);
+  s.in_y0 = Shape::first_input(2 * s.y0, p.top);
+  s.in_y1 = max(0, min(Shape::first_input(2 * (s.y1 - 1) + kDownTaps - 1, p.top) + kTapsPerPhase, p.in_h));
+  s.steps = (s.y1 - s.y0 + kRunIn - 1) / Shape::kStepRows + 1;
+  s.planes = shared_address(planes);
+  return s;
+}
+
+}  // namespace gan::ops::cuda::tensor_core

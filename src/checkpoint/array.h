@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gan::checkpoint {
+
+/// A read-only, row-major float32 tensor. `data` may point into a mapped file, which it then keeps alive.
+struct Array {
+  std::vector<int64_t> shape;
+  std::shared_ptr<const float> data;
+
+  int64_t size() const { return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>()); }
+  std::span<const float> values() const { return {data.get(), static_cast<size_t>(size())}; }
+};
+
+using Arrays = std::map<std::string, Array>;
+
+/// Takes over `values`, which hold one element for each position of `shape`.
+inline Array make_array(std::vector<int64_t> shape, std::vector<float> values) {
+  const auto owner = std::make_shared<const std::vector<float>>(std::move(values));
+  return {std::move(shape), {owner, owner->data()}};
+}
+
+}  // namespace gan::checkpoint

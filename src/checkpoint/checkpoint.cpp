@@ -1,0 +1,39 @@
+#include "checkpoint/checkpoint.h"
+
+#include <utility>
+
+#include "checkpoint/pickle.h"
+
+namespace gan::checkpoint {
+namespace {
+
+const Value* as_dict(const TensorViews& tensors, ValueArena& arena) {
+  Object dict;
+  for (const auto& [name, view] : tensors) dict.entries[name] = &arena.emplace_back(Value{&view});
+  return &arena.emplace_back(Value{std::move(dict)});
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(const Bytes& bytes)
+    : container_(identify(bytes.view)), budget_(bytes.view.size()), file_(read(bytes)), decoder_(file_, budget_) {
+  release_pages(bytes);  // A pickle's structure is spread over all of it, and most of it is not wanted.
+}
+
+TorchFile Checkpoint::read(const Bytes& bytes) {
+  switch (container_) {
+    case Container::kTorchZip:
+      return read_torch_zip(bytes, arena_, budget_);
+    case Container::kTorchLegacy:
+      return read_torch_legacy(bytes, arena_);
+    case Container::kSafetensors:
+      safetensors_ = parse_safetensors(bytes);
+      return {as_dict(safetensors_.tensors, arena_), nullptr, bytes};
+    case Container::kPickle:
+      break;
+  }
+  ByteReader input(bytes.view);
+  return {read_pickle(input, arena_).root, nullptr, bytes};
+}
+
+}  // namespace gan::checkpoint

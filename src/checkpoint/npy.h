@@ -1,0 +1,36 @@
+// NumPy's files: .npy in versions 1 to 3, and .npz, which is a zip of those. Failures are ContentErrors.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "checkpoint/array.h"
+#include "checkpoint/limits.h"
+#include "checkpoint/zip_archive.h"
+
+namespace gan::checkpoint {
+
+/// Floats, integers or bools, in either byte order and either layout, as row-major float32.
+Array parse_npy(const Bytes& bytes);
+
+/// An array is read only when asked for, so the others may be of any type.
+class NpzFile {
+ public:
+  explicit NpzFile(const Bytes& bytes);
+  NpzFile(const NpzFile&) = delete;
+  NpzFile& operator=(const NpzFile&) = delete;
+
+  /// As `numpy.savez` was given them, and in that order.
+  const std::vector<std::string>& names() const { return names_; }
+
+  /// The array may outlive this object.
+  Array read(const std::string& name);
+
+ private:
+  Budget budget_;
+  ZipArchive archive_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace gan::checkpoint

@@ -1,0 +1,88 @@
+// What a pickle describes, as plain data. A call is written down and never made.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace gan::checkpoint {
+
+class TensorView;
+struct Value;
+
+using Items = std::vector<const Value*>;
+/// The entries whose keys are text. Nothing that we look for lies under any other key.
+using Entries = std::map<std::string_view, const Value*>;
+
+struct Missing {};
+struct None {};
+/// An integer beyond 64 bits.
+struct HugeInteger {};
+struct Text {
+  std::string_view utf8;
+};
+struct Binary {
+  std::string_view bytes;
+};
+/// A class or a function.
+struct Name {
+  std::string_view module, name;
+};
+/// A tuple, a list or a set.
+struct Sequence {
+  Items items;
+};
+/// What `type(*arguments)` would give, with the state and entries that it was then given. A dict has entries alone.
+struct Object {
+  const Value* type = nullptr;
+  const Value* arguments = nullptr;
+  const Value* state = nullptr;
+  Entries entries;
+};
+/// A reference to something outside the pickle: in torch's files, a storage.
+struct PersistentId {
+  const Value* id;
+};
+
+/// One node of a graph that may have cycles. A step that leads nowhere gives a Missing value, so steps can be chained.
+struct Value {
+  std::variant<Missing, None, int64_t, HugeInteger, double, Text, Binary, Name, Sequence, Object, PersistentId,
+               const TensorView*>
+      data;
+  int depth = 0;  ///< of the nesting below it
+
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&data);
+  }
+  template <typename Kind>
+  bool is() const {
+    return as<Kind>() != nullptr;
+  }
+
+  /// An integer, a bool or a float.
+  std::optional<double> number() const;
+  /// Text or bytes, which Python 2 did not tell apart. Empty for anything else.
+  std::string_view text() const;
+
+  std::span<const Value* const> items() const;
+  const Value& item(size_t index) const;
+
+  const Entries& entries() const;
+  const Value& entry(std::string_view key) const;
+
+  /// Whether it is an Object made by `name`, from `package` or a module inside it.
+  bool made_by(std::string_view package, std::string_view name) const;
+  const Value& argument(size_t index) const;
+  const Value& state() const;
+};
+
+/// Owns values, at fixed addresses. They only point at each other, so no destructor recurses.
+using ValueArena = std::deque<Value>;
+
+}  // namespace gan::checkpoint

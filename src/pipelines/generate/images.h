@@ -1,0 +1,20 @@
+// Seeds or latents to picture files.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "pipelines/generate/job.h"
+
+namespace gan::pipelines {
+
+struct ImagesJob : Job {
+  std::optional<Grid> grid;  ///< of a contact sheet of the first pictures
+};
+
+/// Renders what the job requests, as seed0007.png or proj00.png, and returns the number of files that failed. A picture
+/// that fails does not stop the others. What stops them all (a bad model, class or latent file, a folder that takes no
+/// files) is a UserError. After an interrupt it finishes the pictures under way, and returns.
+int64_t render_images(const ImagesJob& job, const Observer& observer = {});
+
+}  // namespace gan::pipelines

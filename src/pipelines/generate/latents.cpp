@@ -1,0 +1,136 @@
+#include "pipelines/generate/latents.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "checkpoint/content_error.h"
+#include "pipelines/generate/latent_file.h"
+#include "pipelines/generate/record.h"
+
+namespace gan::pipelines {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Smaller arrays are copied, so that a folder of them does not use up the process's mappings.
+constexpr int64_t kLargeArray = 1 << 18;
+
+fs::file_time_type written_at(const fs::path& file) {
+  std::error_code ignored;
+  return fs::last_write_time(file, ignored);
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
+    const std::string extension = lowercase(file.extension());
+    const bool hidden = file.filename().string().starts_with('.');
+    if (!hidden && (extension == ".npy" || extension == ".npz" || extension == ".pt")) files.push_back(file);
+  }
+  if (files.empty()) throw UserError(folder.string() + ": this folder has no .npy, .npz or .pt file. Check the path.");
+  std::ranges::sort(files);
+  return files;
+}
+
+/// What a name stands for: a file, the files in a folder, or files with commas between them.
+std::vector<fs::path> files_named(const fs::path& name) {
+  std::error_code ignored;
+  if (fs::is_directory(name, ignored)) return files_in(name);
+  if (fs::exists(name, ignored)) return {name};
+  const std::vector<std::string_view> parts = split(name.native(), ',');
+  return fs::exists(parts.front(), ignored) ? std::vector<fs::path>(parts.begin(), parts.end()) : std::vector{name};
+}
+
+std::span<const std::string_view> keys_for(Latents::Role role) {
+  static constexpr auto kZ = std::to_array<std::string_view>({"z", "zs", "latents", "latent"});
+  static constexpr auto kW = std::to_array<std::string_view>({"w", "ws", "dlatents", "latents", "latent"});
+  static constexpr auto kDirection = std::to_array<std::string_view>({"direction", "boundary", "w"});
+  if (role == Latents::Role::kZ) return kZ;
+  if (role == Latents::Role::kW) return kW;
+  return kDirection;
+}
+
+/// How many latents an array of this shape holds, or 0 if it does not suit.
+int64_t count_in(const std::vector<int64_t>& shape, Latents::Role role, int64_t rows, int64_t width) {
+  if (shape.empty() || shape.size() > 3 || shape.back() != width) return 0;
+  if (shape.size() == 1) return 1;
+  if (shape.size() == 2 && role == Latents::Role::kZ) return shape[0];
+  if (const int64_t given = shape.end()[-2]; given != 1 && given != rows) return 0;
+  return shape.size() == 2 ? 1 : shape[0];
+}
+
+}  // namespace
+
+Latents::Latents(const LatentSource& source, Role role, const Outline& model)
+    : role_(role),
+      rows_(role == Role::kZ ? 1 : model.num_ws),
+      width_(role == Role::kZ ? model.mapping.z_dim : model.mapping.w_dim) {
+  if (const auto* array = std::get_if<checkpoint::Array>(&source)) {
+    add({}, *array, model);
+    return;
+  }
+  for (const fs::path& name : std::get<std::vector<fs::path>>(source)) {
+    for (const fs::path& file : files_named(name)) add(file, read_latent_file(file, keys_for(role)), model);
+  }
+}
+
+void Latents::add(const fs::path& file, checkpoint::Array array, const Outline& model) {
+  const std::string name = file.empty() ? "the array" : file.string();
+  const int64_t count = count_in(array.shape, role_, rows_, width_);
+  const int64_t start = parts_.empty() ? 0 : size();
+  if (count == 0) {
+    const std::string wanted = role_ == Role::kZ
+                                   ? concat("z as [", width_, "] or [N, ", width_, "]")
+                                   : concat("w as [", rows_, ", ", width_, "] or [", width_, "], or several as [N, ",
+                                            rows_, ", ", width_, "] or [N, 1, ", width_, "]");
+    throw UserError(concat(name, ": its shape is ", checkpoint::list_text(array.shape), ", but ", model.origin,
+                           " takes ", wanted, ". Use the model that it was made for."));
+  }
+  if (role_ == Role::kDirection && start + count > 1) {
+    throw UserError(concat(name, ": this makes ", start + count, " directions. Save the one that you want alone."));
+  }
+  const std::span<const float> values = array.values();
+  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+    throw UserError(concat(name, ": it holds values that are not finite. Make the latents again."));
+  }
+  if (array.size() < kLargeArray) array = checkpoint::make_array(array.shape, {values.begin(), values.end()});
+  parts_.push_back({file, written_at(file), std::move(array), start, start + count});
+}
+
+const Latents::Part& Latents::part_of(int64_t index) const {
+  return *std::ranges::upper_bound(parts_, index, {}, &Part::end);
+}
+
+std::vector<float> Latents::operator[](int64_t index) const {
+  const Part& part = part_of(index);
+  const int64_t stored = part.array.size() / (part.end - part.start);
+  const std::span<const float> values = part.array.values().subspan((index - part.start) * stored, stored);
+  std::vector<float> latent;
+  while (std::ssize(latent) < rows_ * width_) latent.insert(latent.end(), values.begin(), values.end());
+  return latent;
+}
+
+std::vector<fs::path> Latents::files() const {
+  std::vector<fs::path> files;
+  for (const Part& part : parts_) {
+    if (!part.file.empty()) files.push_back(part.file);
+  }
+  return files;
+}
+
+std::string Latents::digest() const {
+  std::string digests;
+  for (const Part& part : parts_) digests += concat(part.end, digest_of(part.array.values()));
+  return digest_of(digests);
+}
+
+bool Latents::worth_keeping() const {
+  const Part& part = parts_.front();
+  return parts_.size() == 1 && part.array.size() >= kLargeArray && written_at(part.file) == part.written;
+}
+
+}  // namespace gan::pipelines

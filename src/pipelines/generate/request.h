@@ -1,0 +1,53 @@
+// The pictures that a command line, or one line of a jobs file, asks for. Nothing here has met a model yet.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "checkpoint/array.h"
+#include "models/noise_mode.h"
+#include "pipelines/generate/seeds.h"
+
+namespace gan::pipelines {
+
+/// A class drawn from each picture's seed.
+struct RandomClass {};
+
+/// What shapes a picture, apart from its latent.
+struct PictureSettings {
+  double truncation = 1;
+  std::optional<int64_t> truncation_cutoff{};  ///< the rows of w that are truncated; default all
+  std::variant<std::monostate, int64_t, RandomClass> label{};
+  double translate_x = 0, translate_y = 0;        ///< in image widths
+  double rotate = 0;                              ///< in degrees
+  std::optional<models::NoiseMode> noise_mode{};  ///< default kConst
+};
+
+/// Files or folders of latents, or the numbers themselves.
+using LatentSource = std::variant<std::vector<std::filesystem::path>, checkpoint::Array>;
+
+enum class LatentSpace { kZ, kW };
+
+struct GivenLatents {
+  LatentSpace space;
+  LatentSource source;
+};
+
+struct Request {
+  /// Default 0. With `latents`, the first one feeds a random class and random noise, and nothing else.
+  std::optional<Seeds> seeds;
+  std::optional<GivenLatents> latents;
+  std::optional<int64_t> index;  ///< takes only this one of the latents
+  std::optional<LatentSource> direction;
+  std::vector<double> strengths;  ///< a picture for each; default 1
+  std::optional<Seeds> styles;    ///< the rows of w that the direction moves; default all
+  PictureSettings settings;
+};
+
+/// The files and folders that it names.
+std::vector<std::filesystem::path> named_files(const Request& request);
+
+}  // namespace gan::pipelines

@@ -1,0 +1,67 @@
+#include "pipelines/generate/request_checker.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+
+namespace gan::pipelines {
+namespace {
+
+bool has_label(const PictureSettings& settings) { return !std::holds_alternative<std::monostate>(settings.label); }
+
+}  // namespace
+
+void RequestChecker::check(const Request& request) {
+  const PictureSettings& settings = request.settings;
+  const bool given_w = request.latents && request.latents->space == LatentSpace::kW;
+  if (given_w) {
+    note_if(has_label(settings), "--class has no effect with --projected-w.");
+    note_if(settings.truncation != 1, "--truncation has no effect with --projected-w.");
+  } else {
+    check_mapping(settings);
+  }
+  check_edit(request);
+  const bool random = (model_.has_noise && settings.noise_mode == models::NoiseMode::kRandom) ||
+                      (!given_w && model_.mapping.c_dim > 0 && std::holds_alternative<RandomClass>(settings.label));
+  note_if(request.latents && request.seeds && !random,
+          concat("--seeds has no effect with ", given_w ? "--projected-w." : "--z."));
+  note_if(request.latents && request.seeds && random && request.seeds->size() > 1,
+          "Only the first of --seeds counts with latents from a file.");
+  note_if(request.index && !request.latents, "--index has no effect without --projected-w or --z.");
+  note_if(settings.noise_mode && !model_.has_noise, "--noise-mode has no effect: this model adds no noise.");
+  note_if((settings.translate_x != 0 || settings.translate_y != 0 || settings.rotate != 0) && !model_.has_transform,
+          "--translate and --rotate have no effect: they are for StyleGAN3.");
+}
+
+void RequestChecker::check_mapping(const PictureSettings& settings) {
+  const int64_t classes = model_.mapping.c_dim;
+  note_if(classes == 0 && has_label(settings), "--class has no effect: this model has no classes.");
+  const auto* const label = std::get_if<int64_t>(&settings.label);
+  if (classes > 0 && (!has_label(settings) || (label != nullptr && (*label < 0 || *label >= classes)))) {
+    throw UserError(concat(model_.origin, ": this model ", label ? concat("has no class ", *label) : "needs a class",
+                           ". Pass --class with a number from 0 to ", classes - 1, ", or --class random."));
+  }
+  if (settings.truncation != 1 && !model_.has_mean_latent) {
+    throw UserError(concat(model_.origin, ": it has no mapping.w_avg to truncate toward. Leave --truncation out."));
+  }
+}
+
+void RequestChecker::check_edit(const Request& request) {
+  if (request.direction && request.styles) check_styles(model_, *request.styles);
+  note_if(!request.direction && (request.styles || !request.strengths.empty()),
+          "--strength and --styles have no effect without --direction.");
+}
+
+void RequestChecker::note_if(bool idle, const std::string& message) {
+  if (idle && noted_.insert(message).second) log::info(message);
+}
+
+void check_styles(const Outline& model, const Seeds& styles) {
+  if (std::cmp_less(styles.largest(), model.num_ws)) return;
+  throw UserError(concat(model.origin, ": its w has no row ", styles.largest(), ". Pass --styles with rows from 0 to ",
+                         model.num_ws - 1, "."));
+}
+
+}  // namespace gan::pipelines

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "pipelines/generate/outline.h"
+#include "pipelines/generate/request.h"
+
+namespace gan::pipelines {
+
+/// Holds requests against a model.
+class RequestChecker {
+ public:
+  explicit RequestChecker(Outline model) : model_(std::move(model)) {}
+
+  /// Throws a UserError if the model cannot render it. What has no effect is noted in the log, once for all requests.
+  void check(const Request& request);
+
+ private:
+  void check_mapping(const PictureSettings& settings);
+  void check_edit(const Request& request);
+  void note_if(bool idle, const std::string& message);
+
+  Outline model_;
+  std::set<std::string> noted_;
+};
+
+/// Throws a UserError unless the model's w has all these rows.
+void check_styles(const Outline& model, const Seeds& styles);
+
+}  // namespace gan::pipelines

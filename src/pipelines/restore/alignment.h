@@ -1,0 +1,25 @@
+// From a photo to the 512x512 crops that the network takes.
+#pragma once
+
+#include <optional>
+
+#include "imaging/pixels.h"
+
+namespace gan::pipelines::restore {
+
+/// What faces are found in and cut from: the photo, enlarged if a side is under 512.
+struct WorkingPicture {
+  /// Throws a UserError, which names no file, if a narrow photo would become too large.
+  explicit WorkingPicture(const at::Tensor& photo);
+
+  bool can_hold_a_face;  ///< one that is too thin for that is not enlarged
+  double enlargement = 1;
+  at::Tensor original, pixels;  ///< one tensor, unless it was enlarged
+};
+
+/// The move that takes a face with these landmarks to its place in a crop.
+std::optional<imaging::Similarity> alignment(const imaging::FivePoints& landmarks);
+
+at::Tensor cut_crop(const at::Tensor& picture, const imaging::Similarity& to_crop);
+
+}  // namespace gan::pipelines::restore

@@ -1,0 +1,170 @@
+#include "pipelines/restore/restorer.h"
+
+#include <ATen/ops/stack.h>
+
+#include <deque>
+#include <span>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "pipelines/restore/subject.h"
+#include "runtime/memory.h"
+
+namespace gan::pipelines::restore {
+namespace {
+
+struct Entry {
+  std::string origin;
+  Restorer::Done done;
+  int64_t pixels;
+  std::unique_ptr<Subject> subject{};
+  int next_face = 0;
+  std::string error{};
+
+  int faces_left() const { return error.empty() ? subject->faces() - next_face : 0; }
+};
+
+struct Slot {
+  Entry* entry;
+  int face;
+};
+
+std::string cause_and_cure(const std::exception& error) {
+  if (runtime::memory_ran_out(error)) {
+    return concat(runtime::gpu_memory_ran_out(error) ? "out of GPU memory. Use --device cpu"
+                                                     : "out of memory. Close other programs",
+                  ", or try a smaller --upscale, --detection-size or --bg-tile.");
+  }
+  const std::string_view message = error.what();
+  return std::string(message.substr(0, message.find('\n')));
+}
+
+/// What goes wrong in `work` fails that picture alone.
+void attempt(Entry& entry, const std::function<void()>& work) {
+  if (!entry.error.empty()) return;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    entry.error = concat(entry.origin, ": ", cause_and_cure(error));
+  }
+}
+
+}  // namespace
+
+class Restorer::Queue {
+ public:
+  Queue(const Settings& settings, std::shared_ptr<const Networks> networks)
+      : settings_(settings), networks_(std::move(networks)), batch_size_(networks_->batch) {
+    if (!settings.mask.empty()) holes_ = read_holes(settings.mask, target().device);
+  }
+
+  const runtime::Target& target() const { return networks_->target; }
+
+  void add(media::Picture picture, std::string origin, Done done) {
+    Entry& entry =
+        entries_.emplace_back(Entry{std::move(origin), std::move(done), int64_t{picture.width} * picture.height});
+    attempt(entry, [&] {
+      entry.subject = settings_.whole_photos() ? whole_photo(std::move(picture), settings_, *networks_)
+                                               : aligned_face(std::move(picture), settings_, target().device, holes_);
+    });
+    advance(/*to_the_end=*/false);
+  }
+
+  void advance(bool to_the_end) {
+    for (hand_over(); !entries_.empty(); hand_over()) {
+      const std::vector<Slot> batch = next_batch();
+      if (std::ssize(batch) < batch_size_ && !to_the_end && !is_crowded()) return;
+      for (const Slot& slot : batch) ++slot.entry->next_face;
+      run(batch);
+    }
+  }
+
+ private:
+  /// Whether too much is waiting for a batch to fill.
+  bool is_crowded() const {
+    constexpr int64_t kMostPixels = 64 << 20;
+    int64_t pixels = 0;
+    for (const Entry& entry : entries_) pixels += entry.pixels;
+    return pixels > kMostPixels || std::ssize(entries_) >= 2 * batch_size_;
+  }
+
+  std::vector<Slot> next_batch() {
+    std::vector<Slot> batch;
+    for (Entry& entry : entries_) {
+      for (int i = 0; i < entry.faces_left() && std::ssize(batch) < batch_size_; ++i) {
+        batch.push_back({&entry, entry.next_face + i});
+      }
+    }
+    return batch;
+  }
+
+  /// Gives each face's classes, or nothing if the faces are not to be pasted. It can be done again.
+  std::vector<at::Tensor> through_networks(std::span<const Slot> batch) const {
+    std::vector<at::Tensor> faces;
+    for (const auto& [entry, face] : batch) faces.push_back(entry->subject->crop(face));
+    const at::Tensor restored = networks_->restore(at::stack(faces));
+    require_finite(restored, "network");
+    const at::Tensor bytes = imaging::in_type(restored, at::kByte);
+    for (size_t i = 0; i < batch.size(); ++i) faces[i] = batch[i].entry->subject->take(batch[i].face, bytes[i]);
+    if (!settings_.whole_photos()) return {};
+    const at::Tensor classes = networks_->parse(at::stack(faces));
+    require_finite(classes, "parser");
+    return classes.unbind();
+  }
+
+  void run(std::span<const Slot> batch) {
+    std::vector<at::Tensor> classes;
+    if (batch.size() == 1) {
+      attempt(*batch[0].entry, [&] { classes = through_networks(batch); });
+    } else {
+      try {
+        classes = through_networks(batch);
+      } catch (const std::exception& error) {
+        if (runtime::memory_ran_out(error)) batch_size_ = std::min(batch_size_, (std::ssize(batch) + 1) / 2);
+        // Halves need less memory, and in the end they show which face is at fault.
+        run(batch.first(batch.size() / 2));
+        run(batch.subspan(batch.size() / 2));
+      }
+    }
+    for (size_t i = 0; i < classes.size(); ++i) {
+      attempt(*batch[i].entry, [&] { batch[i].entry->subject->paste(batch[i].face, classes[i]); });
+    }
+  }
+
+  void hand_over() {
+    while (!entries_.empty() && entries_.front().faces_left() == 0) {
+      Entry entry = std::move(entries_.front());
+      entries_.pop_front();
+      Outcome outcome;
+      attempt(entry, [&] { outcome = entry.subject->finish(); });
+      outcome.error = entry.error;
+      entry.subject.reset();
+      entry.done(std::move(outcome));
+    }
+  }
+
+  const Settings& settings_;
+  std::shared_ptr<const Networks> networks_;
+  int64_t batch_size_;  ///< it falls when a batch does not fit
+  at::Tensor holes_;
+  std::deque<Entry> entries_;
+};
+
+Restorer::Restorer(const Settings& settings, std::shared_ptr<const Networks> networks)
+    : queue_(std::make_unique<Queue>(settings, std::move(networks))) {}
+
+Restorer::~Restorer() = default;
+
+void Restorer::add(media::Picture picture, std::string origin, Done done) {
+  queue_->add(std::move(picture), std::move(origin), std::move(done));
+}
+
+void Restorer::finish() { queue_->advance(/*to_the_end=*/true); }
+
+int Restorer::spare_threads() const {
+  constexpr int kMost = 8;  // Each holds a whole picture.
+  const runtime::Target& target = queue_->target();
+  return target.device.is_cpu() ? 1 : std::clamp(target.threads / 2, 1, kMost);
+}
+
+}  // namespace gan::pipelines::restore

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "pipelines/restore/job.h"
+
+namespace gan::pipelines::restore {
+
+/// Takes pictures one by one, and runs their faces through the networks in batches that may span pictures. Only a few
+/// pictures wait at a time. One that fails gets an Outcome with an error, and the others go on.
+class Restorer {
+ public:
+  using Done = std::function<void(Outcome)>;
+
+  /// `settings` must outlive it.
+  Restorer(const Settings& settings, std::shared_ptr<const Networks> networks);
+  ~Restorer();
+  Restorer(const Restorer&) = delete;
+  Restorer& operator=(const Restorer&) = delete;
+
+  /// `done` is called in the order of the pictures, from this call or a later one. Errors start with `origin`.
+  void add(media::Picture picture, std::string origin, Done done);
+
+  /// Completes every picture.
+  void finish();
+
+  /// How many threads the rest of the job may keep busy with reading or writing.
+  int spare_threads() const;
+
+ private:
+  class Queue;
+  std::unique_ptr<Queue> queue_;
+};
+
+}  // namespace gan::pipelines::restore

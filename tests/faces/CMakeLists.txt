@@ -1,7 +1,0 @@
-gan_test(faces
-  SOURCES geometry_test.cpp inputs_test.cpp photos_test.cpp stand_ins.cpp video_test.cpp
-  LIBRARIES gan_containers gan_faces nlohmann_json::nlohmann_json)
-
-gan_test(face_networks
-  SOURCES float16_test.cpp networks_test.cpp real_networks_test.cpp
-  LIBRARIES gan_faces gan_models gan_test_recipes gan_weights_convert nlohmann_json::nlohmann_json)

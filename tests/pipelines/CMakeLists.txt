@@ -1,4 +1,0 @@
-gan_test(pipelines
-  SOURCES main.cpp damage_test.cpp delivery_test.cpp golden_test.cpp images_test.cpp latents_test.cpp loop_test.cpp
-    memory_test.cpp mix_test.cpp renderer_test.cpp stylegan2_test.cpp video_test.cpp worker_pool_test.cpp
-  LIBRARIES gan_pipelines gan_rendering gan_runtime gan_test_pictures gan_test_recipes)

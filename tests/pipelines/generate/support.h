@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/text.h"
+#include "hub/network.h"
+#include "pipelines/generate/renderer.h"
+#include "pipelines/generate/request_checker.h"
+#include "tests/support/devices.h"
+#include "tests/support/files.h"
+#include "tests/support/picture.h"
+
+namespace gan::test {
+
+using Bytes8 = std::vector<uint8_t>;
+
+inline runtime::Options options_on(c10::Device device, runtime::Precision precision = runtime::Precision::kFp32) {
+  runtime::Options options;
+  options.device = device.is_cpu() ? runtime::DeviceKind::kCpu : runtime::DeviceKind::kCuda;
+  options.precision = precision;
+  return options;
+}
+
+inline weights::StyleGan3Model open_stylegan3(const std::string& network) {
+  return std::get<weights::StyleGan3Model>(hub::open_network(network));
+}
+
+/// Replaces element i by change(i, value).
+inline void edit(checkpoint::Array& array, const std::function<double(int64_t, double)>& change) {
+  std::vector<float> values(array.size());
+  for (int64_t i = 0; i < array.size(); ++i) values[i] = static_cast<float>(change(i, array.data.get()[i]));
+  array = checkpoint::make_array(array.shape, values);
+}
+
+/// Each seed's pixels; none for a picture that failed.
+inline std::vector<Bytes8> render(const weights::GeneratorModel& model, const std::string& seeds,
+                                  const runtime::Options& options, const pipelines::PictureSettings& settings = {},
+                                  std::optional<int64_t> planned_pictures = std::nullopt) {
+  const pipelines::Seeds list(seeds);
+  std::vector<Bytes8> pictures;
+  const auto keep = [&](const pipelines::Rendered& picture) {
+    pictures.push_back(picture.pixels.defined() ? picture.view().copy().samples : Bytes8());
+  };
+  pipelines::Request request;
+  request.settings = settings;
+  pipelines::RequestChecker(pipelines::Outline(model)).check(request);
+  int64_t next = 0;
+  pipelines::Renderer(model, options, {planned_pictures.value_or(list.size()), false, settings.noise_mode})
+      .render([&](bool) -> std::optional<pipelines::Task> {
+        if (next == list.size()) return std::nullopt;
+        return pipelines::Task{pipelines::Shot{list[next++], settings}, keep};
+      });
+  return pictures;
+}
+
+/// Within 1 level in fp32. By default, at least 52 dB and within 3 levels.
+inline void expect_accurate(const Bytes8& actual, const Bytes8& expected, runtime::Precision precision) {
+  const Difference difference = compare(actual, expected);
+  EXPECT_LE(difference.worst, precision == runtime::Precision::kFp32 ? 1 : 3);
+  EXPECT_GE(difference.psnr, 52);
+  // `--gtest_output=json` keeps these for docs/performance.md.
+  static int count = 0;
+  testing::Test::RecordProperty(concat(precision == runtime::Precision::kFp32 ? "fp32_" : "auto_", count++),
+                                concat(difference.psnr, " dB, worst ", difference.worst));
+}
+
+}  // namespace gan::test

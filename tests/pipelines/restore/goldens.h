@@ -1,0 +1,64 @@
+// What the original CodeFormer made of random weights and drawn pictures, as tensors.
+#pragma once
+
+#include <ATen/ops/from_blob.h>
+
+#include <map>
+
+#include "checkpoint/safetensors.h"
+#include "media/read_picture.h"
+#include "pipelines/restore/networks.h"
+#include "tests/support/devices.h"
+#include "tests/support/files.h"
+
+namespace gan::test {
+
+/// In the checkout or, for those of colorization and inpainting, in the folder of outside references.
+inline std::filesystem::path golden_path(const std::string& name) {
+  const std::filesystem::path ours = source_path("tests/data/codeformer/" + name);
+  return std::filesystem::exists(ours) ? ours : shared_path("reference/codeformer/" + name);
+}
+
+/// All in float32.
+inline std::map<std::string, at::Tensor> read_goldens(const std::string& name) {
+  std::map<std::string, at::Tensor> tensors;
+  for (const auto& [key, array] : checkpoint::read_safetensors(golden_path(name + ".safetensors"))) {
+    tensors[key] = at::from_blob(const_cast<float*>(array.data.get()), array.shape, at::kFloat).clone();
+  }
+  return tensors;
+}
+
+/// [height, width, channels], in bytes or, for 16 bits, int32.
+inline at::Tensor pixels_of(media::Picture picture) {
+  const at::Tensor view = at::from_blob(picture.samples.data(), {picture.height, picture.width, picture.channels},
+                                        picture.depth == 16 ? at::kUInt16 : at::kByte);
+  return picture.depth == 16 ? view.to(at::kInt) : view.clone();
+}
+
+inline at::Tensor read_pixels(const std::filesystem::path& path) { return pixels_of(media::read_picture(path)); }
+
+inline at::Tensor golden_picture(const std::string& name, at::Device device = at::kCPU) {
+  return read_pixels(golden_path(name + ".png")).to(device);
+}
+
+/// Rows and columns 0, 7, 14 and so on, where the rows are axis `rows`.
+inline at::Tensor every_seventh(const at::Tensor& x, int64_t rows = 0) {
+  return x.slice(rows, 0, std::nullopt, 7).slice(rows + 1, 0, std::nullopt, 7);
+}
+
+/// No value differs by more than `worst`, and their mean difference is at most `mean`.
+inline testing::AssertionResult within(const at::Tensor& actual, const at::Tensor& expected, double worst,
+                                       std::optional<double> mean = std::nullopt) {
+  if (actual.sizes() != expected.sizes()) {
+    return testing::AssertionFailure() << "shape " << actual.sizes() << " is not " << expected.sizes();
+  }
+  const at::Tensor miss = actual.cpu().to(at::kDouble).sub(expected.cpu().to(at::kDouble)).abs();
+  const auto largest = miss.max().item<double>();
+  const auto average = miss.mean().item<double>();
+  return testing::AssertionResult(largest <= worst && average <= mean.value_or(worst))
+         << "the largest difference is " << largest << " and the mean " << average;
+}
+
+inline pipelines::restore::Networks no_networks(at::Device device) { return {{device, "test", at::kFloat, 2}}; }
+
+}  // namespace gan::test

@@ -1,0 +1,156 @@
+// Whole jobs, with the networks loaded from files.
+#include <ATen/ops/tensor.h>
+#include <nlohmann/json.hpp>
+
+#include "pipelines/restore/alignment.h"
+#include "pipelines/restore/benchmark.h"
+#include "pipelines/restore/detection.h"
+#include "tests/pipelines/restore/goldens.h"
+#include "tests/support/recipe.h"
+
+namespace gan::pipelines::restore {
+namespace {
+
+using test::every_seventh;
+using test::golden_path;
+using test::read_pixels;
+using test::within;
+
+at::Tensor coordinates(const std::vector<imaging::Point>& points) {
+  std::vector<double> numbers;
+  for (const imaging::Point& point : points) numbers.insert(numbers.end(), {point.real(), point.imag()});
+  return at::tensor(numbers);
+}
+
+at::Tensor box_of(const Detection& face) { return coordinates({face.top_left, face.bottom_right}); }
+at::Tensor landmarks_of(const Detection& face) { return coordinates({face.landmarks.begin(), face.landmarks.end()}); }
+
+class RealNetworks : public test::OnDevice {
+ protected:
+  RealNetworks() {
+    job_.weights_dir = folder_.path();
+    job_.output = folder_ / "out";
+    job_.settings.mobile_detector = true;
+    job_.runtime.device = on_cpu() ? runtime::DeviceKind::kCpu : runtime::DeviceKind::kCuda;
+    job_.runtime.precision = runtime::Precision::kFp32;
+  }
+
+  void provide(const std::string& recipe, const std::string& stem) const {
+    checkpoint::write_safetensors(folder_ / (stem + ".safetensors"),
+                                  test::expand_recipe(golden_path(recipe + ".json")));
+  }
+
+  void provide_trained_detector() {
+    std::filesystem::create_symlink(
+        std::filesystem::absolute(test::shared_path("real/retinaface/mobilenet0.25_Final.pth")),
+        folder_ / "detection_mobilenet0.25_Final.pth");
+    job_.settings.detect_only = true;
+  }
+
+  Result run_on(const std::filesystem::path& input) {
+    job_.input = input;
+    Result last;
+    EXPECT_EQ(run(job_, {{}, [&](const Result& result) { last = result; }}), 0) << last.error;
+    return last;
+  }
+
+  test::TempDir folder_;
+  Job job_;
+};
+
+TEST_P(RealNetworks, RestoresAnAlignedFace) {
+  provide("restoration", "codeformer");
+  job_.settings.aligned = true;
+  EXPECT_TRUE(
+      within(read_pixels(run_on(golden_path("face.png")).output), test::golden_picture("restoration_result"), 1, 0.01));
+}
+
+TEST_P(RealNetworks, Inpaints) {
+  GAN_SKIP_WITHOUT_SHARED();
+  provide("inpainting", "codeformer_inpainting");
+  job_.settings.task = Task::kInpaint;
+  EXPECT_TRUE(within(read_pixels(run_on(golden_path("face_masked.png")).output),
+                     test::golden_picture("inpainting_result"), 1, 0.01));
+}
+
+// The input is the original's working picture, so that our result has the size of its result.
+TEST_P(RealNetworks, RestoresAWholePhoto) {
+  provide("photo_detector", "detection_mobilenet0.25_Final");
+  provide("restoration", "codeformer");
+  provide("parsenet", "parsing_parsenet");
+  job_.runtime.batch = 2;
+  const Result result = run_on(golden_path("geometry_working.png"));
+  auto goldens = test::read_goldens("photo");
+  ASSERT_EQ(result.faces.size(), 2);
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_TRUE(within(box_of(result.faces[i]), goldens["boxes"][i], 0.1));
+    EXPECT_TRUE(within(landmarks_of(result.faces[i]), goldens["landmarks"][i].flatten(), 0.1));
+    const imaging::Similarity fit = *alignment(result.faces[i].landmarks);
+    EXPECT_TRUE(within(coordinates({fit.factor, fit.factor * imaging::Point(0, 1), fit.shift}),
+                       goldens["matrices"][i].t().flatten(), 0.1));
+    const std::string name = "geometry_working_0" + std::to_string(i) + ".png";
+    EXPECT_TRUE(
+        within(every_seventh(read_pixels(job_.output / "cropped_faces" / name)), goldens["crops"][i], 255, 0.3));
+    EXPECT_TRUE(
+        within(every_seventh(read_pixels(job_.output / "restored_faces" / name)), goldens["restored"][i], 255, 3));
+  }
+  EXPECT_TRUE(within(every_seventh(read_pixels(result.output)), goldens["final"], 255, 3));
+}
+
+TEST_P(RealNetworks, TheTrainedDetectorFindsWhatTheOriginalDoes) {
+  GAN_SKIP_WITHOUT_SHARED();
+  provide_trained_detector();
+  const auto photos = nlohmann::json::parse(test::read_bytes(test::shared_path("real/faces/detections.json")));
+  ASSERT_EQ(photos.size(), 2);
+  for (const auto& [name, expected] : photos.items()) {
+    const std::vector<Detection> faces = run_on(test::shared_path("real/faces/" + name)).faces;
+    ASSERT_EQ(faces.size(), expected.size()) << name;
+    for (size_t i = 0; i < faces.size(); ++i) {
+      EXPECT_TRUE(within(box_of(faces[i]), at::tensor(expected[i]["box"].get<std::vector<double>>()), 1));
+      EXPECT_TRUE(within(landmarks_of(faces[i]), at::tensor(expected[i]["landmarks"].get<std::vector<double>>()), 1));
+      EXPECT_NEAR(faces[i].score, expected[i]["score"].get<double>(), 1e-3);
+    }
+  }
+}
+
+TEST_P(RealNetworks, TilesFindTheFacesOfTheWholePicture) {
+  GAN_SKIP_WITHOUT_SHARED();
+  provide_trained_detector();
+  const auto networks = load_networks(job_);
+  const at::Tensor photo =
+      read_pixels(test::shared_path("real/faces/solvay_1927.jpg")).to(device()).expand({-1, -1, 3});
+  const std::vector<Detection> whole = detect(*networks, photo, 0.8, photo.numel());
+  const std::vector<Detection> tiled = detect(*networks, photo, 0.8);
+  ASSERT_EQ(whole.size(), 29);
+  ASSERT_EQ(tiled.size(), whole.size());
+  for (const Detection& face : whole) {
+    EXPECT_TRUE(std::ranges::any_of(
+        tiled, [&](const Detection& other) -> bool { return within(landmarks_of(other), landmarks_of(face), 1); }));
+  }
+}
+
+TEST_P(RealNetworks, TheBenchmarkReportsEveryBlockAndKeepsNoFiles) {
+  if (on_cpu()) GTEST_SKIP() << "it takes five passes of the network";
+  provide("restoration", "codeformer");
+  job_.settings.aligned = true;
+  job_.input = golden_path("face.png");
+  job_.runtime.batch = 1;
+  const BenchmarkReport report = benchmark(job_, {.iterations = 1, .layers = true});
+  EXPECT_FALSE(std::filesystem::exists(job_.output));
+  ASSERT_TRUE(report.layers);
+  EXPECT_EQ(report.layers->steps.size(), 24 + 1 + 24 + 4);
+  double gflop = 0;
+  for (const StepTime& step : report.layers->steps) gflop += step.gflop;
+  EXPECT_NEAR(gflop, 740, 10);
+}
+
+TEST_P(RealNetworks, RefusesAnotherNetworkUnderTheName) {
+  provide("photo_detector", "codeformer");
+  job_.settings.aligned = true;
+  EXPECT_THAT([&] { load_networks(job_); }, test::FailsWith("codeformer.safetensors: this is RetinaFace mobile0.25",
+                                                            "not CodeFormer for restoration"));
+}
+GAN_ON_EACH_DEVICE(RealNetworks);
+
+}  // namespace
+}  // namespace gan::pipelines::restore

@@ -1,0 +1,135 @@
+#include "tests/pipelines/restore/stand_ins.h"
+
+#include <ATen/ops/tensor.h>
+
+#include <algorithm>
+#include <random>
+
+#include "base/files.h"
+#include "tests/pipelines/restore/goldens.h"
+
+namespace gan::test {
+namespace {
+
+namespace fs = std::filesystem;
+using imaging::Point;
+using pipelines::restore::Result;
+
+/// Says "a face" in the anchor of 16 pixels that is nearest each spot.
+at::Tensor anchors_for(const at::Tensor& pictures, const std::vector<Point>& spots, double eye_distance) {
+  const double width = pictures.size(2);
+  const double height = pictures.size(1);
+  const auto cells = [](double side) { return static_cast<int64_t>(std::ceil(side / 8)); };
+  at::Tensor rows = pictures.new_zeros({1, 2 * cells(width) * cells(height), 15}, at::kFloat);
+  if (pictures.max().item<double>() == 0) return rows;
+  const double eyes = eye_distance * std::min(width, height);
+  for (double score = 1; const Point& spot : spots) {
+    const Point centre(spot.real() * width, spot.imag() * height);
+    const Point cell(std::floor(centre.real() / 8), std::floor(centre.imag() / 8));
+    std::vector<double> values;
+    const auto add = [&](Point in_eye_distances) {
+      const Point value = (centre + eyes * in_eye_distances - (cell + Point(0.5, 0.5)) * 8.0) / 1.6;
+      values.insert(values.end(), {value.real(), value.imag()});
+    };
+    add(0);
+    values.insert(values.end(), {5 * std::log(eyes / 8), 5 * std::log(eyes / 8), score -= 1e-3});
+    for (const Point landmark : {Point(-0.5, -0.13), {0.5, -0.13}, {0, 0.46}, {-0.44, 0.92}, {0.45, 0.92}})
+      add(landmark);
+    rows[0][2 * static_cast<int64_t>(cell.imag() * cells(width) + cell.real())].copy_(at::tensor(values));
+  }
+  return rows;
+}
+
+at::Tensor restored(const at::Tensor& crops, Restoration restoration) {
+  at::Tensor faces = crops.to(at::kFloat);
+  if (restoration != Restoration::kCopy) faces.copy_(at::tensor(at::ArrayRef(kPaintColour)));
+  if (restoration == Restoration::kShades) faces.slice(1, 250, 262).slice(2, 250, 262).fill_(255);
+  return faces;
+}
+
+}  // namespace
+
+media::Picture grain(int width, int height, int channels, int depth) {
+  media::Picture picture{width, height, channels, depth,
+                         std::vector<uint8_t>(size_t{1} * width * height * channels * depth / 8)};
+  std::minstd_rand random(1);
+  for (uint8_t& byte : picture.samples) byte = 32 + random() % 192;
+  return picture;
+}
+
+media::Picture flat(int width, int height, int channels, uint8_t value) {
+  return {width, height, channels, 8, std::vector(size_t{1} * width * height * channels, value)};
+}
+
+std::vector<int> pixel(const media::Picture& picture, int x, int y) {
+  const at::Tensor samples = pixels_of(picture)[y][x].to(at::kInt);
+  return {samples.const_data_ptr<int>(), samples.const_data_ptr<int>() + picture.channels};
+}
+
+StandIns::StandIns() {
+  job_.input = folder_ / "in";
+  job_.output = folder_ / "out";
+  job_.settings.upscale = 1;
+}
+
+fs::path StandIns::give(const std::string& name, const media::Picture& picture) const {
+  using enum media::Format;
+  fs::path path = folder_ / "in" / name;
+  make_folder(path.parent_path());
+  const std::map<fs::path, media::Format> formats{
+      {".png", kPng}, {".jpg", kJpeg}, {".JPEG", kJpeg}, {".webp", kWebp}, {".tiff", kTiff}};
+  media::write_picture(path, picture, formats.at(path.extension()));
+  return path;
+}
+
+pipelines::restore::NetworkLoader StandIns::loader() {
+  auto networks = std::make_shared<pipelines::restore::Networks>(no_networks(device_));
+  networks->batch = batch_;
+  networks->detect = [this](const at::Tensor& pictures) {
+    searched_.push_back({pictures.size(2), pictures.size(1)});
+    return anchors_for(pictures, spots_, eye_distance_);
+  };
+  networks->restore = [this](const at::Tensor& crops) {
+    batches_.push_back(crops.size(0));
+    if (crops.size(0) > largest_batch_) throw std::bad_alloc();
+    const at::Tensor white =
+        crops.slice(1, 256, 257).slice(2, 256, 257).eq(255).logical_and(crops.new_full({}, fail_on_white_));
+    return restored(crops, restoration_).masked_fill(white, NAN);
+  };
+  networks->parse = [](const at::Tensor& faces) { return faces.new_ones({faces.size(0), 512, 512}, at::kFloat); };
+  networks->upsample = [](const at::Tensor& tiles) {
+    if (tiles.size(1) % 2 != 0 || tiles.size(2) % 2 != 0) throw std::invalid_argument("an odd side");
+    return tiles.repeat_interleave(2, 1).repeat_interleave(2, 2);
+  };
+  return [this, networks](const pipelines::restore::Job&) {
+    ++loads_;
+    return networks;
+  };
+}
+
+std::vector<Result> StandIns::run(int64_t failures) {
+  std::vector<Result> results;
+  const auto keep = [&](const Result& result) {
+    results.push_back(result);
+    if (on_result_) on_result_(result);
+  };
+  EXPECT_EQ(pipelines::restore::run(job_, {{}, keep}, loader()), failures)
+      << (results.empty() ? "" : results.back().error);
+  std::ranges::stable_sort(results, {}, &Result::input);
+  return results;
+}
+
+media::Picture StandIns::result_of(const media::Picture& picture) {
+  job_.input = give("photo.png", picture);
+  return media::read_picture(run().at(0).output);
+}
+
+std::set<std::string> StandIns::written() const {
+  std::set<std::string> names;
+  for (const auto& entry : fs::recursive_directory_iterator(job_.output)) {
+    if (entry.is_regular_file()) names.insert(entry.path().lexically_relative(job_.output));
+  }
+  return names;
+}
+
+}  // namespace gan::test

@@ -1,0 +1,65 @@
+#include "media/video.h"
+
+#include "tests/pipelines/restore/stand_ins.h"
+
+namespace gan::test {
+namespace {
+
+using testing::ElementsAre;
+
+class Videos : public StandIns {
+ protected:
+  void SetUp() override {
+    job_.input = folder_ / "old film.mp4";
+    job_.settings.gray = pipelines::restore::Gray::kOff;
+    job_.settings.detection_size = 64;
+    try {
+      media::VideoWriter writer(job_.input, {64, 48, "25"});
+      for (const int level : kLevels) writer.write(flat(64, 48, 3, level));
+      writer.finish();
+    } catch (const UserError& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  static constexpr std::array kLevels{40, 0, 120, 255, 200};
+};
+
+TEST_F(Videos, EveryFrameIsRestoredInOrderAndNoneIsSaved) {
+  batch_ = 3;
+  job_.settings.upscale = 2;
+  job_.suffix = "new";
+  const auto results = run();
+  EXPECT_THAT(written(), ElementsAre("old film_new.mp4"));
+  ASSERT_EQ(results.size(), kLevels.size());
+  media::VideoReader reader(results.back().output);
+  EXPECT_EQ(reader.frame_rate(), "25/1");
+  for (size_t i = 0; i < kLevels.size(); ++i) {
+    const media::Picture frame = reader.next().value();
+    EXPECT_EQ(results[i].frame, i);
+    EXPECT_NEAR(pixel(frame, 127, 95)[0], kLevels[i], 6);
+    EXPECT_NEAR(pixel(frame, 64, 48)[0], kLevels[i] == 0 ? 0 : kPaintColour[0], 20);
+  }
+  EXPECT_FALSE(reader.next());
+}
+
+TEST_F(Videos, FramesAreSavedWhenAsked) {
+  job_.save_frames = job_.settings.aligned = true;
+  job_.frame_rate = "12.5";
+  EXPECT_EQ(media::VideoReader(run().at(0).output).frame_rate(), "25/2");
+  EXPECT_THAT(written(), testing::AllOf(testing::SizeIs(6), testing::Contains("restored_faces/000004.png")));
+}
+
+TEST_F(Videos, AFrameThatFailsLeavesNoVideo) {
+  fail_on_white_ = true;
+  EXPECT_THAT([&] { run(); }, FailsWith("old film.mp4, frame 3: the network gave values that are not finite"));
+  EXPECT_THAT(written(), ElementsAre());
+}
+
+TEST_F(Videos, TheSourceIsNeverReplaced) {
+  job_.output = folder_.path();
+  EXPECT_THAT([&] { run(); }, FailsWith("old film.mp4: this is an input"));
+}
+
+}  // namespace
+}  // namespace gan::test
