@@ -10,8 +10,8 @@
 namespace gan::convert {
 
 /// What a pickled module recorded about itself: its attributes, and failing those its constructor's arguments.
-/// Each getter gives nothing for a key that is absent, as all are in a state dict, and throws a ContentError for a
-/// value of the wrong kind.
+/// Each getter returns std::nullopt for a key that is absent, as all are in a state dict, and throws a ContentError for
+/// a value of the wrong kind.
 class Attributes {
  public:
   /// `dict` may be null. The checkpoint must outlive this object.
@@ -24,7 +24,7 @@ class Attributes {
   std::optional<std::vector<int64_t>> integers(const char* key, size_t count) const;
   /// The side of a size that is given as one number, or as [width, height].
   std::optional<int64_t> side(const char* key) const;
-  /// `conv_clamp`, which is None for no clamp, or else `assumed`.
+  /// Reads `conv_clamp`: std::nullopt if it is None, which means no clamp, and `assumed` if it is absent.
   std::optional<double> clamp(std::optional<double> assumed) const;
 
  private:

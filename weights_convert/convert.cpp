@@ -96,7 +96,7 @@ void override_with(const Settings& settings, auto& generator) {
   });
 }
 
-/// Only what an earlier conversion wrote may be replaced.
+/// Throws if saving into `outdir` would replace the input, or a file that no earlier conversion wrote.
 void protect_other_files(const fs::path& input, const fs::path& outdir) {
   const fs::path tensors = outdir / kTensorsName;
   if (same_file(input, tensors) || same_file(input, outdir / kJsonName)) {

@@ -1,4 +1,4 @@
-// Other people's checkpoints as our model. Nothing in a file is ever run, and every failure is a UserError.
+// Converts other projects' checkpoints to our models. Nothing in a file is ever run, and every failure is a UserError.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +10,7 @@
 
 namespace gan::convert {
 
-/// `--set KEY=VALUE`: what a bare state dict cannot say. An override also wins over what a file does say.
+/// `--set KEY=VALUE`: hyper-parameters that a state dict lacks. An override also wins over a recorded value.
 using Overrides = std::map<std::string, std::string>;
 
 /// Throws a UsageError for an unknown key or a bad value.
@@ -20,7 +20,7 @@ void check_overrides(const Overrides& overrides);
 /// network's bytes and hashes nothing. The tensors match the architecture and are finite.
 weights::AnyModel open_any_model(const std::filesystem::path& path, const Overrides& overrides = {});
 
-/// Throws if it is another kind of model.
+/// Returns `model` as a StyleGAN generator. Throws if it is a face network.
 weights::GeneratorModel as_generator(weights::AnyModel model);
 
 /// Opens a model that must be a generator.

@@ -15,7 +15,7 @@ struct Telltale {
   std::string_view family, part_of_name;
 };
 
-/// In order: StyleGAN1 was also grown progressively.
+/// Tensor names that mark an unsupported family. The order matters, since StyleGAN1 was also grown progressively.
 constexpr auto kOtherFamilies = std::to_array<Telltale>({
     {"EG3D", "backbone.synthesis."},
     {"StyleGAN-XL", "mapping.embed_proj."},

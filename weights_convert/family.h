@@ -8,13 +8,14 @@
 
 namespace gan::convert {
 
-/// CodeFormer for inpainting has the names of that for colorization.
+/// The face network that has these tensor names, if any. CodeFormer for inpainting has the same names as that for
+/// colorization, so it is reported as kColorization.
 std::optional<weights::FaceNetwork> which_face_network(const Network& network);
 
-/// The last three are StyleGAN2.
+/// The code base that saved a generator. kNvidia, kTensorFlow and kRosinality are all StyleGAN2.
 enum class Dialect { kStyleGan3, kNvidia, kTensorFlow, kRosinality };
 
-/// Throws a ContentError for any other network, which names its family if that is known.
+/// The generator's dialect. For any other network, throws a ContentError that names its family if that is known.
 Dialect which_generator(const Network& network);
 
 }  // namespace gan::convert

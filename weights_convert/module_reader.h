@@ -12,11 +12,11 @@
 
 namespace gan::convert {
 
-// As NVIDIA's trainers set them.
+// The values that NVIDIA's training scripts set.
 inline constexpr double kUsualLrMultiplier = 0.01;
 inline constexpr double kUsualConvClamp = 256;
 
-/// Throws a ContentError unless the tensor has that many axes, and elements.
+/// Throws a ContentError unless the tensor has that many axes, none of them empty.
 void require_axes(const std::string& name, const std::vector<int64_t>& shape, size_t axes);
 
 /// Reads the modules that both StyleGAN families have, under NVIDIA's names: sizes from the tensors' shapes, and the
@@ -32,9 +32,10 @@ class ModuleReader {
   const std::vector<int64_t>& shape(const std::string& tensor, size_t axes) const;
   Attributes attributes(const std::string& module) const;
 
-  /// The arguments stand in for attributes that are absent.
+  /// Reads the mapping network. The arguments are the defaults for attributes that the file lacks.
   weights::Mapping read_mapping(double lr_multiplier, const std::string& activation) const;
-  /// The architectures have no room for an affine layer of any other kind.
+  /// Throws unless `parent`'s affine layer is linear with the usual gains: the architectures can describe no other
+  /// kind.
   void require_plain_affine(const std::string& parent) const;
 
  private:

@@ -17,12 +17,12 @@ using checkpoint::Value;
 
 constexpr size_t kMaxEntries = 20'000;
 
-/// In order of preference: averaged weights come before those that were being trained.
+/// The keys that may wrap a network, in order of preference: EMA weights come before the training weights.
 constexpr auto kWrappers = std::to_array<std::string_view>(
     {"params_ema", "params", "g_ema", "G_ema", "state_dict", "model", "generator", "g", "G"});
 constexpr auto kPrefixes = std::to_array<std::string_view>({"module.", "_orig_mod."});
 
-/// NVIDIA's modules are persistence records. Others are plain objects with the same state.
+/// A pickled module's attributes. NVIDIA's modules keep them in a persistence record, and others in their plain state.
 const Value& attributes_of(const Value& module) {
   const bool is_record = module.made_by("torch_utils", "_reconstruct_persistent_obj");
   return is_record ? module.argument(0).entry("state") : module.state();
@@ -58,7 +58,8 @@ std::string without_prefixes(std::string_view name) {
   return std::string(name);
 }
 
-/// Modules may be shared or hold themselves, so every step counts towards a limit.
+/// Collects a network's tensors by name. Modules may be shared or hold themselves, so every step counts towards a
+/// limit.
 class Collector {
  public:
   explicit Collector(Network& network) : network_(&network) {}

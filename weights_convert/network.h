@@ -9,7 +9,7 @@
 
 namespace gan::convert {
 
-/// How a message about a network that is nearly StyleGAN2 or StyleGAN3 ends.
+/// The end of an error message about a network that is nearly StyleGAN2 or StyleGAN3.
 inline constexpr std::string_view kForkOrDamage =
     "The file is damaged, or comes from a fork that changed the network: use a plain StyleGAN2 or StyleGAN3 "
     "checkpoint.";

@@ -15,13 +15,13 @@ struct Settings {
   std::optional<double> output_scale;
   std::optional<double> lr_multiplier;
   std::optional<double> first_cutoff;
-  std::optional<int64_t> lrelu_upsampling;  ///< decides how a state dict's filters are read, so is not applied after
+  std::optional<int64_t> lrelu_upsampling;  ///< used only while a state dict's filters are read
 };
 
 /// Throws a UsageError for an unknown key or a bad value.
 Settings parse_overrides(const Overrides& overrides);
 
-/// Warns of a setting that has no effect on this architecture.
+/// Applies the overrides, and warns of any that has no effect on this architecture.
 void apply_settings(const Settings& settings, weights::StyleGan3Architecture& architecture);
 void apply_settings(const Settings& settings, weights::StyleGan2Architecture& architecture);
 

@@ -21,10 +21,10 @@ constexpr double kUsualBandwidth = 2;
 constexpr int64_t kUsualLreluUpsampling = 2;
 constexpr int64_t kUsualFilterSize = 6;
 
-/// Whatever was set last before saving, and no part of the model.
+/// The input transform is skipped: it holds whatever was set last before saving, and is no part of the model.
 constexpr std::string_view kTransform = "synthesis.input.transform";
 
-/// The 52 of "L3_52_512".
+/// The output size in a layer's name, such as the 52 of "L3_52_512".
 int64_t size_in_name(std::string_view name) {
   const std::string_view digits = name.substr(name.find('_') + 1);
   int32_t size = 0;
@@ -50,7 +50,7 @@ class ArchitectureReader : ModuleReader {
   }
 
  private:
-  /// Such as "L3_52_512" for 3, if there is such a layer.
+  /// The name of layer `index`, such as "L3_52_512" for 3, if there is such a layer.
   std::optional<std::string> layer_name(size_t index) const {
     const std::string_view scope = "synthesis.";
     const std::string start = concat(scope, "L", index, "_");
@@ -131,8 +131,8 @@ class ArchitectureReader : ModuleReader {
   int64_t lrelu_upsampling_;
 };
 
-/// A layer's maps are its sampling rate and a margin, which is the same until the last two layers drop it. That shows
-/// whether the factors that were worked out from a state dict's filters are the real ones.
+/// A feature map's size is its sampling rate plus a margin, which is the same until the last two layers drop it. That
+/// shows whether the factors that were worked out from a state dict's filters are the real ones.
 void check_margins(const weights::StyleGan3Architecture& architecture) {
   double rate = architecture.input.sampling_rate;
   const double margins = architecture.input.size - rate;
@@ -145,7 +145,7 @@ void check_margins(const weights::StyleGan3Architecture& architecture) {
   }
 }
 
-/// Twice the oversampling and twice the filter size make filters of one length.
+/// Warns if a state dict's filter length is ambiguous: doubling lrelu_upsampling or filter_size gives the same length.
 void warn_of_unusual_filters(const StyleGan3Layer& layer) {
   if (layer.down_taps == kUsualLreluUpsampling * kUsualFilterSize) return;
   log::warning(concat("This state dict's filters have an unusual length (", layer.down_taps,

@@ -39,7 +39,7 @@ class ByteReader {
     return load<Number>(&take(sizeof(Number)).front());
   }
 
-  /// A length of type `Length`, then that many bytes.
+  /// Reads a length prefix of type `Length`, and returns that many bytes.
   template <typename Length>
   std::string_view take_counted() {
     return take(read<Length>());

@@ -17,7 +17,7 @@ const Value* as_dict(const TensorViews& tensors, ValueArena& arena) {
 
 Checkpoint::Checkpoint(const Bytes& bytes)
     : container_(identify(bytes.view)), budget_(bytes.view.size()), file_(read(bytes)), decoder_(file_, budget_) {
-  release_pages(bytes);  // A pickle's structure is spread over all of it, and most of it is not wanted.
+  release_pages(bytes);  // Parsing a pickle touches pages all over the file, and most are not needed again.
 }
 
 TorchFile Checkpoint::read(const Bytes& bytes) {

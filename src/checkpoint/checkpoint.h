@@ -10,7 +10,7 @@
 
 namespace gan::checkpoint {
 
-/// A file in any of the containers, as one graph of values. A safetensors file is a dict of tensors.
+/// A pickle, torch.save or safetensors file, as one graph of values. A safetensors file is a dict of tensors.
 /// Opening reads the structure alone. Failures, then and later, are ContentErrors.
 class Checkpoint {
  public:
@@ -20,12 +20,12 @@ class Checkpoint {
 
   Container container() const { return container_; }
   const Value& root() const { return *file_.root; }
-  /// Empty for the other containers.
+  /// The tensors and metadata of a safetensors file. Empty if the checkpoint has another format.
   const Safetensors& safetensors() const { return safetensors_; }
 
-  /// For a value of this checkpoint that `is_tensor`. The view may outlive the checkpoint.
+  /// Decodes a value of this checkpoint for which `is_tensor` holds. The view may outlive the checkpoint.
   TensorView tensor(const Value& value) { return decoder_.decode(value); }
-  /// Also pays for tensors that are made up where the file has none.
+  /// The file's memory budget. Tensors that are generated because the file lacks them are charged to it too.
   Budget& budget() { return budget_; }
 
  private:

@@ -11,7 +11,7 @@
 
 namespace gan::checkpoint {
 
-/// A cause and its cure. `naming_file` puts the file in front.
+/// An error whose message is a cause and its cure. `naming_file` puts the file's name in front.
 class ContentError : public UserError {
  public:
   template <typename... Parts>
@@ -54,7 +54,7 @@ auto naming_file(std::string_view origin, const Work& work) {
 /// Text from a file, made fit for a terminal: in quotes, short, and printable ASCII.
 std::string excerpt(std::string_view text);
 
-/// Such as "[512, 3]".
+/// Formats a shape or another list of numbers for a message, such as "[512, 3]".
 std::string list_text(std::span<const int64_t> numbers);
 
 }  // namespace gan::checkpoint

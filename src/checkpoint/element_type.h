@@ -10,7 +10,7 @@ enum class ElementType : uint8_t { kF64, kF32, kF16, kBF16, kI64, kI32, kI16, kI
 
 int64_t element_bytes(ElementType type);
 
-/// The type that each format means by a name, such as "F32", "FloatStorage" and "f4". Others are a ContentError.
+/// The dtype that each format means by a name such as "F32", "FloatStorage" or "f4". Any other name is a ContentError.
 ElementType safetensors_element_type(std::string_view name);
 ElementType torch_element_type(std::string_view storage_class);
 ElementType numpy_element_type(std::string_view code);

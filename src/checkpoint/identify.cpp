@@ -31,7 +31,7 @@ constexpr auto kImpostors = std::to_array<Impostor>({
     {"\xFF\xD8\xFF", kPicture},
 });
 
-/// The length is not held against the file's size, so that a file cut inside its header is still known.
+/// The header's length is not checked against the file's size, so a file cut inside its header is still recognised.
 bool is_safetensors(std::string_view bytes) {
   return bytes.size() > 8 && bytes[8] == '{' && ByteReader(bytes).read<uint64_t>() <= UINT32_MAX;
 }
@@ -50,7 +50,7 @@ bool is_torch_legacy(std::string_view pickle) {
 std::string_view what_it_is_instead(std::string_view bytes) {
   constexpr size_t kGlance = 1024;
   std::string_view text = bytes.substr(0, kGlance);
-  text.remove_prefix(std::min(text.find_first_not_of("\xEF\xBB\xBF \t\r\n"), text.size()));  // a byte-order mark too
+  text.remove_prefix(std::min(text.find_first_not_of("\xEF\xBB\xBF \t\r\n"), text.size()));  // blanks and a UTF-8 BOM
   for (const auto& [signature, message] : kImpostors) {
     if (text.starts_with(signature)) return message;
   }

@@ -7,10 +7,10 @@ namespace gan::checkpoint {
 
 enum class Container : uint8_t { kTorchZip, kSafetensors, kTorchLegacy, kPickle };
 
-/// Tells from a file's first bytes. For anything else, throws a ContentError that says what the file is instead.
+/// Detects a checkpoint's format from its first bytes. For any other file, throws a ContentError that says what it is.
 Container identify(std::string_view bytes);
 
-/// Such as "torch zip".
+/// The format's name, such as "torch zip".
 std::string_view container_name(Container container);
 
 }  // namespace gan::checkpoint

@@ -6,7 +6,7 @@
 
 namespace gan::checkpoint {
 
-/// Parses JSON from a stranger. Throws a ContentError if it is malformed, too long or nested too deeply.
+/// Parses untrusted JSON. Throws a ContentError if it is malformed, too long or nested too deeply.
 nlohmann::json parse_json(std::string_view text);
 
 }  // namespace gan::checkpoint

@@ -1,4 +1,4 @@
-// How much a file may ask of us. Each limit is checked before the memory is taken; the docs list them.
+// Resource limits for untrusted files. Each limit is checked before the memory is taken; the docs list them.
 #pragma once
 
 #include <cstddef>
@@ -17,17 +17,17 @@ inline constexpr size_t kMaxPickleSteps = 2'000'000;
 inline constexpr size_t kMaxKeyBytes = 1024;
 inline constexpr size_t kMaxAxes = 16;
 
-/// Throws a ContentError beyond kMaxFileBytes.
+/// Throws a ContentError if a file of this size is larger than kMaxFileBytes.
 void check_file_size(uint64_t bytes, std::string_view cure = kSaveTheGeneratorAlone);
 
-/// What a file's contents may take once they are inflated, decoded and widened to float32. Without a bound, a few
+/// The memory that a file's contents may take once inflated, decoded and widened to float32. Without a bound, a few
 /// bytes could describe terabytes through a zero stride, a shared storage or a zip bomb.
 class Budget {
  public:
   explicit Budget(uint64_t file_bytes, std::string_view cure = kSaveTheGeneratorAlone)
       : left_(kGrowth * file_bytes + kAllowance), cure_(cure) {}
 
-  /// Throws a ContentError if `count` things of `bytes_each` are more than is left.
+  /// Charges `count` items of `bytes_each` to the budget. Throws a ContentError if that is more than is left.
   void spend(uint64_t count, uint64_t bytes_each = 1);
 
  private:

@@ -11,20 +11,20 @@
 
 namespace gan::checkpoint {
 
-/// Floats, integers or bools, in either byte order and either layout, as row-major float32.
+/// Reads a .npy of floats, integers or bools, in either byte order and in C or Fortran order, as row-major float32.
 Array parse_npy(const Bytes& bytes);
 
-/// An array is read only when asked for, so the others may be of any type.
+/// A .npz archive. An array is read only when asked for, so the others may have any dtype.
 class NpzFile {
  public:
   explicit NpzFile(const Bytes& bytes);
   NpzFile(const NpzFile&) = delete;
   NpzFile& operator=(const NpzFile&) = delete;
 
-  /// As `numpy.savez` was given them, and in that order.
+  /// The arrays' names, as `numpy.savez` was given them and in that order.
   const std::vector<std::string>& names() const { return names_; }
 
-  /// The array may outlive this object.
+  /// Reads one array as float32. The array may outlive this object.
   Array read(const std::string& name);
 
  private:

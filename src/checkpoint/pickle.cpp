@@ -77,7 +77,7 @@ Value decimal(std::string_view digits) {
   return {number};
 }
 
-/// Sharing lets a few bytes make us search or compare the same text over and over.
+/// Bounds a text's length: the pickle memo lets a few bytes make us search or compare the same text over and over.
 std::string_view limit_length(std::string_view text, std::string_view what) {
   if (text.size() > kMaxKeyBytes) throw beyond_limit(what, " is longer than ", kMaxKeyBytes, " bytes");
   return text;
@@ -156,7 +156,7 @@ class Machine {
   }
 
   void append(const Items& items) {
-    if (top().is<Object>()) return;  // a list of some class of its own, where we never look
+    if (top().is<Object>()) return;  // A subclass of list, whose items are never needed.
     auto* sequence = std::get_if<Sequence>(&top().data);
     if (sequence == nullptr) throw broken("appends to what is not a list");
     for (const Value* item : items) sequence->items.push_back(nest(*item, top()));
@@ -178,7 +178,7 @@ class Machine {
     for (size_t i = 0; i < keys_and_values.size(); i += 2) set_entry(*keys_and_values[i], *keys_and_values[i + 1]);
   }
 
-  /// Takes a type, its arguments, and anything after them, which is dropped.
+  /// Records a call. `call` holds the type, its arguments, and perhaps keyword arguments, which are dropped.
   void push_object(const Items& call) {
     push({Object{}});
     top_object().type = call[0];

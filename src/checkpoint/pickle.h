@@ -10,7 +10,7 @@ namespace gan::checkpoint {
 struct Pickle {
   const Value* root;
   Items persistent_ids;  ///< the `id` of every PersistentId in it
-  size_t steps;          ///< its instructions, and `steps_before`
+  size_t steps;          ///< the number of instructions read, plus `steps_before`
 };
 
 /// Reads one pickle and leaves `input` just after it. The values live in `arena` and point into the input's bytes;

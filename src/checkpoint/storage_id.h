@@ -9,7 +9,7 @@
 
 namespace gan::checkpoint {
 
-/// torch's tuple ("storage", class, key, device, count[, view]).
+/// The persistent ID by which torch.save refers to a storage: ("storage", class, key, device, count[, view]).
 class StorageId {
  public:
   static bool describes_storage(const Value& id) { return id.item(0).text() == "storage"; }
@@ -22,7 +22,8 @@ class StorageId {
 
   ElementType type() const { return torch_element_type(id_->item(1).as<Name>()->name); }
   std::string_view key() const { return id_->item(2).text(); }
-  /// Before PyTorch 0.4 a storage could be a slice of another: this is its first element, if so.
+  /// The index of the storage's first element in the storage that it is a slice of, as was possible before PyTorch 0.4.
+  /// Missing if it is not a slice.
   const Value& slice_offset() const { return id_->item(5).item(1); }
 
  private:

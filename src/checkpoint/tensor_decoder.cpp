@@ -10,7 +10,7 @@
 namespace gan::checkpoint {
 namespace {
 
-/// The stream around a single storage has a few dozen instructions.
+/// The limit on pickle instructions for an embedded torch.save stream of one storage, which needs a few dozen.
 constexpr size_t kMaxEmbeddedSteps = 256;
 
 bool is_parameter(const Value& value) {
@@ -26,7 +26,8 @@ bool is_numpy_array(const Value& value) {
          value.made_by("numpy", "scalar");
 }
 
-/// Parameters too, and the tensors that cannot be read: sparse, quantised, 8-bit or on the meta device.
+/// Whether `value` is a torch tensor or parameter, even one that cannot be read: sparse, quantised, 8-bit or on the
+/// meta device.
 bool is_any_torch_tensor(const Value& value) {
   const auto* object = value.as<Object>();
   const Name* maker = object != nullptr && object->type != nullptr ? object->type->as<Name>() : nullptr;
@@ -49,7 +50,7 @@ Layout numpy_layout(const Value& shape, bool column_major) {
   return column_major ? Layout::column_major(axes_of(shape)) : Layout::row_major(axes_of(shape));
 }
 
-/// One byte for each code point, all of which are below 256.
+/// Gives one byte for each code point of `text`. All code points must be below 256.
 std::string utf8_to_latin1(std::string_view text) {
   std::string bytes;
   bytes.reserve(text.size());

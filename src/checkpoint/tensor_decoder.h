@@ -1,4 +1,4 @@
-// The calls with which torch and NumPy would rebuild their tensors, read as descriptions.
+// Decodes tensors from the pickled calls that would rebuild them in torch or NumPy, without making the calls.
 #pragma once
 
 #include <map>
@@ -16,10 +16,10 @@ bool is_tensor(const Value& value);
 
 class TensorDecoder {
  public:
-  /// Both must outlive this object.
+  /// `file` and `budget` must outlive this object.
   TensorDecoder(const TorchFile& file, Budget& budget) : file_(&file), budget_(&budget) {}
 
-  /// Finds the tensor's storage and pays for its elements, but does not read them. Throws a ContentError.
+  /// Finds the tensor's storage and charges its elements to the budget, without reading them. Throws a ContentError.
   TensorView decode(const Value& value);
 
  private:

@@ -29,7 +29,7 @@ int64_t element_count(const std::vector<int64_t>& shape) {
   return count;
 }
 
-/// For a layout that is not empty.
+/// The storage index of the last element of a layout, which must not be empty.
 int64_t last_element(const Layout& layout) {
   int64_t last = multiply_add(0, 0, layout.offset);
   for (size_t axis = 0; axis < layout.shape.size(); ++axis) {
@@ -38,7 +38,8 @@ int64_t last_element(const Layout& layout) {
   return last;
 }
 
-/// For a layout that is not empty. An axis of length 1 may have any stride.
+/// Whether a layout, which must not be empty, is contiguous in row-major order. An axis of length 1 may have any
+/// stride.
 bool is_row_major(const Layout& layout) {
   int64_t dense_stride = 1;
   for (size_t axis = layout.shape.size(); axis-- > 0;) {

@@ -1,4 +1,4 @@
-// Tensors as files store them, and the way from there to an Array.
+// Tensors as files store them, and their conversion to float32 Arrays.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ struct Layout {
   static Layout column_major(std::vector<int64_t> shape);
 };
 
-/// Of a dense tensor. Throws a ContentError if the shape is impossible.
+/// The size in bytes of a contiguous tensor. Throws a ContentError if the shape is impossible.
 int64_t byte_count(const std::vector<int64_t>& shape, ElementType type);
 
 /// A tensor whose elements have not been read yet.
@@ -40,7 +40,7 @@ class TensorView {
   /// Writes `size()` elements in row-major order, widened or rounded as need be.
   void copy_to(float* out) const;
   std::vector<double> to_doubles() const;
-  /// For after a copy, so that the tensor is not resident twice.
+  /// Releases the storage's mapped pages. Call it after a copy, so that the tensor is not resident twice.
   void release_storage() const { release_pages(storage_); }
 
  private:
@@ -57,7 +57,7 @@ class TensorView {
 
 using TensorViews = std::map<std::string, TensorView>;
 
-/// Copies only the tensors that cannot be used in place.
+/// Converts tensors to float32 Arrays, copying only those that cannot be used in place.
 Arrays to_arrays(const TensorViews& views);
 Array to_array(const TensorView& view);
 

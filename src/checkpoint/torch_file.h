@@ -12,16 +12,17 @@ namespace gan::checkpoint {
 
 struct TorchFile {
   const Value* root = nullptr;
-  /// Reads no more than that storage. Throws a ContentError if there is none.
+  /// Returns the bytes of the storage with this key, and reads no other. Throws a ContentError if there is none.
   std::function<Bytes(std::string_view key)> storage;
-  Bytes pickle;  ///< what the values point into
+  Bytes pickle;  ///< the bytes that the values point into
 };
 
-/// The format since PyTorch 1.6. Members that someone has compressed are paid for from `budget`, which must outlive
+/// Reads the zip format of PyTorch 1.6 and later. Compressed members are charged to `budget`, which must outlive
 /// the result.
 TorchFile read_torch_zip(const Bytes& bytes, ValueArena& arena, Budget& budget);
 
-/// The older format, which is also how a plain pickle wraps each storage. `max_steps` bounds its pickles together.
+/// Reads the legacy format, which is also how a plain pickle embeds each storage. `max_steps` bounds the instructions
+/// of all its pickles together.
 TorchFile read_torch_legacy(const Bytes& bytes, ValueArena& arena, size_t max_steps = kMaxPickleSteps);
 
 }  // namespace gan::checkpoint

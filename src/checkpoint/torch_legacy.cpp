@@ -44,7 +44,7 @@ TorchFile read_torch_legacy(const Bytes& bytes, ValueArena& arena, size_t max_st
   if (!next_pickle().root->is<HugeInteger>() || next_pickle().root->number() != kProtocolVersion) {
     throw damaged("a torch stream lacks its magic number or version");
   }
-  next_pickle();  // describes the machine that wrote it
+  next_pickle();  // Skips sys_info, which describes the machine that wrote the file.
   const Pickle content = next_pickle();
   const Value& keys = *next_pickle().root;
 

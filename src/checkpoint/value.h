@@ -1,4 +1,4 @@
-// What a pickle describes, as plain data. A call is written down and never made.
+// What a pickle describes, as plain data. A call is recorded and never executed.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ class TensorView;
 struct Value;
 
 using Items = std::vector<const Value*>;
-/// The entries whose keys are text. Nothing that we look for lies under any other key.
+/// The entries of a dict whose keys are strings. Nothing that we look for lies under any other key.
 using Entries = std::map<std::string_view, const Value*>;
 
 struct Missing {};
@@ -29,7 +29,7 @@ struct Text {
 struct Binary {
   std::string_view bytes;
 };
-/// A class or a function.
+/// The qualified name of a Python class or function.
 struct Name {
   std::string_view module, name;
 };
@@ -54,7 +54,7 @@ struct Value {
   std::variant<Missing, None, int64_t, HugeInteger, double, Text, Binary, Name, Sequence, Object, PersistentId,
                const TensorView*>
       data;
-  int depth = 0;  ///< of the nesting below it
+  int depth = 0;  ///< how deeply values nest below this one
 
   template <typename Kind>
   const Kind* as() const {
@@ -65,9 +65,9 @@ struct Value {
     return as<Kind>() != nullptr;
   }
 
-  /// An integer, a bool or a float.
+  /// The value of an integer, a bool or a float. std::nullopt for anything else.
   std::optional<double> number() const;
-  /// Text or bytes, which Python 2 did not tell apart. Empty for anything else.
+  /// The contents of a str or of bytes, which Python 2 did not tell apart. Empty for anything else.
   std::string_view text() const;
 
   std::span<const Value* const> items() const;

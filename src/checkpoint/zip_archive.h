@@ -18,13 +18,14 @@ namespace gan::checkpoint {
 /// A zip file in memory, read through libzip. Failures are ContentErrors.
 class ZipArchive {
  public:
-  /// `budget` pays for what is inflated, and must outlive this object.
+  /// Inflated members are charged to `budget`, which must outlive this object.
   ZipArchive(Bytes bytes, Budget& budget);
 
   std::vector<std::string> names() const;
   bool contains(const std::string& name) const;
 
-  /// A stored member is a view of the archive's bytes: they are not read, nor is their checksum checked.
+  /// Reads a member. An uncompressed one is a view of the archive: its bytes are not read, nor is their checksum
+  /// checked.
   /// A compressed one is inflated and checked, once.
   Bytes read(const std::string& name);
 

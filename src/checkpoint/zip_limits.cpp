@@ -16,8 +16,8 @@ constexpr size_t kLocatorBytes = 20;
 constexpr size_t kEnd64Bytes = 56;
 constexpr size_t kLongestComment = UINT16_MAX + 1;
 
-/// The size of the directory that the end record at `end` points to. Nothing if that cannot be one: the record's
-/// signature may also occur in a member.
+/// The size of the central directory that the end record at `end` points to, or std::nullopt if the record is false:
+/// its signature may also occur in a member.
 std::optional<uint64_t> directory_size(std::string_view zip, size_t end) {
   if (zip.size() - end < kEndBytes) return std::nullopt;
   uint64_t size = load<uint32_t>(&zip[end + 12]);

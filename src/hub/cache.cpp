@@ -33,7 +33,8 @@ Url source_url(const Entry& entry, const Settings& settings) {
   return url;
 }
 
-/// Only a download that the network broke off is worth keeping in `staging`.
+/// Downloads the entry into `staging` and converts it into `folder`. `staging` is kept, for resuming, only if the
+/// transfer itself failed.
 void download_and_convert(const Entry& entry, const fs::path& staging, const fs::path& folder,
                           const Settings& settings) {
   const Url url = source_url(entry, settings);
@@ -83,7 +84,8 @@ fs::path pull_anywhere(const Entry& entry, const Settings& settings) {
   return pull_into(temporary.path(), entry, settings);
 }
 
-/// For an error in the first of `entries`. Lists each that is still missing.
+/// Adds instructions for downloading by hand to an error in the first of `entries`. Lists each entry that is not
+/// cached.
 UserError with_way_round(const DownloadError& error, std::span<const Entry> entries, const Settings& settings) {
   const bool mirrored = entries.front().official && !settings.mirror.empty() && !settings.offline;
   std::string message = concat(entries.front().title(), mirrored ? ", from the mirror: " : ": ", error.what(),

@@ -19,7 +19,8 @@ std::optional<std::filesystem::path> find_cached(const Entry& entry, const Setti
 /// Downloads the entry unless it is cached, and returns where it is. Fails if the cache cannot be written.
 std::filesystem::path pull(const Entry& entry, const Settings& settings);
 
-/// The same for each entry, but a cache that cannot be written gives way to a folder that goes with this process.
+/// Pulls each entry and returns their paths. If the cache cannot be written, uses a temporary folder that is removed
+/// when the process ends.
 std::vector<std::filesystem::path> fetch(std::span<const Entry> entries, const Settings& settings);
 
 /// Fetches the entry and opens it.

@@ -42,7 +42,7 @@ std::vector<Entry> read_catalogue() {
   return entries;
 }
 
-/// Short, and harmless in a path.
+/// Shortens `text` and replaces the characters that are not safe in a file name.
 std::string plain(std::string text) {
   constexpr size_t kLongest = 60;
   text.resize(std::min(text.size(), kLongest));
@@ -50,7 +50,8 @@ std::string plain(std::string text) {
   return text;
 }
 
-/// Named after its file, and after a hash of the address, since many files are called model.pt.
+/// The entry for a URL outside the catalogue. Its name is the file's plus a hash of the URL, since many files are
+/// called model.pt.
 Entry entry_of_address(const Url& url) {
   constexpr size_t kDigits = 16;
   const fs::path path = url.location();

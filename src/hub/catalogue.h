@@ -12,14 +12,14 @@ namespace gan::hub {
 
 struct Entry {
   std::string name;  ///< what the user types, and its folder in the cache
-  std::string file;  ///< its name on a mirror, and where it may be put in the cache
+  std::string file;  ///< the file's name on a mirror, and in the cache if it is put there by hand
   Url url;
-  bool official = false;  ///< in the catalogue. Any other has none of what follows
+  bool official = false;  ///< whether it is in the catalogue; only then are the fields below set
   std::string family{}, licence{};
   std::optional<int64_t> bytes{};
   std::string sha256{};  ///< empty if it is not known
 
-  /// What messages call it.
+  /// The model's name in messages.
   std::string title() const { return official ? name : url.shown(); }
 };
 

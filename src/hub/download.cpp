@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr int kTries = 5;                 // in a row that get no further
+constexpr int kTries = 5;                 // attempts in a row that make no progress
 constexpr int kTriesWithoutAnAnswer = 2;  // so that being offline is reported soon
 
 constexpr int kWhole = 200, kPart = 206, kBeyondTheEnd = 416;
@@ -31,7 +31,8 @@ std::optional<int64_t> count_in(std::string_view text, std::string_view mark = "
   return valid ? std::optional(count) : std::nullopt;
 }
 
-/// What tells this version of the file from any other, as If-Range takes it. Empty if nothing does.
+/// The validator for If-Range, which identifies this version of the file: a strong ETag, or else Last-Modified. Empty
+/// if there is neither.
 std::string validator_of(const Response& response) {
   const std::string tag = response.header("etag");
   return tag.empty() || tag.starts_with("W/") ? response.header("last-modified") : tag;
@@ -50,7 +51,7 @@ std::string validator_of(const Response& response) {
   throw DownloadError(cause, ". Check the address, and the proxy if there is one.");
 }
 
-/// The bytes so far, and beside them the validator of the file that they are the start of.
+/// A resumable download: the bytes received so far, and beside them the validator of the file that they come from.
 class Download {
  public:
   Download(const fs::path& folder, const Settings& settings)
@@ -60,7 +61,7 @@ class Download {
 
   const GrowingFile& file() const { return file_; }
 
-  /// One request for all that is missing.
+  /// Makes one request for all the bytes that are still missing.
   void complete(const Url& url) {
     std::vector<std::string> headers;
     if (can_resume()) headers = {concat("Range: bytes=", file_.size(), "-"), "If-Range: " + validator_};
@@ -86,7 +87,7 @@ class Download {
  private:
   bool can_resume() const { return file_.size() > 0 && !validator_.empty(); }
 
-  /// Readies the file for the response's body, and returns whether that is needed.
+  /// Readies the file for the response's body, and returns whether the body is needed.
   bool accept(const Response& response) {
     if (response.status == kWhole) {
       start_over(validator_of(response));
@@ -102,7 +103,8 @@ class Download {
     return true;
   }
 
-  /// A part must start where our bytes end, and a range beyond the end must mean that we have them all.
+  /// Checks the answer to a Range request: a 206 must start where our bytes end, and a 416 must mean that we have them
+  /// all.
   void require_continuation(const Response& response) {
     const std::string range = response.header("content-range");  // "bytes 5-9/10" or "bytes */10"
     total_ = count_in(range, "/");

@@ -5,7 +5,7 @@
 
 namespace gan::hub {
 
-/// The file did not come, or is not what was wanted: a cause and its cure, without the model's name. Any other
+/// A download failed or gave the wrong file. The message has a cause and its cure, but not the model's name. Any other
 /// UserError in a download is about this machine's disk.
 class DownloadError : public UserError {
  public:

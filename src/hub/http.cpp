@@ -14,7 +14,8 @@ using Clock = std::chrono::steady_clock;
 constexpr long kMostRedirects = 20;
 constexpr long kBufferBytes = 512 << 10;
 
-/// Uses libcurl's fixed texts only: its detailed ones can quote a proxy's password.
+/// Throws the error for a libcurl code. Uses only libcurl's fixed texts: its detailed ones can quote a proxy's
+/// password.
 [[noreturn]] void fail(CURLcode code, bool answered) {
   const std::string cause = libcurl().easy_strerror(code);
   switch (code) {
@@ -74,7 +75,7 @@ class Transfer {
     if (started_ && !wanted_) return;
     if (code == CURLE_ABORTED_BY_CALLBACK) throw Interruption("the server stopped sending", answered_);
     if (code != CURLE_OK) fail(code, answered_);
-    start();  // An empty body has not done so.
+    start();  // An empty body never reaches take_body, which would have called this.
   }
 
  private:
@@ -84,7 +85,7 @@ class Transfer {
     if (code != CURLE_OK) throw DownloadError("libcurl refuses option ", option, ". Install version 7.64 or later.");
   }
 
-  /// No exception may pass through libcurl, so it is kept for `run`.
+  /// A libcurl callback that calls `kTake`. No exception may pass through libcurl, so one is kept for `run` to rethrow.
   template <bool (Transfer::*kTake)(std::string_view)>
   static size_t deliver(char* data, size_t, size_t size, void* self) {
     auto& transfer = *static_cast<Transfer*>(self);

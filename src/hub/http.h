@@ -15,23 +15,23 @@ namespace gan::hub {
 
 struct Response {
   int status = 0;
-  std::map<std::string, std::string> headers;  ///< by their names in lower case
+  std::map<std::string, std::string> headers;  ///< keyed by header name, in lower case
 
-  /// Empty if there is none.
+  /// The value of a header, or an empty string if the response lacks it.
   std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
 };
 
-/// A failure that another try may not meet. Its message is only the cause.
+/// A transient failure, which is worth a retry. Its message is only the cause.
 struct Interruption : std::runtime_error {
   Interruption(const std::string& cause, bool answered, std::chrono::seconds retry_after = {})
       : std::runtime_error(cause), answered(answered), retry_after(retry_after) {}
 
   bool answered;                     ///< whether a server was reached
-  std::chrono::seconds retry_after;  ///< the pause that it asked for
+  std::chrono::seconds retry_after;  ///< the pause that the server asked for with Retry-After
 };
 
 struct Receiver {
-  /// Called once, with the answer that the redirects lead to. Returns whether it wants the body.
+  /// Called once, with the final response after redirects. Returns whether the receiver wants the body.
   std::function<bool(const Response&)> start;
   std::function<void(std::string_view)> receive;
 };

@@ -11,7 +11,7 @@ DownloadError unusable(const char* cause) {
   return DownloadError("libcurl cannot be used: ", cause, ". Install it; Debian's package is libcurl4.");
 }
 
-/// Converts to the type of function that it is assigned to.
+/// An address from dlsym, which converts to whichever function pointer it is assigned to.
 struct Symbol {
   void* address;
 

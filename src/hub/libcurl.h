@@ -18,7 +18,7 @@ struct Libcurl {
   decltype(&curl_slist_free_all) slist_free_all;
 };
 
-/// Throws a DownloadError if it is not installed.
+/// libcurl's functions. Throws a DownloadError if libcurl is not installed.
 const Libcurl& libcurl();
 
 }  // namespace gan::hub

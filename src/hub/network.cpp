@@ -28,7 +28,7 @@ weights::StyleGan3Model open_demo() {
   return model;
 }
 
-/// A folder of pictures that was named after their model is not that model.
+/// Whether `path` is a file or a converted folder. A folder of pictures that was named after their model is neither.
 bool holds_a_model(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::exists(std::filesystem::is_directory(path, ignored) ? path / weights::kTensorsName : path,

@@ -17,7 +17,7 @@ bool has_bad_port(std::string_view host) {
   return colon != kNone && !host.starts_with('[') && host.find_first_not_of("0123456789", colon + 1) != kNone;
 }
 
-/// `text` is what follows the scheme.
+/// Strips "user:password@" from `text`, which is the part of a URL after "://".
 std::string_view without_user(std::string_view text) {
   const std::string_view authority = text.substr(0, text.find_first_of("/?#"));
   size_t at = authority.rfind('@');

@@ -5,7 +5,7 @@
 
 namespace gan::hub {
 
-/// Whether it starts with a scheme and "://".
+/// Whether `text` starts with a scheme and "://".
 bool is_url(std::string_view text);
 
 /// An address, and the forms of it that hold no secret.
@@ -13,9 +13,9 @@ class Url {
  public:
   explicit Url(std::string text);
 
-  /// With its credentials, so only for the request itself.
+  /// The whole URL, credentials included. Use it only for the request itself.
   const std::string& secret_text() const { return text_; }
-  /// Without the user, password and query, any of which may be a secret.
+  /// The URL for messages: without the user, password and query, any of which may be a secret.
   std::string shown() const { return location_ + (query_.empty() ? "" : "?..."); }
 
   const std::string& location() const { return location_; }
@@ -29,7 +29,7 @@ class Url {
   std::string query_;     // with its "?"
 };
 
-/// Any text of the user's, fit for a message even if it is an address.
+/// Makes the user's text safe for a message: a URL loses its credentials and query, and other text is unchanged.
 std::string without_secrets(const std::string& text);
 
 }  // namespace gan::hub

@@ -12,7 +12,7 @@
 namespace gan::hub {
 namespace {
 
-/// Returns `read()`. A failure is the download's, and does not name `file`, which is about to be removed.
+/// Returns `read()`. A UserError becomes a DownloadError that does not name `file`, which is about to be removed.
 template <typename Read>
 auto blaming_the_download(const std::filesystem::path& file, const Read& read) {
   try {
@@ -44,7 +44,7 @@ void check_pins(const Entry& entry, int64_t bytes, const std::string& sha256, co
 
 weights::AnyModel open_verified(const std::filesystem::path& file, const Entry& entry, const Settings& settings) {
   const Bytes bytes = map_file(file);
-  // First, since "this is a saved web page" says more than two hashes do.
+  // The format is checked first, since "this is a saved web page" says more than two hashes do.
   blaming_the_download(file, [&] { return checkpoint::identify(bytes.view); });
   const std::string sha256 = weights::sha256_of_file(file);
   check_pins(entry, std::ssize(bytes.view), sha256, settings);

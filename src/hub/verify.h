@@ -8,8 +8,8 @@
 
 namespace gan::hub {
 
-/// Holds a downloaded file to the entry's size and SHA-256, where those are known, and opens it. The model's source
-/// is the entry's file, with its hash. Throws a DownloadError.
+/// Checks a downloaded file against the entry's size and SHA-256, where those are known, and opens it. The model's
+/// source is the entry's file, with its hash. Throws a DownloadError.
 weights::AnyModel open_verified(const std::filesystem::path& file, const Entry& entry, const Settings& settings);
 
 }  // namespace gan::hub

@@ -39,7 +39,7 @@ FivePoints in_float32(FivePoints points) {
 }  // namespace
 
 std::optional<Similarity> fit_similarity(const FivePoints& from, const FivePoints& to) {
-  // All that OpenCV's fixed random sequence draws for five points.
+  // Every pair that OpenCV's LMEDS draws from five points, with its fixed random sequence.
   constexpr std::array<std::array<size_t, 2>, 6> kPairs{{{0, 4}, {0, 3}, {1, 2}, {0, 1}, {1, 4}, {1, 3}}};
   const FivePoints p = in_float32(from);
   const FivePoints q = in_float32(to);

@@ -27,7 +27,7 @@ struct Region {
 struct Similarity {
   Point factor = 1, shift = 0;
 
-  /// Where resizing a picture by `scale` takes its points.
+  /// The transform that resizing a picture by `scale` applies to its points.
   static Similarity resizing(double scale) { return {scale, Point(1, 1) * (scale - 1) / 2.0}; }
 
   Point operator()(Point p) const { return factor * p + shift; }
@@ -38,14 +38,14 @@ struct Similarity {
 using FivePoints = std::array<Point, 5>;
 
 /// The least-squares fit over the points that a least-median search accepts, as OpenCV's estimateAffinePartial2D finds
-/// it with LMEDS. Nothing if the points fix no similarity that can be inverted.
+/// it with LMEDS. Returns std::nullopt if the points determine no invertible similarity transform.
 std::optional<Similarity> fit_similarity(const FivePoints& from, const FivePoints& to);
 
 /// The part of a picture of size `bounds` that a picture of size `source` touches once it is moved, with a margin of
 /// zeros. It may be empty.
 Region footprint(Size source, const Similarity& move, Size bounds);
 
-/// `region` as bands of whole rows, from the top. Each has at most `pixels`, or else one row.
+/// Splits `region` into strips of whole rows, from the top. Each has at most `pixels` pixels, or else one row.
 std::vector<Region> strips_of(const Region& region, int64_t pixels);
 
 }  // namespace gan::imaging

@@ -1,4 +1,4 @@
-// For float pictures.
+// Erosion and Gaussian blur of masks, which are float pictures.
 #pragma once
 
 #include <optional>
@@ -7,13 +7,14 @@
 
 namespace gan::imaging {
 
-/// The minimum over size x size pixels, from size / 2 before each. What lies outside is ignored. Size 0 means 3.
+/// Erosion: the minimum over a window of size x size that starts size / 2 before each pixel. Pixels outside the mask
+/// are ignored. Size 0 means 3.
 at::Tensor erode(const at::Tensor& mask, int64_t size);
 
-/// A Gaussian over an odd `size` of pixels, with the edges mirrored. Without `sigma`, OpenCV's for that size.
+/// Gaussian blur with an odd kernel `size` and mirrored edges. Without `sigma`, uses OpenCV's default for that size.
 at::Tensor blur(const at::Tensor& mask, int64_t size, std::optional<double> sigma = std::nullopt);
 
-/// Position `index` of an axis that goes on by reflection, in which the edge pixel is not repeated.
+/// Reflects `index` into [0, size) without repeating the edge pixel, like OpenCV's BORDER_REFLECT_101.
 int64_t mirrored(int64_t index, int64_t size);
 
 }  // namespace gan::imaging

@@ -1,4 +1,4 @@
-// Each gives the picture itself if it has that size already.
+// Resizing. Each function returns the picture itself if it already has the wanted size.
 #pragma once
 
 #include <optional>
@@ -7,14 +7,15 @@
 
 namespace gan::imaging {
 
-/// Two taps a side, with no antialiasing. Bytes go through OpenCV's integer arithmetic, since one level in a crop can
-/// change a code. `step` is the distance between samples on both axes, where it is not the ratio of the sizes.
+/// Bilinear resize: two taps per axis, no antialiasing. uint8 goes through OpenCV's integer arithmetic, since one level
+/// in a crop can change a CodeFormer code. `step` is the distance between samples on both axes, where it is not the
+/// ratio of the sizes.
 at::Tensor resize_linear(const at::Tensor& picture, Size size, std::optional<double> step = std::nullopt);
 
-/// The mean over each output pixel's area. For making a picture smaller.
+/// Area resize, for downscaling: each output pixel is the mean of the source area that it covers.
 at::Tensor resize_area(const at::Tensor& picture, Size size);
 
-/// Eight taps a side, with no antialiasing.
+/// Lanczos-4 resize: eight taps per axis, with no antialiasing.
 at::Tensor resize_lanczos(const at::Tensor& picture, Size size);
 
 }  // namespace gan::imaging

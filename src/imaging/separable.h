@@ -17,7 +17,8 @@ struct Tap {
 /// scaled to a sum of 1.
 using TapsOf = std::function<std::vector<Tap>(int64_t index, int64_t inputs, int64_t outputs)>;
 
-/// Runs as small matrix products in float32, a strip at a time, so that no whole picture is held in floats.
+/// Filters `picture` to `size` along both axes, as small matrix products in float32, a strip at a time, so that no
+/// whole picture is held in floats.
 at::Tensor filter_separably(const at::Tensor& picture, Size size, const TapsOf& taps_of);
 
 }  // namespace gan::imaging

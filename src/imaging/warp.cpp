@@ -29,7 +29,7 @@ class Coordinate {
     at::Tensor pixel, fraction;
   };
 
-  /// For `count` rows from `first` on. What lies outside [0, size - 1] goes to its ends.
+  /// The coordinate as pixel and fraction, for `count` rows from `first` on. It is clamped to [0, size - 1].
   Split of_rows(int64_t first, int64_t count, int64_t size) const {
     const at::Tensor in_32nds = rows_.narrow(0, first, count).add(columns_).bitwise_right_shift_(5).flatten();
     in_32nds.clamp_(0, 32 * (size - 1));
@@ -41,7 +41,7 @@ class Coordinate {
   at::Tensor columns_, rows_;
 };
 
-/// A part of the source, inside a frame of one pixel.
+/// Pads a part of the source with one pixel of `border` on each side.
 at::Tensor framed(const at::Tensor& part, at::ArrayRef<float> border) {
   at::Tensor frame = part.new_zeros({part.size(0) + 2, part.size(1) + 2, part.size(2)});
   if (!border.empty()) frame.copy_(at::tensor(border).to(part.options()));

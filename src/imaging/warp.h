@@ -4,8 +4,9 @@
 
 namespace gan::imaging {
 
-/// `region` of the picture that `move` makes of `source`. It samples bilinearly, at positions rounded to 1/32 pixel as
-/// in OpenCV's warpAffine. Outside the source lies `border`, a value for each channel, or zeros if that is empty.
+/// Warps `source` by `move`, and returns `region` of the result. It samples bilinearly, at positions rounded to 1/32
+/// pixel as in OpenCV's warpAffine. Outside the source lies `border`, a value for each channel, or zeros if that is
+/// empty.
 /// The cost is that of the region, and of the part of the source that it shows.
 at::Tensor warp(const at::Tensor& source, const Similarity& move, const Region& region,
                 at::ArrayRef<float> border = {});

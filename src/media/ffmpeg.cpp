@@ -10,7 +10,7 @@
 namespace gan::media::ffmpeg {
 namespace {
 
-/// From a line such as "stream|width=64|height=N/A".
+/// Parses a line of ffprobe's compact output, such as "stream|width=64|height=N/A".
 Section parse_section(std::string_view line) {
   const std::vector<std::string_view> parts = split(line, '|');
   Section section{std::string(parts[0]), {}};
@@ -66,7 +66,7 @@ std::optional<double> Section::number(std::string_view key) const {
 
 void probe(const std::filesystem::path& video, const std::string& streams, const std::string& entries,
            const std::function<void(const Section&)>& visit) {
-  // This also turns away a named pipe, on which ffprobe would wait for ever.
+  // map_file also refuses a named pipe, on which ffprobe would wait for ever.
   if (map_file(video).view.empty())
     throw UserError(video.string() + ": this file is empty. Copy or download it again.");
   Arguments arguments = {"-select_streams", streams, "-show_entries", entries, "-of", "compact"};

@@ -1,4 +1,4 @@
-// What a file's extension, in any case, says that it is.
+// Classifies files by their extension, in upper or lower case.
 #pragma once
 
 #include <filesystem>

@@ -61,7 +61,7 @@ std::optional<std::string_view> find_in_jpeg(std::string_view file) {
   return std::nullopt;
 }
 
-/// The comment ends the file, and its length comes just before it.
+/// Finds the note in a zip's archive comment, which ends the file and has its length just before it.
 std::optional<std::string_view> find_in_zip(std::string_view file) {
   constexpr size_t kEndBytes = 22;
   const std::string_view tail = file.substr(file.size() - std::min(file.size(), kEndBytes + UINT16_MAX));

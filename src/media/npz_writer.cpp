@@ -18,7 +18,7 @@ using namespace std::string_literals;
 constexpr uint16_t kZip64Version = 45;
 constexpr uint32_t kSeeZip64 = UINT32_MAX;
 
-/// Each in as many bytes as its type has, the lowest first.
+/// Packs integers in little-endian order, each in as many bytes as its type has.
 template <typename... Integers>
 std::string packed(Integers... values) {
   std::string bytes;
@@ -50,7 +50,7 @@ void NpzWriter::append(const void* item) {
   ++items_;
 }
 
-/// Of one length, whatever the number of items.
+/// The .npy header. Its length does not depend on the number of items, so `finish` can rewrite it in place.
 std::string NpzWriter::array_header() const {
   constexpr size_t kDescriptionBytes = 128 - 10;
   std::string description =

@@ -19,9 +19,9 @@ class NpzWriter {
   /// The array is called `name`, and each of its items has `item_shape`.
   NpzWriter(const std::filesystem::path& path, const std::string& name, Type type, std::vector<int64_t> item_shape);
 
-  /// Takes one item's elements, in row-major order.
+  /// Appends one item along the first axis, from its elements in row-major order.
   void append(const void* item);
-  /// Only now does the file appear under its name. read_note gives `note` back, unless it is empty.
+  /// Completes the file, which only now appears under its name. read_note gives `note` back, unless it is empty.
   void finish(std::string_view note);
 
  private:

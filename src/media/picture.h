@@ -9,7 +9,7 @@
 
 namespace gan::media {
 
-/// The most that is read, in a picture or in a video's frame.
+/// The largest number of pixels that is read in one picture or video frame.
 inline constexpr int64_t kMaxPixels = 250'000'000;
 
 /// Pixels per inch.
@@ -27,7 +27,7 @@ struct Metadata {
   bool operator==(const Metadata&) const = default;
 };
 
-/// Upright, in dense rows. Alpha comes last, and is straight: the colours are not multiplied by it.
+/// An upright picture in contiguous rows. Alpha comes last, and is straight: the colours are not multiplied by it.
 struct Picture {
   int width = 0, height = 0;
   int channels = 0;  ///< 1 gray, 2 gray and alpha, 3 RGB, 4 RGBA
@@ -44,7 +44,7 @@ struct Picture {
   const uint8_t* row(int64_t y) const { return samples.data() + y * row_bytes(); }
 };
 
-/// Somebody else's dense rows of 8-bit pixels: gray, gray and alpha, RGB or RGBA.
+/// A non-owning view of contiguous rows of 8-bit pixels: gray, gray and alpha, RGB or RGBA.
 struct PictureView {
   const uint8_t* pixels;
   int width, height, channels;
@@ -54,7 +54,7 @@ struct PictureView {
   Picture copy() const { return {width, height, channels, 8, {pixels, pixels + size()}}; }
 };
 
-/// Throws std::invalid_argument unless it has 8 bits, and as many samples as its fields say.
+/// Views a picture. Throws std::invalid_argument unless it has 8 bits, and as many samples as its fields say.
 inline PictureView view_of(const Picture& picture) {
   const PictureView view{picture.samples.data(), picture.width, picture.height, picture.channels};
   if (picture.depth != 8 || picture.samples.size() != view.size()) throw std::invalid_argument("no 8-bit picture");

@@ -23,13 +23,13 @@ class VideoReader {
   explicit VideoReader(const std::filesystem::path& path);
   ~VideoReader();
 
-  /// The source's average, as ffmpeg takes it, such as "30000/1001".
+  /// The source's average frame rate, in the form that ffmpeg takes, such as "30000/1001".
   const std::string& frame_rate() const { return frame_rate_; }
-  /// An estimate, for progress.
+  /// An estimate of the number of frames, for showing progress.
   std::optional<int64_t> frames() const { return frames_; }
 
-  /// RGB, 8 bits, upright, with square pixels, and of the first frame's size. Nothing at the end. Throws if ffmpeg
-  /// failed or found no frame; damage that it could read past is a warning.
+  /// The next frame, or std::nullopt at the end: 8-bit RGB, upright, with square pixels, and of the first frame's size.
+  /// Throws if ffmpeg failed or found no frame; damage that it could read past is a warning.
   std::optional<Picture> next();
 
  private:
@@ -42,11 +42,11 @@ class VideoReader {
   std::unique_ptr<Process> ffmpeg_;  // null once it has ended
 };
 
-/// The first three hold H.264, for which an odd side grows by one pixel that repeats the edge, and alpha is put over
-/// white. WebM holds VP9.
+/// MP4, MOV and Matroska hold H.264, for which an odd side grows by one pixel that repeats the edge, and alpha is put
+/// over white. WebM holds VP9.
 enum class VideoFormat { kMp4, kMov, kMatroska, kWebm, kGif };
 
-/// By the extension, in any case.
+/// The format that a file's extension names, in upper or lower case.
 std::optional<VideoFormat> video_format_by_name(const std::filesystem::path& path);
 
 /// Throws the UserError that a VideoWriter would if there is no ffmpeg, before any work is done for it.
@@ -69,10 +69,10 @@ class VideoWriter {
   /// Unless finish() succeeded, kills ffmpeg and leaves no file.
   ~VideoWriter();
 
-  /// Takes 8 bits of the settings' size and channels, or throws std::invalid_argument.
+  /// Appends a frame. Throws std::invalid_argument unless it is 8-bit and has the settings' size and channels.
   void write(const PictureView& frame);
   void write(const Picture& frame) { write(view_of(frame)); }
-  /// Only now does the file appear under its name, replacing any other.
+  /// Completes the video, which only now appears under its name, replacing any other file.
   void finish();
 
  private:

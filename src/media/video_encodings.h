@@ -9,10 +9,10 @@
 namespace gan::media {
 
 struct Encoding {
-  std::string_view codec, library;  ///< as messages call them
+  std::string_view codec, library;  ///< their names in messages
   int longest_side;
   bool needs_even_sides, holds_alpha;
-  /// For the first stream, up to the output's name.
+  /// ffmpeg's output options for the video stream and the container. The output's name comes right after them.
   ffmpeg::Arguments options;
 };
 

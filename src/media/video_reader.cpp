@@ -41,7 +41,8 @@ bool needs_measuring(const Section& video) {
          format == "asf";
 }
 
-/// Goes through the packets without decoding them. A stated rate need not be the average, and then the sound drifts.
+/// Measures the frame count and rate from the packets, without decoding them. A stated rate need not be the average,
+/// and then the sound drifts.
 void measure_timing(const std::filesystem::path& path, Timing& timing) {
   int64_t count = 0;
   double first = std::numeric_limits<double>::infinity(), last = -first;
@@ -62,7 +63,7 @@ void measure_timing(const std::filesystem::path& path, Timing& timing) {
   timing.rate = concat(above / std::gcd(above, below), "/", below / std::gcd(above, below));
 }
 
-/// To RGB with square pixels, by stretching one side.
+/// The ffmpeg filter that converts frames to RGB, and makes their pixels square by stretching one side.
 std::string conversion(const Section& video) {
   // Where no matrix is named, ffmpeg assumes the one for standard definition at any size. Players go by the size.
   const bool is_untagged_hd = video.text("color_space").empty() &&
@@ -71,7 +72,7 @@ std::string conversion(const Section& video) {
                 is_untagged_hd ? ":in_color_matrix=bt709" : "", ",format=rgb24");
 }
 
-/// The option was renamed in ffmpeg 5.1.
+/// The name of ffmpeg's frame timing option: -vsync became -fps_mode in ffmpeg 5.1.
 const char* timing_option(const Section& video) {
   std::string version = video.text("program_version.version");
   if (version.starts_with('n')) version.erase(0, 1);

@@ -51,7 +51,7 @@ Arguments audio_input(const std::filesystem::path& source) {
 
 bool drops_alpha(int channels, const Encoding& encoding) { return channels % 2 == 0 && !encoding.holds_alpha; }
 
-/// All but the name of the output.
+/// ffmpeg's arguments for writing the video, except for the name of the output.
 Arguments arguments_for(const VideoWriter::Settings& settings, const Encoding& encoding) {
   constexpr const char* kPixelFormats[] = {"gray", "ya8", "rgb24", "rgba"};
   const int channels = settings.channels - (drops_alpha(settings.channels, encoding) ? 1 : 0);

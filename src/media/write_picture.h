@@ -7,7 +7,7 @@
 
 namespace gan::media {
 
-/// All but JPEG are lossless.
+/// The formats that pictures are written in. All but JPEG are lossless.
 enum class Format { kPng, kJpeg, kWebp, kTiff };
 
 /// ".png", ".jpg", ".webp" or ".tiff".
@@ -22,7 +22,7 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
 /// Throws a UserError that names the file, or std::invalid_argument if the picture's fields disagree.
 void write_picture(const std::filesystem::path& path, const Picture& picture, Format format);
 
-/// The same for a picture that was rendered, with a note (see note.h) in place of metadata. A PNG is compressed for
+/// Writes a rendered picture in the same way, with a note (see note.h) in place of metadata. A PNG is compressed for
 /// speed.
 void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format, std::string_view note);
 

@@ -6,7 +6,7 @@
 
 namespace gan::weights {
 
-/// What bias_act multiplies this activation by unless told otherwise. Nothing if it has no activation of that name.
+/// The default gain of an activation in bias_act, or std::nullopt if bias_act has no activation of that name.
 constexpr std::optional<double> default_gain(std::string_view activation) {
   for (const std::string_view name : {"relu", "lrelu", "swish"}) {
     if (activation == name) return std::numbers::sqrt2;

@@ -35,9 +35,10 @@ void check_block(const StyleGan2Architecture& architecture, size_t index, std::s
   }
 }
 
-/// A few narrow blocks cost a file next to nothing, and each makes the maps four times as large.
+/// Limits the size of the feature maps: a narrow block adds next to nothing to a file, but makes them four times as
+/// large.
 void check_map_sizes(const StyleGan2Architecture& architecture, const Rules& rules) {
-  constexpr int64_t kAlwaysAllowed = int64_t{32} * 1024 * 1024;  // the last map of config F
+  constexpr int64_t kAlwaysAllowed = int64_t{32} * 1024 * 1024;  // the last feature map of config F
   constexpr int64_t kAllowedForEachWeight = 64;
   constexpr int64_t kNeverExceeded = int64_t{1} << 30;
   int64_t weights = 0;

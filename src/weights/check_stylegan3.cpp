@@ -10,7 +10,7 @@ namespace {
 
 using checkpoint::excerpt;
 
-constexpr int64_t kMaxSize = kMaxResolution + 1024;  // a map has a margin around the picture
+constexpr int64_t kMaxSize = kMaxResolution + 1024;  // a feature map has a margin around the picture
 constexpr int64_t kMaxKernel = 15;
 constexpr int64_t kMaxFactor = 64;
 constexpr int64_t kMaxTaps = 512;

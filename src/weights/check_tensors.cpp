@@ -32,7 +32,8 @@ void check_shapes(const Shapes& expected, const Arrays& tensors, std::string_vie
   }
 }
 
-/// Has no branch, so that it vectorises: adding one to an exponent of all ones carries into the sign.
+/// Tests for NaN and infinity without a branch, so that it vectorises: adding one to an exponent of all ones carries
+/// into the sign bit.
 bool is_finite(const Array& tensor) {
   constexpr uint32_t kExponent = 0x7F800000;
   constexpr uint32_t kExponentOne = 0x00800000;
@@ -43,7 +44,7 @@ bool is_finite(const Array& tensor) {
   return carries >> 31 == 0;
 }
 
-/// Leaves room for taps that were rounded to bfloat16.
+/// Whether a filter's taps sum to 1, with a tolerance for taps that were rounded to bfloat16.
 bool has_unit_sum(const Array& filter) {
   return std::abs(std::accumulate(filter.data.get(), filter.data.get() + filter.size(), 0.0) - 1) < 0.01;
 }

@@ -22,7 +22,7 @@ struct Source {
 /// A network in memory: its architecture, and its tensors under their original names.
 template <typename Architecture>
 struct ModelOf {
-  std::string origin;  ///< what messages call it: a path, or a name such as "random:stylegan3-t-1024"
+  std::string origin;  ///< its name in messages: a path, or a name such as "random:stylegan3-t-1024"
   Architecture architecture{};
   checkpoint::Arrays tensors;
   Source source{};
@@ -44,7 +44,7 @@ inline Source& source_of(AnyModel& model) {
   return std::visit([](auto& kind) -> Source& { return kind.source; }, model);
 }
 
-/// The elements of all its tensors, filters and running averages included.
+/// The number of elements in all of a model's tensors, filters and running averages included.
 template <typename Architecture>
 int64_t parameter_count(const ModelOf<Architecture>& model) {
   int64_t count = 0;
@@ -56,10 +56,10 @@ int64_t parameter_count(const ModelOf<Architecture>& model) {
 std::string family_name(const StyleGan3Model& model);
 /// "StyleGAN2", whichever dialect it came in.
 std::string family_name(const StyleGan2Model& model);
-/// Such as "RetinaFace ResNet-50".
+/// The face network's title, such as "RetinaFace ResNet-50".
 std::string family_name(const FaceModel& model);
 
-/// Of the pictures that a generator makes.
+/// The size and channel count of the pictures that a generator makes.
 struct PictureShape {
   int64_t width = 0, height = 0, channels = 0;
 };
@@ -67,7 +67,7 @@ struct PictureShape {
 PictureShape picture_shape(const StyleGan3Model& model);
 PictureShape picture_shape(const StyleGan2Model& model);
 
-/// As model.json spells it: "skip", "resnet" or "orig".
+/// The name that model.json gives these connections: "skip", "resnet" or "orig".
 std::string_view connections_name(Connections connections);
 
 }  // namespace gan::weights

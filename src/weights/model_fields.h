@@ -9,7 +9,7 @@
 
 namespace gan::weights {
 
-/// All that there is to say of a face network's architecture.
+/// A face network's architecture in model.json, which is only the name of its variant.
 struct FaceVariant {
   std::string name;
 };

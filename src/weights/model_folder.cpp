@@ -18,7 +18,7 @@ using checkpoint::Safetensors;
 
 constexpr const char* kDescriptionKey = "gan-generate";
 
-/// A hidden name beside `target`. Whatever is under it goes with this object.
+/// A hidden temporary path beside `target`. A file that is left there is removed when this object is destroyed.
 class StagedFile {
  public:
   explicit StagedFile(fs::path target)
@@ -36,7 +36,7 @@ class StagedFile {
 
   const fs::path& path() const { return path_; }
 
-  /// Moves the target here. Returns whether there was one.
+  /// Moves the target to the hidden path. Returns whether the target existed.
   bool withdraw() const {
     std::error_code error;
     fs::rename(target_, path_, error);

@@ -17,11 +17,12 @@ inline constexpr const char* kTensorsName = "model.safetensors";
 /// the old model or the new one, never half of each.
 void save_model(const AnyModel& model, const std::filesystem::path& folder);
 
-/// Checks the architecture, and the tensors against it. They stay in the mapped file.
+/// Loads a converted folder, and checks the architecture and the tensors against it. The tensors stay in the mapped
+/// file.
 AnyModel load_model(const std::filesystem::path& folder);
 
 /// `save_model` also puts a copy of model.json in the header of model.safetensors, so that the file is a whole model
-/// even alone. This loads such a file, and gives nothing for any other.
+/// even alone. This loads such a file, and returns std::nullopt for any other.
 std::optional<AnyModel> load_self_described(const checkpoint::Safetensors& file, const std::string& origin);
 
 /// Whether `load_self_described` would take this file to be ours.

@@ -163,7 +163,7 @@ AnyModel read_family(const Reader& root) {
   return read_face_network(root, family);
 }
 
-/// A file's name is any bytes, but JSON is UTF-8.
+/// Replaces invalid UTF-8: a file's name may be any bytes, but JSON must be UTF-8.
 ordered_json with_valid_text(const ordered_json& value) {
   return ordered_json::parse(value.dump(-1, ' ', false, ordered_json::error_handler_t::replace));
 }

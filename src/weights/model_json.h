@@ -13,11 +13,11 @@ namespace gan::weights {
 inline constexpr int kFormatVersion = 1;
 inline constexpr std::string_view kConvertAgain = "Convert the checkpoint again with `gan-generate convert`.";
 
-/// `format_version`, `family`, `source` and `architecture`: all of a model but its tensors.
+/// The contents of model.json: `format_version`, `family`, `source` and `architecture`, but no tensors.
 nlohmann::ordered_json model_json(const AnyModel& model);
 
-/// A model with a checked architecture and no tensors yet. Every key must be there, and no other. A failure is a
-/// UserError that starts with `origin`.
+/// Parses model.json into a model with a checked architecture and no tensors yet. Every key must be there, and no
+/// other. A failure is a UserError that starts with `origin`.
 AnyModel parse_model_json(std::string_view text, const std::string& origin);
 
 }  // namespace gan::weights

@@ -6,10 +6,10 @@
 
 namespace gan::weights {
 
-/// In hexadecimal.
+/// The SHA-256 of `bytes`, in hexadecimal.
 std::string sha256_of(std::string_view bytes);
 
-/// The same for a file. It is streamed, so its size costs no memory. Throws a UserError if it cannot be read.
+/// The SHA-256 of a file, which is streamed, so its size costs no memory. Throws a UserError if it cannot be read.
 std::string sha256_of_file(const std::filesystem::path& path);
 
 }  // namespace gan::weights

@@ -13,11 +13,11 @@ namespace gan::weights {
 
 /// A block's `conv0` or `conv1`, which is 3x3.
 struct StyleGan2Layer {
-  bool noise = true;  ///< it has `noise_strength` [] and `noise_const` [height, width]
+  bool noise = true;  ///< whether the layer has `noise_strength` [] and `noise_const` [height, width]
   std::string activation = "lrelu";
-  double gain = 1;  ///< of the activation, in full: sqrt(2) for the usual lrelu. That of a resnet is not in it
+  double gain = 1;  ///< the activation's whole gain, sqrt(2) for the usual lrelu; excludes a resnet's scaling
   std::optional<double> conv_clamp;
-  double epsilon = 1e-8;  ///< under the root of the demodulation
+  double epsilon = 1e-8;  ///< added under the square root in weight demodulation
 };
 
 /// A block's `torgb`, which is 1x1.
@@ -25,8 +25,8 @@ struct StyleGan2Rgb {
   std::optional<double> conv_clamp;
 };
 
-/// Each block after the first doubles the map. It has a `resample_filter` of [filter_taps, filter_taps] with a sum of
-/// 1, and in a resnet a `skip.weight`.
+/// Each block after the first doubles the resolution. It has a `resample_filter` of [filter_taps, filter_taps] with a
+/// sum of 1, and in a resnet a `skip.weight`.
 struct StyleGan2Block {
   int64_t channels = 0;
   int64_t filter_taps = 0;              ///< 0 in the first block
@@ -41,11 +41,11 @@ enum class Connections { kSkip, kResnet, kOrig };
 struct StyleGan2Architecture {
   Mapping mapping;
   Connections connections = Connections::kSkip;
-  int64_t const_height = 4, const_width = 4;  ///< of `synthesis.b4.const`
+  int64_t const_height = 4, const_width = 4;  ///< the size of `synthesis.b4.const`
   int64_t image_channels = 3;
   std::vector<StyleGan2Block> blocks;
 
-  /// Under `synthesis`: "b4", "b8" and so on, whatever the size of the constant.
+  /// A block's module name under `synthesis`: "b4", "b8" and so on, whatever the size of the constant.
   static std::string block_name(size_t index) { return "b" + std::to_string(int64_t{4} << index); }
 
   int64_t height() const { return const_height << (blocks.size() - 1); }

@@ -11,13 +11,14 @@
 
 namespace gan::weights {
 
-/// `synthesis.input`. Its `transform` is not a weight: the caller brings one.
+/// The Fourier-feature input, `synthesis.input`. Its `transform` is not a weight: the caller brings one.
 struct StyleGan3Input {
   int64_t channels = 0, size = 0;
   double sampling_rate = 0, bandwidth = 2;
 };
 
-/// `synthesis.<name>`. The last layer makes the image: kernel 1, factors 1, no filters, no padding.
+/// One synthesis layer, `synthesis.<name>`. The last layer makes the image: kernel 1, factors 1, no filters, no
+/// padding.
 struct StyleGan3Layer {
   std::string name;  ///< such as "L3_52_512"
   int64_t in_channels = 0, out_channels = 0, in_size = 0, out_size = 0, kernel = 1;
@@ -43,7 +44,8 @@ struct StyleGan3Architecture {
 /// The padding that takes `layer` from in_size to out_size with the map centred. Reads the fields above `padding`.
 std::array<int64_t, 4> centred_padding(const StyleGan3Layer& layer);
 
-/// The sampling rate that these layers must be given. A picture's own is its resolution, rounded up to a power of two.
+/// The sampling rate that the first layer's input must have. The picture's own rate is its resolution, rounded up to a
+/// power of two.
 double input_sampling_rate(const std::vector<StyleGan3Layer>& layers);
 
 }  // namespace gan::weights

@@ -14,13 +14,14 @@ class Weights {
   template <typename Architecture>
   explicit Weights(const ModelOf<Architecture>& model) : tensors_(&model.tensors), origin_(&model.origin) {}
 
-  /// The tensors whose names go on from here with `name` and a dot.
+  /// The view of a submodule: the tensors whose names continue with `name` and a dot.
   Weights scope(const std::string& name) const;
 
   /// A float32 CPU tensor that shares the model's memory and keeps it alive. It must not be written to.
   /// Throws a UserError if it is missing or has another shape.
   at::Tensor get(const std::string& name, at::IntArrayRef shape) const;
-  /// The same in whatever shape it has, for a network whose shapes are fixed and were checked when it was opened.
+  /// Gets a tensor without checking its shape, for a network whose shapes are fixed and were checked when it was
+  /// opened.
   at::Tensor get(const std::string& name) const;
 
   bool has(const std::string& name) const { return tensors_->contains(prefix_ + name); }

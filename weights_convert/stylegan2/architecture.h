@@ -9,7 +9,7 @@
 
 namespace gan::convert::stylegan2 {
 
-/// What holds wherever the modules' own attributes do not say otherwise.
+/// The hyper-parameters that are assumed where a module's own attributes do not record them.
 struct Assumptions {
   double lr_multiplier = kUsualLrMultiplier;
   std::string mapping_activation = "lrelu";
@@ -17,12 +17,12 @@ struct Assumptions {
   std::optional<double> conv_clamp;
 };
 
-/// Such as "synthesis.b8" for 1.
+/// A block's full module name, such as "synthesis.b8" for index 1.
 inline std::string block_module(size_t index) {
   return "synthesis." + weights::StyleGan2Architecture::block_name(index);
 }
 
-/// The checked architecture of `tensors`, which have the names and layout of ours. Throws a ContentError.
+/// Infers and checks the architecture of `tensors`, which must have our names and layout. Throws a ContentError.
 weights::StyleGan2Architecture read_architecture(checkpoint::Checkpoint& checkpoint, const Network& network,
                                                  const checkpoint::Arrays& tensors, const Assumptions& assumed);
 

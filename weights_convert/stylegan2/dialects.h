@@ -9,13 +9,13 @@
 
 namespace gan::convert::stylegan2 {
 
-/// A snapshot or a state dict from stylegan2-ada-pytorch or stylegan3.
+/// Reads a snapshot or a state dict from stylegan2-ada-pytorch or stylegan3.
 weights::StyleGan2Model read_nvidia(checkpoint::Checkpoint& checkpoint, const Network& network);
 
-/// A snapshot from stylegan2 or stylegan2-ada. Warns of options that it does not know.
+/// Reads a TensorFlow snapshot from stylegan2 or stylegan2-ada. Warns of options that it does not know.
 weights::StyleGan2Model read_tensorflow(checkpoint::Checkpoint& checkpoint, const Network& network);
 
-/// A state dict from rosinality's stylegan2-pytorch. A mean latent or noise that it lacks is made up, repeatably.
+/// Reads a state dict from rosinality's stylegan2-pytorch. A mean latent or noise that it lacks comes from fixed seeds.
 weights::StyleGan2Model read_rosinality(checkpoint::Checkpoint& checkpoint, const Network& network,
                                         const Settings& settings);
 

@@ -23,9 +23,9 @@ class ForeignTensors {
   bool has(const std::string& name) const { return left_.contains(name); }
   void drop(const std::string& name) { left_.erase(name); }
 
-  /// The tensor, which must have `axes` axes, after `change` if there is one.
+  /// Takes a tensor, which must have `axes` axes, and applies `change` to it if that is given.
   checkpoint::Array take(const std::string& name, size_t axes, const Change& change = {});
-  /// The tensor without its first `unit_axes` axes, which must have length 1. `axes` others must follow.
+  /// Takes a tensor and drops its first `unit_axes` axes, which must have length 1. `axes` others must follow.
   checkpoint::Array take_squeezed(const std::string& name, size_t unit_axes, size_t axes);
 
   /// Throws if a tensor was neither taken nor dropped.

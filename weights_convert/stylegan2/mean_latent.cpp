@@ -27,7 +27,7 @@ constexpr int64_t kLanes = 16;
 
 /// One feature of kLanes latents.
 using Lanes = std::array<float, kLanes>;
-/// All their features. At a width of 512 it fits the first-level cache.
+/// All the features of kLanes latents. At a width of 512, a tile fits the L1 cache.
 using Tile = std::vector<Lanes>;
 
 struct Layer {
@@ -37,7 +37,7 @@ struct Layer {
 };
 
 /// The products of kRows rows of weights with the tile.
-#ifndef __SANITIZE_THREAD__  // which would instrument the resolver, though that runs before it has started
+#ifndef __SANITIZE_THREAD__  // TSan would instrument the ifunc resolver, which runs before TSan has started.
 [[gnu::target_clones("fma", "default")]]
 #endif
 void multiply(const std::array<const float*, kRows>& rows, const Tile& in, std::array<Lanes, kRows>& products) {

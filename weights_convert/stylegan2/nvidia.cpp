@@ -7,7 +7,7 @@ namespace {
 
 using checkpoint::Arrays;
 
-/// Leaves each block that resamples its one filter, in two dimensions. Its layers hold copies.
+/// Keeps one 2D `resample_filter` in each block that resamples, and drops the copies that its layers hold.
 void tidy_filters(Arrays& tensors) {
   tensors.erase("synthesis.b4.resample_filter");
   for (size_t index = 0; index <= weights::kMaxBlocks; ++index) {

@@ -14,7 +14,7 @@ namespace {
 using checkpoint::Array;
 using checkpoint::Arrays;
 
-/// The stored filters include the gain of doubling both sides.
+/// Removes the gain of 4, for 2x upsampling on both axes, that rosinality's stored filters include.
 Array without_gain(const Array& filter) {
   std::vector<float> taps;
   for (const float tap : filter.values()) taps.push_back(tap / 4);
@@ -100,7 +100,7 @@ bool add_missing_noise(weights::StyleGan2Model& model, size_t layer, checkpoint:
   return true;
 }
 
-/// The weights are divided by the root of their fan-in before they are demodulated, which scales the epsilon.
+/// Scales each demodulation epsilon by the fan-in, since rosinality divides the weights by its square root first.
 void scale_epsilons(weights::StyleGan2Architecture& architecture) {
   int64_t in_channels = 0;
   for (weights::StyleGan2Block& block : architecture.blocks) {
@@ -110,7 +110,7 @@ void scale_epsilons(weights::StyleGan2Architecture& architecture) {
   }
 }
 
-/// `latent_avg`, if it is there as one row or as identical rows.
+/// The checkpoint's mean latent `latent_avg`, if it is there as one row or as identical rows.
 std::optional<Array> stored_mean(checkpoint::Checkpoint& checkpoint, const Network& network, int64_t w_dim) {
   const auto among_weights = network.tensors.find("latent_avg");
   const checkpoint::Value* stored = among_weights != network.tensors.end() ? among_weights->second : network.latent_avg;

@@ -35,7 +35,8 @@ void warn_of_unknown_options(const checkpoint::Value& options) {
                       ". Its sizes come from its weights."));
 }
 
-/// Such as "synthesis/8x8/", smallest first. Forks with a constant that is not square name them "8x12" or "8x8".
+/// The blocks' variable scopes, such as "synthesis/8x8/", smallest first. Forks with a constant that is not square name
+/// them "8x12" or "8x8".
 std::vector<std::string> block_scopes(const NamedValues& variables) {
   constexpr std::string_view kComponent = "synthesis/";
   std::map<int64_t, std::string> by_size;

@@ -24,8 +24,8 @@ double kaiser_beta(const LowPass& low_pass) {
 }
 
 struct Tap {
-  double phase;   ///< of a wave at the cutoff, counted from the filter's centre
-  double window;  ///< up to a common factor
+  double phase;   ///< the phase of a wave at the cutoff frequency, counted from the filter's centre
+  double window;  ///< the Kaiser window's value, up to a common factor
 };
 
 std::vector<Tap> windowed_taps(const LowPass& low_pass) {

@@ -14,7 +14,7 @@ struct Signal {
   int64_t rate, size, channels;
 };
 
-/// What layer `index` puts out. Cutoff and stopband grow geometrically until the critically sampled layers.
+/// The output signal of layer `index`. Cutoff and stopband grow geometrically until the critically sampled layers.
 Signal output_of(const Config& config, int64_t index) {
   const auto resolution = static_cast<double>(config.resolution);
   const double progress =

@@ -1,4 +1,4 @@
-// From a few settings to every layer of a StyleGAN3 generator, after Karras et al., "Alias-Free Generative
+// Derives every layer of a StyleGAN3 generator from a few settings, after Karras et al., "Alias-Free Generative
 // Adversarial Networks" (2021).
 #pragma once
 
@@ -19,8 +19,8 @@ struct Config {
   int64_t channel_base = 32768, channel_max = 512;
   bool radial_filters = false;
 
-  int64_t num_layers = 14;   ///< without the one that makes the image
-  int64_t num_critical = 2;  ///< the last layers, which are critically sampled
+  int64_t num_layers = 14;   ///< not counting the final ToRGB layer
+  int64_t num_critical = 2;  ///< how many of the last layers are critically sampled
   double first_cutoff = 2;
   double first_stopband = std::exp2(2.1);
   double last_stopband_rel = std::exp2(0.3);  ///< relative to the last cutoff
@@ -31,7 +31,7 @@ struct Config {
   double output_scale = 0.25, conv_clamp = 256;
 };
 
-/// All that follows from a Config without training.
+/// The parts of a generator that follow from a Config without training.
 struct Plan {
   weights::StyleGan3Architecture architecture;
   checkpoint::Arrays filters;  ///< each `up_filter` and `down_filter`, under its full name

@@ -11,8 +11,8 @@ namespace gan::presets {
 /// The names of the files in configs/, without ".json".
 std::vector<std::string> names();
 
-/// The preset's weights are the same on every run and every machine. Throws a UserError that lists the presets if
-/// there is none of this name.
+/// Builds a preset with random weights, which are the same on every run and every machine. Throws a UserError that
+/// lists the presets if there is none of this name.
 weights::AnyModel random_model(const std::string& name);
 
 }  // namespace gan::presets

@@ -10,7 +10,8 @@
 namespace gan::presets {
 namespace {
 
-/// Nearly normal numbers, far quicker than NumpyRandom: a benchmark starts by drawing over twenty million.
+/// Approximately normal random numbers, far quicker than NumpyRandom: a benchmark starts by drawing over twenty
+/// million.
 class Noise {
  public:
   /// Seeds with the FNV-1a hash of `name`.

@@ -9,7 +9,7 @@ namespace gan::presets {
 /// Every learnt tensor of an unconditional generator, at scales that keep its activations near 1. A tensor's values
 /// follow from its name alone, without the maths library, so they are the same on every machine.
 checkpoint::Arrays random_weights(const weights::StyleGan3Architecture& architecture);
-/// The same, and the usual filters.
+/// Every learnt tensor of a StyleGAN2 generator, drawn in the same way, and the usual [1, 3, 3, 1] resampling filters.
 checkpoint::Arrays random_weights(const weights::StyleGan2Architecture& architecture);
 
 }  // namespace gan::presets

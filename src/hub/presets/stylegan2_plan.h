@@ -1,5 +1,5 @@
-// From a few settings to every block of a StyleGAN2 generator, after Karras et al., "Analyzing and Improving the Image
-// Quality of StyleGAN" (2020).
+// Derives every block of a StyleGAN2 generator from a few settings, after Karras et al., "Analyzing and Improving the
+// Image Quality of StyleGAN" (2020).
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ struct StyleGan2Config {
   int64_t channel_base = 32768, channel_max = 512;
 };
 
-/// With skip connections, noise and no clamp.
+/// The architecture for `config`, with skip connections, noise inputs and no conv_clamp.
 weights::StyleGan2Architecture plan_stylegan2(const StyleGan2Config& config);
 
 }  // namespace gan::presets

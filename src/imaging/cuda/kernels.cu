@@ -1,7 +1,7 @@
 // Computes  a warp, a linear resize of bytes, and one axis of a blur. Positions are rounded step by step as on
 //           the host, with no fused multiplication, so that bytes come out the same.
 // Tiling    A thread for each pixel.
-// Traffic   One write, and reads that the caches mostly serve. What they save is some hundred launches for each face.
+// Traffic   One write, and reads that the caches mostly serve. The kernels save some hundred launches per face.
 #include "imaging/cuda/kernels.h"
 #include "ops/cuda/common/elements.cuh"
 
@@ -15,7 +15,7 @@ __device__ T sample_at(const View& view, int64_t y, int64_t x, int64_t channel) 
   return static_cast<const T*>(view.data)[y * view.row_stride + x * view.column_stride + channel * view.channel_stride];
 }
 
-/// Where a thread works. There are fewer than 2^32 pixels.
+/// The output pixel that this thread computes. There are fewer than 2^32 pixels.
 struct Place {
   __device__ explicit Place(const Result& result)
       : pixel(grid_thread()),
@@ -54,7 +54,7 @@ __global__ void warp_kernel(const __grid_constant__ WarpProblem p) {
   }
 }
 
-/// Their weights sum to 2048.
+/// The two taps of linear interpolation for one output, with fixed-point weights that sum to 2048.
 struct TwoTaps {
   __device__ TwoTaps(int64_t index, double step, int64_t size) {
     const auto position = static_cast<float>(__dadd_rn(__dmul_rn(static_cast<double>(index) + 0.5, step), -0.5));

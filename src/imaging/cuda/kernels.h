@@ -9,7 +9,7 @@ namespace gan::imaging::cuda {
 
 enum class Sample { kByte, kUInt16, kFloat };
 
-/// Strides count samples. Results are dense, and have their source's channels and type.
+/// A source picture, with strides in samples. Results are dense, and have their source's channels and type.
 struct View {
   Sample sample;
   const void* data;
@@ -28,7 +28,7 @@ struct WarpProblem {
   View source;
   Result result;
   int64_t left, top;
-  double cosine, sine, shift_x, shift_y;  ///< from the result to the source
+  double cosine, sine, shift_x, shift_y;  ///< the inverse transform, from the result to the source
   float border[kMostChannels];
 };
 
@@ -38,7 +38,7 @@ struct ResizeBytesProblem {
   double step_x, step_y;
 };
 
-/// Along one axis of a float picture, with the edges mirrored.
+/// A blur along one axis of a float picture, with the edges mirrored.
 struct BlurProblem {
   View source;
   Result result;

@@ -1,5 +1,5 @@
-// By hand, because stb_image paints the missing part of a cut-short file black, refuses run lengths, and misreads
-// OS/2 palettes.
+// A BMP decoder of our own, because stb_image paints the missing part of a cut-short file black, refuses RLE,
+// and misreads OS/2 palettes.
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -58,7 +58,7 @@ class Decoder {
   using Masks = std::array<uint32_t, 4>;
 
   uint32_t at(size_t offset, size_t size) const { return integer_at(file_, offset, size, ByteOrder::kLittle); }
-  /// A field that only the longer headers have.
+  /// Reads a 32-bit field that only the longer headers have. Zero if this file's header lacks it.
   uint32_t info(size_t offset) const { return offset + 4 <= kInfoStart + info_bytes_ ? at(offset, 4) : 0; }
   uint8_t* row(int64_t stored) { return picture_.row(top_down_ ? stored : height_ - 1 - stored); }
 
@@ -66,7 +66,7 @@ class Decoder {
     if (end > file_.size()) fail_damaged("BMP", "it ends too soon");
   }
 
-  /// The distance between rows, once they are known to be there.
+  /// The row stride in bytes. Throws unless the file holds every row.
   size_t checked_stride() const {
     const size_t stride = (width_ * bits_ + 31) / 32 * 4;
     require(start_ + stride * (height_ - 1) + (width_ * bits_ + 7) / 8);
@@ -83,7 +83,7 @@ class Decoder {
     }
   }
 
-  /// Index number `i` of those packed from `offset` on.
+  /// Palette index number `i` of those that are packed from byte `offset` on.
   uint32_t index_at(size_t offset, size_t i) const {
     return at(offset + i * bits_ / 8, 1) >> (8 - bits_ - i * bits_ % 8) & ((1U << bits_) - 1);
   }
@@ -101,7 +101,7 @@ class Decoder {
     }
   }
 
-  /// Pixels that the runs skip stay black.
+  /// Decodes RLE4 or RLE8. Pixels that the runs skip stay black.
   void read_runs() {
     enum Escape : uint8_t { kEndOfRow, kEndOfPicture, kSkip };
     picture_ = blank_picture(width_, height_, palette_channels_, 8);

@@ -1,4 +1,4 @@
-// Bytes to pictures and back, for read_picture and write_picture.
+// The image decoders and encoders behind read_picture and write_picture.
 #pragma once
 
 #include <stdexcept>
@@ -9,7 +9,7 @@
 
 namespace gan::media {
 
-/// A cause and a cure, which the caller puts after the file's name.
+/// An error whose message is a cause and a cure, which the caller puts after the file's name.
 class CodecError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -22,13 +22,13 @@ class CodecError : public std::runtime_error {
 
 /// Throws a CodecError if there are no pixels, or more than kMaxPixels.
 void check_pixel_count(int64_t width, int64_t height);
-/// A black picture, once check_pixel_count has passed it.
+/// Allocates a black picture, once check_pixel_count has passed its size.
 Picture blank_picture(int64_t width, int64_t height, int channels, int depth);
 
 /// A picture as its file holds it: not yet upright, and with metadata that nobody has checked.
 struct Decoded {
   Picture picture;
-  int orientation = 1;  ///< as EXIF numbers them
+  int orientation = 1;  ///< the EXIF orientation, where 1 is upright
   std::string warning;
 };
 
@@ -38,19 +38,19 @@ Decoded decode_png(std::string_view file);
 Decoded decode_tiff(std::string_view file);
 Decoded decode_webp(std::string_view file);
 
-// These take samples that the format can hold, and valid metadata, which stands in for the picture's own.
+// The encoders take samples that the format can hold, and valid metadata, which stands in for the picture's own.
 std::string encode_jpeg(const Picture& picture, const Metadata& metadata);
 std::string encode_png(const Picture& picture, const Metadata& metadata);
 std::string encode_tiff(const Picture& picture, const Metadata& metadata);
 std::string encode_webp(const Picture& picture, const Metadata& metadata);
 
-/// For a stream of rendered pictures: each thread keeps its buffers.
+/// Encodes one of a stream of rendered pictures. Each thread keeps its buffers between calls.
 std::string encode_png(const PictureView& picture);
 
-/// The file with more chunks, each a name and its bytes. Empty ones are left out.
+/// Returns the WebP file with `more` chunks added, each a FourCC and its bytes. Empty chunks are left out.
 std::string with_webp_chunks(std::string_view file,
                              std::initializer_list<std::pair<const char*, std::string_view>> more);
-/// Empty if there is none, or if the file is not a whole WebP.
+/// The bytes of the chunk `name`. Empty if there is no such chunk, or if the file is not a whole WebP.
 std::string_view find_webp_chunk(std::string_view file, const char* name);
 
 }  // namespace gan::media

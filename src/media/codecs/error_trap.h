@@ -7,7 +7,7 @@
 namespace gan::media {
 
 // NOLINTBEGIN(modernize-avoid-setjmp-longjmp)
-/// The way out of libjpeg and libpng, whose error handlers must neither return nor throw.
+/// A setjmp/longjmp exit from libjpeg and libpng, whose error handlers must neither return nor throw.
 class ErrorTrap {
  public:
   /// Runs `steps`, and returns false if the trap was sprung. No destructor runs on that way out, so `steps` must not

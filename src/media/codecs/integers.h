@@ -9,7 +9,7 @@ namespace gan::media {
 
 enum class ByteOrder { kLittle, kBig };
 
-/// Zero if it does not lie wholly within `bytes`.
+/// Reads an unsigned integer of `size` bytes at `offset`. Zero if it does not lie wholly within `bytes`.
 inline uint32_t integer_at(std::string_view bytes, size_t offset, size_t size, ByteOrder order) {
   if (offset > bytes.size() || size > bytes.size() - offset) return 0;
   uint32_t value = 0;

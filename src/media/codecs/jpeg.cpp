@@ -78,7 +78,7 @@ class Decoder {
     }
     // Adobe's programs, which make nearly every CMYK JPEG, store it inverted.
     if (decoded_.picture.channels == 4) cmyk_to_rgb(decoded_.picture, /*inverted=*/true);
-    // Some cameras pad their files so, but it is also what a changed byte can lead to.
+    // Stray bytes are padding in some cameras' files, but a corrupted byte can cause them too.
     if (errors_.has_stray_bytes) decoded_.warning = "this JPEG has stray bytes. Look at the result for damage.";
     return std::move(decoded_);
   }
@@ -96,7 +96,7 @@ class Decoder {
 
     decoded_.picture = blank_picture(info_.image_width, info_.image_height, info_.num_components, 8);
     read_metadata();
-    errors_.has_stray_bytes = false;  // Between headers they are harmless.
+    errors_.has_stray_bytes = false;  // Stray bytes between headers are harmless.
     // In a single Huffman scan, libjpeg has another warning for pixels that are missing.
     errors_.end_marker_is_optional = info_.arith_code == FALSE && jpeg_has_multiple_scans(&info_) == FALSE;
   }

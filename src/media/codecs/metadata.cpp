@@ -27,13 +27,13 @@ constexpr size_t kEntryBytes = 12;
 constexpr std::string_view kDateShape = "0000:00:00 00:00:00";
 constexpr double kMetresPerInch = 0.0254;
 
-/// Cameras whose clock was never set write zeros or blanks.
+/// Whether `text` is an EXIF date. Cameras whose clock was never set write zeros or blanks instead.
 bool is_date(std::string_view text) {
   const auto fits = [](char c, char shape) { return shape == '0' ? c >= '0' && c <= '9' : c == shape; };
   return std::ranges::equal(text, kDateShape, fits) && !text.starts_with("0000");
 }
 
-/// A table of tags. Those that are missing or out of bounds read as zero or empty.
+/// An EXIF image file directory (IFD). Tags that are missing or out of bounds read as zero or empty.
 struct Directory {
   std::string_view exif;
   ByteOrder order;
@@ -71,7 +71,7 @@ struct Entry {
   std::string value;
 };
 
-/// A directory that will lie at `start`, followed by the values that are too long for their entries.
+/// Serialises an IFD that will lie at `start`, followed by the values that are too long for their entries.
 std::string make_directory(const std::vector<Entry>& entries, size_t start) {
   const size_t values_start = start + 2 + entries.size() * kEntryBytes + 4;
   std::string table = big_endian(entries.size(), 2);

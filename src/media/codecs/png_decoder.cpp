@@ -38,7 +38,7 @@ class Decoder {
       if (rest.size() < size) png_error(png, "it ends too soon");
       rest.remove_prefix(rest.copy(reinterpret_cast<char*>(out), size));
     });
-    png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // Ours is on the area.
+    png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // Our own limit is on the pixel count.
     // libpng drops a profile if it dislikes the gamma beside it, so it is shown only the chunks that we keep.
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     static constexpr png_byte kKept[] = "iCCP\0pHYs\0eXIf";

@@ -1,4 +1,4 @@
-// Frames the file by hand: stb knows neither 16 bits nor metadata, and libpng cannot compress with libdeflate.
+// Writes the PNG chunks itself: stb knows neither 16 bits nor metadata, and libpng cannot compress with libdeflate.
 #include <libdeflate.h>
 
 #include <bit>
@@ -13,10 +13,10 @@
 namespace gan::media {
 namespace {
 
-/// Unlike a string's, its pages cost nothing until they are written.
+/// An uninitialised, reusable buffer. Unlike a string's, its pages cost nothing until they are written.
 class Buffer {
  public:
-  /// Room for `size` bytes, in place of what was there.
+  /// Returns room for `size` bytes. The earlier contents are lost.
   char* take(size_t size) {
     if (capacity_ < size) {
       bytes_ = std::make_unique_for_overwrite<char[]>(size);
@@ -49,7 +49,7 @@ class Compressor {
     if (!compressor_) throw std::bad_alloc();
   }
 
-  /// The result lasts until the next call.
+  /// Compresses `data` as a zlib stream. The result is valid until the next call.
   std::string_view compress(std::string_view data) {
     const size_t bound = libdeflate_zlib_compress_bound(compressor_.get(), data.size());
     char* const out = compressed_.take(bound);
@@ -66,7 +66,7 @@ class Compressor {
 
 class RowFilter {
  public:
-  /// Each row as its difference from the one above, with the high byte of a sample first. Trying all five filters on
+  /// Applies PNG's Up filter to every row, with 16-bit samples in big-endian order. Trying all five filters on
   /// each row takes several times as long, for a file that is a few percent smaller.
   std::string_view filter(const Rows& rows) {
     constexpr char kUpFilter = 2;
@@ -89,7 +89,7 @@ class RowFilter {
   Buffer filtered_;
 };
 
-/// `data` is the rows, filtered and compressed.
+/// Assembles the PNG file. `data` is the rows, filtered and compressed.
 std::string make_file(const Rows& rows, const Metadata& metadata, std::string_view data) {
   const int colour_type = (rows.channels < 3 ? 0 : 2) + (rows.channels % 2 == 0 ? 4 : 0);
   std::string file = "\x89PNG\r\n\x1A\n";

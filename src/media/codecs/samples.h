@@ -7,10 +7,10 @@
 
 namespace gan::media {
 
-/// The value of white, and of opaque.
+/// The largest sample value, which means white in a colour and opaque in alpha.
 inline uint32_t full_scale(const Picture& picture) { return (1U << picture.depth) - 1; }
 
-/// `index` counts samples, not bytes.
+/// Reads one 8- or 16-bit sample. `index` counts samples, not bytes.
 inline uint32_t sample(const Picture& picture, size_t index) {
   if (picture.depth == 8) return picture.samples[index];
   uint16_t value = 0;
@@ -30,14 +30,15 @@ inline void set_sample(Picture& picture, size_t index, uint32_t value) {
 /// Undoes an EXIF orientation, in the density too. Numbers other than 2 to 8 change nothing.
 Picture upright(Picture picture, int orientation);
 
-/// Turns four inks, and alpha if there is a fifth channel, into RGB or RGBA without a profile's help, as Pillow does.
+/// Converts CMYK, and alpha if there is a fifth channel, to RGB or RGBA without an ICC profile, as Pillow does.
 /// `inverted` says that full scale means no ink.
 void cmyk_to_rgb(Picture& picture, bool inverted);
 
 /// Divides the colours by alpha.
 void unpremultiply(Picture& picture);
 
-/// The samples, without the metadata, rounded to 8 bits; over white unless `keep_alpha`; and RGB unless `keep_gray`.
+/// Rounds a picture to 8 bits and drops its metadata. Alpha is composited over white unless `keep_alpha`, and gray
+/// becomes RGB unless `keep_gray`.
 Picture to_eight_bits(const Picture& picture, bool keep_alpha, bool keep_gray);
 
 }  // namespace gan::media

@@ -47,7 +47,7 @@ struct Layout {
   int64_t width, height;
   int bits, samples, photometric, compression;
   bool planar, tiled;
-  int64_t block_width, block_height;  ///< of a tile or a strip
+  int64_t block_width, block_height;  ///< the size of a tile or a strip
   std::vector<int> kept;              ///< which of a pixel's samples are its colours, and then its alpha
   bool has_alpha = false, premultiplied = false;
 };
@@ -148,7 +148,7 @@ Picture apply_palette(const TiffFile& file, const Layout& layout, const Picture&
   return picture;
 }
 
-/// For Lab, subsampled YCbCr and the JPEG of old scanners, which libtiff turns into 8-bit RGB.
+/// Reads through libtiff's conversion to 8-bit RGB: for Lab, subsampled YCbCr and the JPEG of old scanners.
 Picture read_converted(TiffFile& file, const Layout& layout) {
   if (char reason[1024]; TIFFRGBAImageOK(file.get(), reason) == 0) {
     fail_unsupported(concat("a TIFF in colour space number ", layout.photometric));
@@ -198,7 +198,7 @@ Metadata read_metadata(const TiffFile& file) {
   return metadata;
 }
 
-/// Leaves the first page behind. Thumbnails and masks are not pages.
+/// Whether another page follows; thumbnails and masks do not count. Moves libtiff off the first page.
 bool has_more_pages(const TiffFile& file) {
   while (TIFFReadDirectory(file.get()) != 0) {
     if ((file.field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) return true;

@@ -20,7 +20,7 @@ void on_error(const char* /*module*/, const char* format, va_list arguments) {
   *complaint = message;
 }
 
-/// These decoders only warn of damage, and make the pixels up.
+/// Treats some warnings as errors: the JPEG, PackBits and fax decoders only warn of damage, and make the pixels up.
 void on_warning(const char* module, const char* format, va_list arguments) {
   const std::string_view name = module == nullptr ? "" : module;
   if (name == "JPEGLib" || name == "PackBitsDecode" || name.starts_with("Fax") ||

@@ -10,18 +10,18 @@ namespace gan::media {
 /// libtiff's handle on a file in memory. It prints nothing. A thread may have one at a time.
 class TiffFile {
  public:
-  /// For reading. `bytes` must outlive it.
+  /// Opens a TIFF for reading. `bytes` must outlive this object.
   explicit TiffFile(std::string_view bytes);
-  /// For writing, with a mode of TIFFOpen's.
+  /// Opens a TIFF for writing into `output`. `mode` is as for TIFFOpen.
   TiffFile(std::string& output, const char* mode);
   ~TiffFile();
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
 
-  /// Null if it could not be opened.
+  /// libtiff's handle, or null if the file could not be opened.
   TIFF* get() const { return tiff_; }
 
-  /// A tag of one value, whose type T must be the one that libtiff uses for it.
+  /// Reads a tag of one value, or gives `fallback` if it is absent. T must be the type that libtiff uses for the tag.
   template <typename T>
   T field(uint32_t tag, T fallback = {}) const {
     TIFFGetField(tiff_, tag, &fallback);

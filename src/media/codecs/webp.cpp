@@ -20,7 +20,7 @@ WebPData as_data(std::string_view bytes) { return {reinterpret_cast<const uint8_
 
 std::string_view as_view(const WebPData& data) { return {reinterpret_cast<const char*>(data.bytes), data.size}; }
 
-/// Empty if there is none.
+/// The bytes of the first chunk called `name`. Empty if there is none.
 std::string_view find_chunk(const WebPDemuxer& chunks, const char* name) {
   WebPChunkIterator found{};
   const std::string_view bytes = WebPDemuxGetChunk(&chunks, name, 1, &found) != 0 ? as_view(found.chunk) : "";
@@ -29,7 +29,7 @@ std::string_view find_chunk(const WebPDemuxer& chunks, const char* name) {
 }
 
 void encode_pixels(const Picture& picture, WebPMemoryWriter& writer) {
-  constexpr int kEffort = 1;  // Of 9. More is slower, and saves only a few percent.
+  constexpr int kEffort = 1;  // Lossless level, 0 to 9. Higher is slower, and saves only a few percent.
   WebPConfig config;
   WebPPicture source;
   if (WebPConfigInit(&config) == 0 || WebPConfigLosslessPreset(&config, kEffort) == 0 ||

@@ -18,9 +18,9 @@ enum class FaceNetwork {
 
 struct FaceNetworkNames {
   FaceNetwork network;
-  std::string_view family, variant;  ///< in model.json
-  std::string_view title;            ///< in messages
-  std::string_view file, folder;     ///< as the authors of CodeFormer publish it, and where their code keeps it
+  std::string_view family, variant;  ///< its names in model.json
+  std::string_view title;            ///< its name in messages
+  std::string_view file, folder;     ///< the file that CodeFormer's authors publish, and its folder in their code
 };
 
 inline constexpr auto kFaceNetworks = std::to_array<FaceNetworkNames>({

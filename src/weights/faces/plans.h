@@ -1,4 +1,4 @@
-// How the face networks are put together: what both their tables of shapes and their modules go by.
+// The fixed architectures of the face networks, shared by their tables of tensor shapes and by their modules.
 #pragma once
 
 #include <array>
@@ -10,17 +10,17 @@ namespace gan::weights {
 
 namespace codeformer {
 
-inline constexpr int64_t kLatent = 256;    ///< the channels of a code
-inline constexpr int64_t kTokens = 256;    ///< 16x16
-inline constexpr int64_t kFeatures = 512;  ///< of a token
+inline constexpr int64_t kLatent = 256;    ///< the channels of a codebook entry
+inline constexpr int64_t kTokens = 256;    ///< one token for each cell of the 16x16 latent
+inline constexpr int64_t kFeatures = 512;  ///< the width of a token's embedding
 inline constexpr int kTransformerLayers = 9;
 
 enum class Kind { kConv, kResidual, kAttention, kDown, kUp, kNorm };
 
 struct Block {
   Kind kind;
-  int64_t channels;  ///< of its output
-  int skip = 0;      ///< the side of the maps, where the encoder hands one to the generator after this block
+  int64_t channels;  ///< the channels of the block's output
+  int skip = 0;      ///< the feature map's side, if an encoder-to-generator skip connection follows this block
 };
 
 using enum Kind;
@@ -63,7 +63,7 @@ struct MobileUnit {
   int64_t channels, stride;
 };
 
-/// mobile0.25 after its first convolution, which gives 8 channels.
+/// The depthwise-separable units of mobile0.25 that follow its first convolution, which gives 8 channels.
 inline constexpr auto kMobileUnits = std::to_array<MobileUnit>({
     {1, 1, 16, 1},
     {1, 2, 32, 2},
@@ -81,7 +81,7 @@ inline constexpr auto kMobileUnits = std::to_array<MobileUnit>({
 });
 
 inline constexpr int kLevels = 3;
-inline constexpr int64_t kAnchors = 2;  ///< squares in each cell
+inline constexpr int64_t kAnchors = 2;  ///< square anchor boxes in each cell
 inline constexpr std::array<int64_t, kLevels> kStrides{8, 16, 32};
 inline constexpr std::array<std::array<double, kAnchors>, kLevels> kAnchorSides{{{16, 32}, {64, 128}, {256, 512}}};
 
@@ -89,7 +89,7 @@ inline constexpr std::array<std::array<double, kAnchors>, kLevels> kAnchorSides{
 
 namespace parsenet {
 
-/// The channels at each size, from 512 down to 32. The decoder goes back through them.
+/// The encoder's channels at each resolution, from 512 down to 32. The decoder goes back through them.
 inline constexpr std::array<int64_t, 5> kChannels{64, 128, 256, 256, 256};
 inline constexpr int kHalvings = 4;
 inline constexpr int kBodyBlocks = 10;

@@ -148,7 +148,8 @@ void add_mobilenet(const Scope& body) {
   }
 }
 
-/// `finest` is the channels of the backbone's first output. They double from level to level.
+/// Adds RetinaFace's FPN, SSH modules and heads. `finest` is the channels of the backbone's first output; they double
+/// from level to level.
 void add_pyramid(const Scope& root, int64_t finest, int64_t width) {
   for (const char* name : {"fpn.merge1", "fpn.merge2"}) root(name).conv_and_batch_norm(3, width, width);
   for (int level = 0; level < retinaface::kLevels; ++level) {
