@@ -1,9 +1,9 @@
-// Sends StyleGAN3's shapes in float32 to the tuned kernel (simd/strip.h), cut into strips, and the rest to the general
+// Sends StyleGAN3's shapes in float32 to the tuned kernel (simd/strip.h), cut into strips, and the rest to the generic
 // one. No result depends on where the cuts fall.
 #include <algorithm>
 #include <cmath>
 
-#include "ops/cpu/filtered_lrelu_general.h"
+#include "ops/cpu/filtered_lrelu_generic.h"
 #include "ops/cpu/instruction_sets.h"
 #include "ops/cpu/integers.h"
 #include "ops/cpu/kernels.h"
@@ -94,7 +94,7 @@ void filtered_lrelu(const FilteredLReluProblem& problem, const simd::Kernels& ke
   if (suits_strips(problem)) {
     run_strips(problem, kernels);
   } else {
-    filtered_lrelu_general(problem);
+    filtered_lrelu_generic(problem);
   }
 }
 

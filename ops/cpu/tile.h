@@ -1,4 +1,4 @@
-// The working storage of the general filtering kernels: a window on a few planes of a map, side by side, so that the
+// The working storage of the generic filtering kernels: a window on a few planes of a map, side by side, so that the
 // arithmetic is vectorised across planes whatever the layout, the factors and the filter are.
 #pragma once
 

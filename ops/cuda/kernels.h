@@ -13,7 +13,7 @@ cudaError_t to_pixels(const detail::ToPixelsProblem& problem, cudaStream_t strea
 cudaError_t fourier_features(const detail::FourierFeaturesProblem& problem, cudaStream_t stream);
 cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream);
 
-/// By the first that takes the problem: the channels-last kernel, the walking one, or the general one.
+/// Runs the first kernel that takes the problem: the NHWC one, the strided one or the generic one.
 /// Gives cudaErrorNotSupported, and enqueues nothing, for a `mix` that it cannot fuse.
 cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 

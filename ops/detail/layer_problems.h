@@ -7,7 +7,7 @@
 namespace gan::ops::detail {
 
 /// What happens to a map on its way into a convolution.
-struct Intake {
+struct Prologue {
   const float* affine = nullptr;  ///< [n, 2, c]: a scale and then a shift for each channel; null for none
   bool silu = false;              ///< after the affine map, and only with one
   bool doubled = false;
@@ -15,7 +15,7 @@ struct Intake {
 };
 
 /// What happens to a convolution's sums. With v = gain * lrelu(sum + bias), y is v, base + v or base + base * v.
-struct Finish {
+struct Epilogue {
   const void* bias = nullptr;  ///< null for none
   float slope = 1, gain = 1;
   const void* base = nullptr;  ///< laid out as y; null for none
@@ -23,19 +23,19 @@ struct Finish {
   double* moments = nullptr;  ///< [n, parts, 2, c]: the sums of y and of its squares; null if they are not wanted
 };
 
-/// y is the intake of x, with `margin` pixels of border above and on the left, and the rest below and on the right.
-struct IntakeProblem {
+/// y is the prologue of x, with `margin` pixels of border above and on the left, and the rest below and on the right.
+struct PrologueProblem {
   Scalar scalar;
   Map x, y;
-  Intake intake;
+  Prologue prologue;
   int margin;
 };
 
 /// Without `terms` it works in place, and with nothing to change y is only read.
-struct FinishProblem {
+struct EpilogueProblem {
   Scalar scalar;
   Map y;
-  Finish finish;
+  Epilogue epilogue;
   const void* terms = nullptr;  ///< `splits` maps like y, which add up to the convolution
   int splits = 1;
 };
@@ -60,8 +60,8 @@ struct PatchConvProblem {
   /// [phase, y.c / 64, x.c / 32, tap row, tap column, 2 depths, 8 rows of tiles, 2 tiles, 8 outputs, 8 inputs], rounded
   /// up with zeros. A doubled map has four phases of 2x2 taps, and any other has one of 3x3.
   const void* packed;
-  Intake intake;
-  Finish finish;
+  Prologue prologue;
+  Epilogue epilogue;
   int splits = 1;  ///< of the input channels. Each makes a map like y, one after the other
 };
 

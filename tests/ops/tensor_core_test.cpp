@@ -60,7 +60,7 @@ class TensorCore : public OnGpu, public testing::WithParamInterface<const char*>
     EXPECT_LT(relative_error(y, exact), 5e-3);
     const auto error = y.sub(exact).norm().div(exact.norm()).item<double>();
     EXPECT_LT(error, 2e-3);
-    // The general kernel would round only once, so this shows which of the two ran.
+    // The generic kernel would round only once, so this shows which of the two ran.
     EXPECT_EQ(y.ne(exact.to(at::kHalf)).sum().item<int64_t>() > exact.count_nonzero().item<int64_t>() / 10,
               k.terms <= 3);
     EXPECT_FALSE(y.slice(1, k.channels).any().item<bool>());

@@ -10,7 +10,7 @@
 #include "ops/cuda/conv2d/strip_walk.cuh"
 
 namespace gan::ops::cuda {
-namespace thin {
+namespace conv2d {
 namespace {
 
 template <typename Shape>
@@ -79,21 +79,21 @@ bool has_warpgroup_code() {
 }
 
 }  // namespace
-}  // namespace thin
+}  // namespace conv2d
 
 bool takes_thin_conv3x3(const detail::Conv3x3Problem& problem) {
   const Map& x = problem.x;
   const Map& y = problem.y;
   // Rows are counted, and stepped over, in 32 bits.
-  const bool small_enough = y.n * y.h * ceil_div(y.w, thin::kStripPixels) < INT32_MAX && y.w < (1 << 20);
-  return problem.scalar == Scalar::kHalf && y.c > 0 && thin::launch_for(x.c, y.c) != nullptr && aligned16(x.data) &&
-         aligned16(problem.weight) && small_enough && thin::has_warpgroup_code();
+  const bool small_enough = y.n * y.h * ceil_div(y.w, conv2d::kStripPixels) < INT32_MAX && y.w < (1 << 20);
+  return problem.scalar == Scalar::kHalf && y.c > 0 && conv2d::launch_for(x.c, y.c) != nullptr && aligned16(x.data) &&
+         aligned16(problem.weight) && small_enough && conv2d::has_warpgroup_code();
 }
 
 cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream) {
   const Map& x = problem.x;
   const Map& y = problem.y;
-  const thin::ConvParams p{.x = static_cast<const __half*>(x.data),
+  const conv2d::ConvParams p{.x = static_cast<const __half*>(x.data),
                            .weight = static_cast<const __half*>(problem.weight),
                            .y = static_cast<__half*>(y.data),
                            .batch = static_cast<int>(x.n),
@@ -103,7 +103,7 @@ cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t str
                            .out_w = static_cast<int>(y.w),
                            .out_channels = static_cast<int>(y.c),
                            .padding = problem.padding};
-  return thin::launch_for(x.c, y.c)(p, stream);
+  return conv2d::launch_for(x.c, y.c)(p, stream);
 }
 
 }  // namespace gan::ops::cuda

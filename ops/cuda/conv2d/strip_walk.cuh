@@ -4,7 +4,7 @@
 #include "ops/cuda/common/async_copy.cuh"
 #include "ops/cuda/common/wgmma.cuh"
 
-namespace gan::ops::cuda::thin {
+namespace gan::ops::cuda::conv2d {
 
 using tensor_core::kTileBytes;
 using tensor_core::Tile;
@@ -173,4 +173,4 @@ class StripWalk {
   Sums sums_[Shape::kOutGroups] = {};
 };
 
-}  // namespace gan::ops::cuda::thin
+}  // namespace gan::ops::cuda::conv2d

@@ -30,7 +30,7 @@ at::Tensor new_moments(const at::Tensor& y, int64_t parts) {
   return y.new_empty({y.size(0), parts, 2, y.size(1)}, at::kDouble);
 }
 
-Finish finish_of(const ConvSteps& steps, const at::Tensor& base, Held& held) {
+Epilogue epilogue_of(const ConvSteps& steps, const at::Tensor& base, Held& held) {
   return {.bias = held.dense(steps.bias),
           .slope = static_cast<float>(steps.slope),
           .gain = static_cast<float>(steps.gain),
@@ -39,30 +39,31 @@ Finish finish_of(const ConvSteps& steps, const at::Tensor& base, Held& held) {
 }
 
 /// Works in place on a dense map, or fills it from the splits that are `terms`.
-Features finished(const at::Tensor& y, const ConvSteps& steps, const at::Tensor& terms = {}) {
+Features run_epilogue(const at::Tensor& y, const ConvSteps& steps, const at::Tensor& terms = {}) {
   Features result{y};
   if (!terms.defined() && !given(steps.bias) && !given(steps.base) && steps.slope == 1 && steps.gain == 1 &&
       !steps.measure)
     return result;
   Held held;
   const at::Tensor base = given(steps.base) ? dense(*steps.base) : at::Tensor();
-  FinishProblem problem{scalar_of(kOp, y), map_of(y), finish_of(steps, base, held)};
+  EpilogueProblem problem{scalar_of(kOp, y), map_of(y), epilogue_of(steps, base, held)};
   if (terms.defined()) {
     problem.terms = address_of(terms);
     problem.splits = static_cast<int>(terms.size(0));
   }
   if (steps.measure) {
-    result.moments = new_moments(y, cuda::finish_parts(problem));
-    problem.finish.moments = result.moments.data_ptr<double>();
+    result.moments = new_moments(y, cuda::epilogue_parts(problem));
+    problem.epilogue.moments = result.moments.data_ptr<double>();
   }
-  kLaunch<cuda::finish>(problem, y.device());
+  kLaunch<cuda::epilogue>(problem, y.device());
   return result;
 }
 
-/// What `Intake::affine` points to; undefined without a norm.
+/// What `Prologue::affine` points to; undefined without a norm.
 at::Tensor affine_of(const Features& x, const std::optional<NormStep>& norm) {
   if (!norm) return {};
-  const at::Tensor moments = x.moments.defined() ? x.moments.contiguous() : finished(x.map, {.measure = true}).moments;
+  const at::Tensor moments =
+      x.moments.defined() ? x.moments.contiguous() : run_epilogue(x.map, {.measure = true}).moments;
   at::Tensor affine = x.map.new_empty({x.map.size(0), 2, x.map.size(1)}, at::kFloat);
   Held held;
   kLaunch<cuda::norm_affine>(NormAffineProblem{.scalar = scalar_of(kOp, x.map),
@@ -79,12 +80,12 @@ at::Tensor affine_of(const Features& x, const std::optional<NormStep>& norm) {
   return affine;
 }
 
-Intake intake_of(const at::Tensor& affine, const std::optional<NormStep>& norm, const ConvGeometry& geometry) {
+Prologue prologue_of(const at::Tensor& affine, const std::optional<NormStep>& norm, const ConvGeometry& geometry) {
   return {norm ? affine.const_data_ptr<float>() : nullptr, norm && norm->options.silu, geometry.doubled,
           geometry.border};
 }
 
-at::Tensor taken_in(const Features& x, const std::optional<NormStep>& norm, const ConvGeometry& geometry = {},
+at::Tensor run_prologue(const Features& x, const std::optional<NormStep>& norm, const ConvGeometry& geometry = {},
                     const Margins& margins = {}) {
   if (!norm && !geometry.doubled && margins.after == 0) return x.map;
   const at::Tensor affine = affine_of(x, norm);
@@ -92,7 +93,7 @@ at::Tensor taken_in(const Features& x, const std::optional<NormStep>& norm, cons
     return x.map.size(axis) * (geometry.doubled ? 2 : 1) + margins.before + margins.after;
   };
   at::Tensor y = empty_channels_last(x.map, x.map.size(1), side(2), side(3));
-  kLaunch<cuda::intake>(IntakeProblem{scalar_of(kOp, y), map_of(x.map), map_of(y), intake_of(affine, norm, geometry),
+  kLaunch<cuda::prologue>(PrologueProblem{scalar_of(kOp, y), map_of(x.map), map_of(y), prologue_of(affine, norm, geometry),
                                       static_cast<int>(margins.before)},
                         y.device());
   return y;
@@ -112,21 +113,21 @@ Features by_patches(const Features& x, int64_t outputs, const at::Tensor& packed
   const int64_t scale = geometry.doubled ? 2 : 1;
   const at::Tensor y = empty_channels_last(input, whole_packs(outputs), scale * input.size(2), scale * input.size(3));
   PatchConvProblem problem{
-      map_of(input), map_of(y), outputs, address_of(packed), intake_of(affine, steps.norm, geometry), {}};
+      map_of(input), map_of(y), outputs, address_of(packed), prologue_of(affine, steps.norm, geometry), {}};
   if (outputs == y.size(1)) problem.splits = cuda::patch_conv_splits(problem);
   if (problem.splits > 1) {
     const at::Tensor terms = y.new_empty({problem.splits, y.numel()});
     problem.y.data = terms.data_ptr();
     kLaunch<cuda::patch_conv>(problem, y.device());
-    return finished(y, steps, terms);
+    return run_epilogue(y, steps, terms);
   }
   Held held;
   const at::Tensor base = given(steps.base) ? dense(*steps.base) : at::Tensor();
-  problem.finish = finish_of(steps, base, held);
+  problem.epilogue = epilogue_of(steps, base, held);
   Features result{y.narrow(1, 0, outputs)};
   if (steps.measure) {
     result.moments = new_moments(y, cuda::patch_conv_parts(problem)).narrow(3, 0, outputs);
-    problem.finish.moments = result.moments.data_ptr<double>();
+    problem.epilogue.moments = result.moments.data_ptr<double>();
   }
   kLaunch<cuda::patch_conv>(problem, y.device());
   return result;
@@ -151,8 +152,8 @@ class CudaLayerKernels final : public LayerKernels {
     if (packed.defined() && suits_patches(x.map, weight.size(0), steps)) {
       return by_patches(x, weight.size(0), packed, geometry, steps);
     }
-    const at::Tensor input = taken_in(x, steps.norm, geometry, margins_of(weight, geometry.border));
-    return finished(dense(convolve(input, weight, geometry)), steps);
+    const at::Tensor input = run_prologue(x, steps.norm, geometry, margins_of(weight, geometry.border));
+    return run_epilogue(dense(convolve(input, weight, geometry)), steps);
   }
 };
 
@@ -165,7 +166,7 @@ at::Tensor group_norm(const at::Tensor& x, const at::Tensor& weight, const at::T
   if (!suits_kernels(x) || x.suggest_memory_format() != at::MemoryFormat::ChannelsLast) {
     return library_group_norm(x, weight, bias, input_bias, groups, eps, silu);
   }
-  return taken_in({dense(x)}, norm);
+  return run_prologue({dense(x)}, norm);
 }
 
 std::tuple<at::Tensor, at::Tensor> add_layer_norm(const at::Tensor& x, const at::Tensor& branch,

@@ -8,17 +8,17 @@
 
 namespace gan::ops::cuda {
 
-cudaError_t intake(const detail::IntakeProblem& problem, cudaStream_t stream);
+cudaError_t prologue(const detail::PrologueProblem& problem, cudaStream_t stream);
 cudaError_t norm_affine(const detail::NormAffineProblem& problem, cudaStream_t stream);
 cudaError_t add_layer_norm(const detail::AddLayerNormProblem& problem, cudaStream_t stream);
 
-/// In how many parts `finish` gives each sample's moments.
-int64_t finish_parts(const detail::FinishProblem& problem);
-cudaError_t finish(const detail::FinishProblem& problem, cudaStream_t stream);
+/// In how many parts `epilogue` gives each sample's moments.
+int64_t epilogue_parts(const detail::EpilogueProblem& problem);
+cudaError_t epilogue(const detail::EpilogueProblem& problem, cudaStream_t stream);
 
 /// Whether this build has code for patch_conv on the current device.
 bool has_patch_conv();
-/// Into how many splits a map with few tiles is best cut, although `finish` must then add them.
+/// Into how many splits a map with few tiles is best cut, although `epilogue` must then add them.
 int patch_conv_splits(const detail::PatchConvProblem& problem);
 int64_t patch_conv_parts(const detail::PatchConvProblem& problem);
 /// Each map must have fewer than 2^31 packs of 8 channels.

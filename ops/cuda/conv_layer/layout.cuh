@@ -4,7 +4,7 @@
 #include "ops/cuda/common/barrier.cuh"
 #include "ops/detail/layer_problems.h"
 
-namespace gan::ops::cuda::patch {
+namespace gan::ops::cuda::conv_layer {
 
 using tensor_core::Barrier;
 
@@ -30,8 +30,8 @@ struct Params {
   int chunks, slices;  ///< `chunks` are those of one split
   int tiles_deep, tiles_across, tiles_down, tiles;
   int64_t row_bytes, step_bytes;  ///< in y: to a tile's next row, and to its next column but one
-  detail::Intake intake;
-  detail::Finish finish;
+  detail::Prologue prologue;
+  detail::Epilogue epilogue;
 };
 
 /// A tile has two halves, each a strip of kTileRows by 8 pixels in 64 channels. They lie side by side, or if kIsDeep
@@ -154,4 +154,4 @@ struct Shared {
   Ring<1> results;
 };
 
-}  // namespace gan::ops::cuda::patch
+}  // namespace gan::ops::cuda::conv_layer

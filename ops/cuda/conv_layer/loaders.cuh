@@ -5,7 +5,7 @@
 #include "ops/cuda/common/async_copy.cuh"
 #include "ops/cuda/common/wgmma.cuh"
 
-namespace gan::ops::cuda::patch {
+namespace gan::ops::cuda::conv_layer {
 
 /// A warpgroup. Each thread copies one pack of channels at some pixels, and normalises those in place while the next
 /// patch is on its way.
@@ -42,7 +42,7 @@ class PatchLoader {
   /// The mirror of a doubled map's edge is the other copy of the edge's pixel.
   __device__ int source_of(int position, int size) const {
     constexpr int kInward = S::kScale == 2 ? 0 : 1;
-    if (p_.intake.border != Border::kReflection) return position;
+    if (p_.prologue.border != Border::kReflection) return position;
     if (position < 0) return kInward;
     return position == size ? size - 1 - kInward : position;
   }
@@ -89,10 +89,11 @@ class PatchLoader {
   }
 
   __device__ void remember(int sample, int channel, uint32_t wanted) {
-    to_normalise_ = p_.intake.affine != nullptr ? wanted : 0;
+    to_normalise_ = p_.prologue.affine != nullptr ? wanted : 0;
     const auto four_from = [&](int first) {
       if (to_normalise_ == 0) return Pack<float, 4>{};
-      return same_bits<Pack<float, 4>>(load_words<4>(p_.intake.affine + int64_t{sample} * 2 * p_.in_channels + first));
+      return same_bits<Pack<float, 4>>(
+          load_words<4>(p_.prologue.affine + int64_t{sample} * 2 * p_.in_channels + first));
     };
     for (int i = 0; i < 2; ++i) {
       scales_[i] = four_from(channel + 4 * i);
@@ -128,7 +129,7 @@ class PatchLoader {
   }
 
   __device__ void complete() {
-    if (to_normalise_ != 0) p_.intake.silu ? normalise<true>() : normalise<false>();
+    if (to_normalise_ != 0) p_.prologue.silu ? normalise<true>() : normalise<false>();
     if constexpr (!S::kMultipliersFence) tensor_core::publish_to_products();
     arrive_as_warp(shared_.patches.full());
     shared_.patches.advance();
@@ -147,9 +148,9 @@ class PatchLoader {
 /// Brings all channels of a tile's part of the base into the L2 cache, a row at a time.
 template <typename S>
 __device__ void prefetch_base(const Params& p, const TilePlace<S>& tile) {
-  if (p.finish.base == nullptr || S::kScale != 1 || tile.slice != 0) return;
+  if (p.epilogue.base == nullptr || S::kScale != 1 || tile.slice != 0) return;
   const int64_t pixel = (int64_t{tile.sample} * p.height + tile.top) * p.width + tile.left;
-  const char* from = static_cast<const char*>(p.finish.base) + 2 * pixel * p.out_channels;
+  const char* from = static_cast<const char*>(p.epilogue.base) + 2 * pixel * p.out_channels;
   const int bytes = 2 * p.out_channels * min(S::kColumns, p.width - tile.left);
   for (int rows = min(S::kRows, p.height - tile.top); rows > 0; --rows, from += p.row_bytes) {
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(from), "r"(bytes));
@@ -175,4 +176,4 @@ __device__ void load_weights(const Params& p, Shared<S> shared) {
   });
 }
 
-}  // namespace gan::ops::cuda::patch
+}  // namespace gan::ops::cuda::conv_layer

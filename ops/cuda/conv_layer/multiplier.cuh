@@ -5,7 +5,7 @@
 #include "ops/cuda/conv_layer/storer.cuh"
 #include "ops/cuda/common/wgmma.cuh"
 
-namespace gan::ops::cuda::patch {
+namespace gan::ops::cuda::conv_layer {
 
 /// A warpgroup, for one half of each tile. Channels are the rows of its products and pixels the columns, so that even a
 /// layer of 64 channels has products wide enough for the full rate.
@@ -33,7 +33,7 @@ class Multiplier {
 
   __device__ float bias_of(const TilePlace<S>& tile, int lower) const {
     const int channel = (tile.slice + (S::kDeep ? half_ : 0)) * kSlice + 16 * warp_ + 8 * lower + lane_index() / 4;
-    const auto* const bias = static_cast<const __half*>(p_.finish.bias);
+    const auto* const bias = static_cast<const __half*>(p_.epilogue.bias);
     return bias != nullptr && channel < p_.biased_channels ? __half2float(__ldg(bias + channel)) : 0;
   }
 
@@ -113,4 +113,4 @@ class Multiplier {
   float sums_[kProducts][4 * kProductRows] = {};
 };
 
-}  // namespace gan::ops::cuda::patch
+}  // namespace gan::ops::cuda::conv_layer

@@ -1,6 +1,6 @@
-// Computes  what comes before and after a library's convolution, in float32: `intake` (an affine map, SiLU, doubling
-//           and a border) and `finish` (bias, leaky ReLU, residual and moments). group_norm is `finish` with nothing
-//           to change, `norm_affine`, and `intake`.
+// Computes  what comes before and after a library's convolution, in float32: `prologue` (an affine map, SiLU, doubling
+//           and a border) and `epilogue` (bias, leaky ReLU, residual and moments). group_norm is `epilogue` with
+//           nothing to change, `norm_affine`, and `prologue`.
 // Tiling    A thread keeps to one pack of channels, 16 bytes where they divide evenly, over a run of pixels.
 // Traffic   One read and one write of each map. Memory-bound.
 #include "ops/cuda/common/elements.cuh"
@@ -42,23 +42,23 @@ __device__ Pack<T, kVec> load_pack(const void* from, int64_t index) {
 }
 
 /// The pixel of x that a position of y shows; negative for a zero.
-__device__ int source_of(int position, int size, const detail::Intake& intake) {
-  const int shift = intake.doubled ? 1 : 0;
+__device__ int source_of(int position, int size, const detail::Prologue& prologue) {
+  const int shift = prologue.doubled ? 1 : 0;
   const int end = size << shift;
-  if (intake.border == Border::kReflection) position = position < end ? abs(position) : 2 * end - 2 - position;
+  if (prologue.border == Border::kReflection) position = position < end ? abs(position) : 2 * end - 2 - position;
   return within(position, end) ? position >> shift : -1;
 }
 
 template <typename T, int kVec>
-__global__ void __launch_bounds__(kBlockThreads) intake_kernel(const detail::IntakeProblem p, const Runs runs) {
+__global__ void __launch_bounds__(kBlockThreads) prologue_kernel(const detail::PrologueProblem p, const Runs runs) {
   wait_for_earlier_kernels();
   const int64_t channel = runs.pack() * kVec;
   if (channel >= p.x.c) return;
   const int64_t n = runs.sample();
   float scales[kVec], shifts[kVec];
   for (int i = 0; i < kVec; ++i) {
-    scales[i] = p.intake.affine != nullptr ? p.intake.affine[2 * n * p.x.c + channel + i] : 1;
-    shifts[i] = p.intake.affine != nullptr ? p.intake.affine[(2 * n + 1) * p.x.c + channel + i] : 0;
+    scales[i] = p.prologue.affine != nullptr ? p.prologue.affine[2 * n * p.x.c + channel + i] : 1;
+    shifts[i] = p.prologue.affine != nullptr ? p.prologue.affine[(2 * n + 1) * p.x.c + channel + i] : 0;
   }
   const auto width = static_cast<unsigned>(p.y.w);
   const auto pixels = static_cast<unsigned>(p.y.h * p.y.w);
@@ -69,8 +69,8 @@ __global__ void __launch_bounds__(kBlockThreads) intake_kernel(const detail::Int
 #pragma unroll
     for (int k = 0; k < kInFlight; ++k) {
       const unsigned pixel = first + k * runs.rows;
-      const int y = source_of(static_cast<int>(pixel / width) - p.margin, static_cast<int>(p.x.h), p.intake);
-      const int x = source_of(static_cast<int>(pixel % width) - p.margin, static_cast<int>(p.x.w), p.intake);
+      const int y = source_of(static_cast<int>(pixel / width) - p.margin, static_cast<int>(p.x.h), p.prologue);
+      const int x = source_of(static_cast<int>(pixel % width) - p.margin, static_cast<int>(p.x.w), p.prologue);
       inside[k] = pixel < end && y >= 0 && x >= 0;
       if (inside[k]) packs[k] = load_pack<T, kVec>(p.x.data, ((n * p.x.h + y) * p.x.w + x) * p.x.c + channel);
     }
@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kBlockThreads) intake_kernel(const detail::Int
       float values[kVec];
       for (int i = 0; i < kVec; ++i) {
         const float v = inside[k] ? fmaf(packs[k].values[i], scales[i], shifts[i]) : 0;
-        values[i] = p.intake.silu ? __fdividef(v, 1 + __expf(-v)) : v;
+        values[i] = p.prologue.silu ? __fdividef(v, 1 + __expf(-v)) : v;
       }
       const unsigned pixel = first + k * runs.rows;
       if (pixel < end) store_pack(values, static_cast<T*>(p.y.data) + (n * pixels + pixel) * p.y.c + channel);
@@ -126,7 +126,7 @@ class Moments {
 };
 
 template <typename T, int kVec>
-__device__ void add_later_terms(const detail::FinishProblem& p, int64_t index, float (&sums)[kVec]) {
+__device__ void add_later_terms(const detail::EpilogueProblem& p, int64_t index, float (&sums)[kVec]) {
 #pragma unroll 1
   for (int first = 1; first < p.splits; first += kInFlight) {
     Pack<T, kVec> packs[kInFlight] = {};
@@ -142,9 +142,9 @@ __device__ void add_later_terms(const detail::FinishProblem& p, int64_t index, f
 
 template <typename T, int kVec>
 // NOLINTNEXTLINE(readability-function-cognitive-complexity): its unrolled loops share their registers.
-__global__ void __launch_bounds__(kBlockThreads) finish_kernel(const detail::FinishProblem p, const Runs runs) {
+__global__ void __launch_bounds__(kBlockThreads) epilogue_kernel(const detail::EpilogueProblem p, const Runs runs) {
   wait_for_earlier_kernels();
-  const detail::Finish& f = p.finish;
+  const detail::Epilogue& f = p.epilogue;
   const int64_t channel = runs.pack() * kVec;
   const int64_t pixels = channel < p.y.c ? p.y.h * p.y.w : 0;
   const int64_t origin = runs.sample() * pixels * p.y.c + channel;
@@ -256,10 +256,10 @@ cudaError_t launch_runs(void (*packed)(Problem, Runs), void (*single)(Problem, R
 
 }  // namespace
 
-cudaError_t intake(const detail::IntakeProblem& problem, cudaStream_t stream) {
+cudaError_t prologue(const detail::PrologueProblem& problem, cudaStream_t stream) {
   return with_narrow_scalar(problem.scalar, [&](auto value) {
     using T = decltype(value);
-    return launch_runs<T>(intake_kernel<T, kPer16Bytes<T>>, intake_kernel<T, 1>, problem, stream);
+    return launch_runs<T>(prologue_kernel<T, kPer16Bytes<T>>, prologue_kernel<T, 1>, problem, stream);
   });
 }
 
@@ -270,15 +270,15 @@ cudaError_t norm_affine(const detail::NormAffineProblem& problem, cudaStream_t s
   });
 }
 
-int64_t finish_parts(const detail::FinishProblem& problem) {
+int64_t epilogue_parts(const detail::EpilogueProblem& problem) {
   const Map& y = problem.y;
   return runs_of(y, problem.scalar == Scalar::kFloat ? pack_for<float>(y) : pack_for<__half>(y)).parts;
 }
 
-cudaError_t finish(const detail::FinishProblem& problem, cudaStream_t stream) {
+cudaError_t epilogue(const detail::EpilogueProblem& problem, cudaStream_t stream) {
   return with_narrow_scalar(problem.scalar, [&](auto value) {
     using T = decltype(value);
-    return launch_runs<T>(finish_kernel<T, kPer16Bytes<T>>, finish_kernel<T, 1>, problem, stream);
+    return launch_runs<T>(epilogue_kernel<T, kPer16Bytes<T>>, epilogue_kernel<T, 1>, problem, stream);
   });
 }
 

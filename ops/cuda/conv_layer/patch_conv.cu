@@ -14,7 +14,7 @@
 #include "ops/cuda/conv_layer/storer.cuh"
 
 namespace gan::ops::cuda {
-namespace patch {
+namespace conv_layer {
 namespace {
 
 template <typename S>
@@ -87,8 +87,8 @@ Params params_for(const detail::PatchConvProblem& problem, const Variant& varian
            .tiles = 0,
            .row_bytes = 2 * problem.y.c * x.w * variant.phases,
            .step_bytes = 4 * problem.y.c * problem.y.w / x.w,
-           .intake = problem.intake,
-           .finish = problem.finish};
+           .prologue = problem.prologue,
+           .epilogue = problem.epilogue};
   p.tiles = p.batch * p.splits * p.tiles_down * p.tiles_across * p.tiles_deep * variant.phases;
   return p;
 }
@@ -102,7 +102,7 @@ int64_t cost_of(const detail::PatchConvProblem& problem, const Variant& variant)
 
 /// Large tiles are the most efficient, but a small map has too few of them.
 const Variant& variant_for(const detail::PatchConvProblem& problem) {
-  const auto& variants = problem.intake.doubled ? kVariants<2> : kVariants<3>;
+  const auto& variants = problem.prologue.doubled ? kVariants<2> : kVariants<3>;
   return *std::min_element(variants.begin(), variants.end(), [&](const Variant& a, const Variant& b) {
     return cost_of(problem, a) < cost_of(problem, b);
   });
@@ -119,13 +119,13 @@ cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& varia
 }
 
 }  // namespace
-}  // namespace patch
+}  // namespace conv_layer
 
 // The code that runs may be PTX for another card, so this asks the kernel, which is then empty.
 bool has_patch_conv() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, patch::kVariants<3>[0].kernel) == cudaSuccess &&
-         attributes.binaryVersion == 90 && attributes.numRegs * patch::kThreads == 1 << 16;
+  return cudaFuncGetAttributes(&attributes, conv_layer::kVariants<3>[0].kernel) == cudaSuccess &&
+         attributes.binaryVersion == 90 && attributes.numRegs * conv_layer::kThreads == 1 << 16;
 }
 
 int patch_conv_splits(const detail::PatchConvProblem& problem) {
@@ -133,12 +133,12 @@ int patch_conv_splits(const detail::PatchConvProblem& problem) {
   constexpr int64_t kLaunchCost = 100, kElementsInACost = 40'000;
   const Map& y = problem.y;
   int best = 1;
-  int64_t least = patch::cost_of(problem, patch::variant_for(problem));
+  int64_t least = conv_layer::cost_of(problem, conv_layer::variant_for(problem));
   detail::PatchConvProblem split = problem;
-  for (split.splits = 2; split.splits <= kMostSplits && problem.x.c % (int64_t{split.splits} * patch::kChunk) == 0;
+  for (split.splits = 2; split.splits <= kMostSplits && problem.x.c % (int64_t{split.splits} * conv_layer::kChunk) == 0;
        split.splits *= 2) {
     const int64_t adding = kLaunchCost + (split.splits + 1) * y.n * y.h * y.w * y.c / kElementsInACost;
-    if (const int64_t cost = patch::cost_of(split, patch::variant_for(split)) + adding; cost < least) {
+    if (const int64_t cost = conv_layer::cost_of(split, conv_layer::variant_for(split)) + adding; cost < least) {
       least = cost;
       best = split.splits;
     }
@@ -147,13 +147,13 @@ int patch_conv_splits(const detail::PatchConvProblem& problem) {
 }
 
 int64_t patch_conv_parts(const detail::PatchConvProblem& problem) {
-  const patch::Variant& variant = patch::variant_for(problem);
-  const patch::Params p = patch::params_for(problem, variant);
+  const conv_layer::Variant& variant = conv_layer::variant_for(problem);
+  const conv_layer::Params p = conv_layer::params_for(problem, variant);
   return int64_t{p.tiles_down} * p.tiles_across * variant.phases;
 }
 
 cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream) {
-  return patch::launch(problem, patch::variant_for(problem), stream);
+  return conv_layer::launch(problem, conv_layer::variant_for(problem), stream);
 }
 
 }  // namespace gan::ops::cuda

@@ -1,9 +1,9 @@
-// The role of patch_conv that finishes a tile while the next is multiplied.
+// The role of patch_conv that runs a tile's epilogue and stores it, while the next is multiplied.
 #pragma once
 
 #include "ops/cuda/conv_layer/layout.cuh"
 
-namespace gan::ops::cuda::patch {
+namespace gan::ops::cuda::conv_layer {
 
 /// kWarps warps, which take a tile's rows in turn. A lane keeps to one pack of channels, at every other column.
 template <typename S, int kWarps>
@@ -15,13 +15,13 @@ class Storer {
   __device__ void store(const TilePlace<S>& tile) {
     locate(tile);
     Row base;
-    if (p_.finish.base != nullptr && warp_ < rows_) load_base(0, base);
+    if (p_.epilogue.base != nullptr && warp_ < rows_) load_base(0, base);
     shared_.results.wait_until_full();
     Row results = load_results(warp_);
     Moments moments;
 #pragma unroll 1
-    for (int row = warp_; row < rows_; row += kWarps) finish_row(row, results, base, moments);
-    if (p_.finish.moments != nullptr) store_moments(tile, moments);
+    for (int row = warp_; row < rows_; row += kWarps) store_row(row, results, base, moments);
+    if (p_.epilogue.moments != nullptr) store_moments(tile, moments);
   }
 
  private:
@@ -48,7 +48,7 @@ class Storer {
 
   /// The base, some of this warp's rows ahead.
   __device__ const char* base_at(int ahead) const {
-    return static_cast<const char*>(p_.finish.base) + offset_ + ahead * kWarps * p_.row_bytes;
+    return static_cast<const char*>(p_.epilogue.base) + offset_ + ahead * kWarps * p_.row_bytes;
   }
 
   __device__ void load_base(int ahead, Row& base) const {
@@ -70,17 +70,17 @@ class Storer {
   }
 
   /// Leaves the next row in `results` and `base`, which are on their way while this one is measured and stored.
-  __device__ void finish_row(int row, Row& results, Row& base, Moments& moments) {
-    if (p_.finish.slope != 1) {
-      const __half2 slope = __float2half2_rn(p_.finish.slope);
+  __device__ void store_row(int row, Row& results, Row& base, Moments& moments) {
+    if (p_.epilogue.slope != 1) {
+      const __half2 slope = __float2half2_rn(p_.epilogue.slope);
       results = combined(results, base, [&](__half2 v, __half2) { return __hmax2_nan(v, __hmul2(v, slope)); });
     }
-    if (p_.finish.scales_base) results = combined(results, base, [](__half2 v, __half2 b) { return __hmul2(v, b); });
-    const __half2 gain = __float2half2_rn(p_.finish.gain);
+    if (p_.epilogue.scales_base) results = combined(results, base, [](__half2 v, __half2 b) { return __hmul2(v, b); });
+    const __half2 gain = __float2half2_rn(p_.epilogue.gain);
     const Row done = combined(results, base, [&](__half2 v, __half2 b) { return __hfma2(v, gain, b); });
-    if (p_.finish.base != nullptr && row + kWarps < rows_) load_base(1, base);
+    if (p_.epilogue.base != nullptr && row + kWarps < rows_) load_base(1, base);
     results = load_results(row + kWarps);
-    if (p_.finish.moments != nullptr) measure(done, moments);
+    if (p_.epilogue.moments != nullptr) measure(done, moments);
     char* to = reinterpret_cast<char*>(p_.y) + offset_;
 #pragma unroll
     for (int step = 0; step < kSteps; ++step, to += p_.step_bytes) {
@@ -140,7 +140,7 @@ class Storer {
       }
       const int channel = tile.slice * kSlice + i % kChannels;
       if (channel < p_.out_channels)
-        p_.finish.moments[(int64_t{tile.part} * 2 + power) * p_.out_channels + channel] = total;
+        p_.epilogue.moments[(int64_t{tile.part} * 2 + power) * p_.out_channels + channel] = total;
     }
   }
 
@@ -162,4 +162,4 @@ __device__ void store_tiles(const Params& p, Shared<S> shared, int warp) {
   });
 }
 
-}  // namespace gan::ops::cuda::patch
+}  // namespace gan::ops::cuda::conv_layer

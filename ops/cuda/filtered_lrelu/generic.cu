@@ -287,7 +287,7 @@ bool choose_tiling(Params& params) {
 
 }  // namespace
 
-cudaError_t filtered_lrelu_general(const FilteredLReluProblem& problem, cudaStream_t stream) {
+cudaError_t filtered_lrelu_generic(const FilteredLReluProblem& problem, cudaStream_t stream) {
   Params params{problem,
                 {problem.up_filter, problem.flip},
                 {problem.down_filter, problem.flip},

@@ -7,6 +7,6 @@
 namespace gan::ops::cuda {
 
 /// The kernel for whatever the tuned ones do not take.
-cudaError_t filtered_lrelu_general(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
+cudaError_t filtered_lrelu_generic(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
 }  // namespace gan::ops::cuda

@@ -7,7 +7,7 @@
 
 #include "ops/detail/separable_terms.h"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
 namespace {
 
 constexpr double kLargestHalf = 65504;
@@ -76,4 +76,4 @@ std::optional<FilterTaps> filter_taps(const detail::FilteredLReluProblem& proble
   return result;
 }
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

@@ -1,4 +1,4 @@
-// Turns filtered_lrelu's filters and gain into the float16 taps of the tensor-core kernel.
+// Turns filtered_lrelu's filters and gain into the float16 taps of the NHWC kernel.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -7,7 +7,7 @@
 
 #include "ops/detail/problems.h"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
 
 constexpr int kTapsPerPhase = 6;
 constexpr int kDownTaps = 12;
@@ -33,4 +33,4 @@ struct FilterTaps {
 /// Nothing if the problem's factors, filters or activation do not suit the kernel.
 std::optional<FilterTaps> filter_taps(const detail::FilteredLReluProblem& problem);
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

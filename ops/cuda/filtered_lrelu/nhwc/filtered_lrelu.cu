@@ -1,8 +1,8 @@
 // Computes  StyleGAN3's filtered_lrelu on channels-last float16, with all four filter passes on the tensor cores.
 // Tiling    A block owns 32 channels of a strip 38 columns wide, and walks down a band of it. Row movers turn the map
 //           into one plane a channel in shared memory, and plane filters take each plane through the passes in
-//           registers. The pipelined form gives each role 8 warps, and needs sm_90 and 129 KiB of shared memory or
-//           more. In the lockstep form 8 warps take both roles in turn, in at most 57 KiB.
+//           registers. The warp-specialised form gives each role 8 warps, and needs sm_90 and 129 KiB of shared memory
+//           or more. In the synchronous form 8 warps take both roles in turn, in at most 57 KiB.
 // Traffic   One write, and one read with a halo that the L2 cache mostly serves. Bound by the issue of mma.sync and
 //           of the float16 instructions beside it, and then by power.
 #include "ops/cuda/filtered_lrelu/nhwc/filtered_lrelu.h"
@@ -18,15 +18,16 @@
 
 // sm_120 has the instructions, but not the shared memory.
 #if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1200
-#define GAN_HAS_PIPELINED_FORM
+#define GAN_HAS_WARP_SPECIALISED_FORM
 #endif
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
 namespace {
 
 using detail::FilteredLReluProblem;
+using tensor_core::Barrier;
 
-#ifdef GAN_HAS_PIPELINED_FORM
+#ifdef GAN_HAS_WARP_SPECIALISED_FORM
 constexpr int kRegisters = 65536 / (2 * kTeamThreads);
 
 /// The roles need different numbers of registers, and sm_90a lets one team hand some to the other.
@@ -44,8 +45,8 @@ __device__ void keep_registers() {
 
 template <typename Plane, typename Reader, int kTerms>
 __global__ void __launch_bounds__(2 * kTeamThreads, 1)
-    pipelined_kernel([[maybe_unused]] const __grid_constant__ FilterParams p) {
-#ifdef GAN_HAS_PIPELINED_FORM
+    warp_specialised_kernel([[maybe_unused]] const __grid_constant__ FilterParams p) {
+#ifdef GAN_HAS_WARP_SPECIALISED_FORM
   extern __shared__ uint4 planes[];
   // Each team tells the other when a step is done. It may be two steps ahead, so even and odd steps have a barrier
   // each.
@@ -87,8 +88,8 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
 /// Two blocks hide each other's barriers, where half the registers are enough.
 template <int kUp, int kTerms>
 __global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1)
-    lockstep_kernel(const __grid_constant__ FilterParams p) {
-  using Plane = LockstepPlane<kUp>;
+    synchronous_kernel(const __grid_constant__ FilterParams p) {
+  using Plane = SynchronousPlane<kUp>;
   extern __shared__ uint4 planes[];
   const Strip strip = strip_of_block<Plane>(p, planes);
   RowReader<Plane> reader(p, strip, warp_index());
@@ -111,41 +112,43 @@ struct Form {
   int (*strip_width)(int left);
 };
 
-template <int kUp, int kTerms, typename Reader = RowReader<PipelinedPlane<kUp>>>
-Form pipelined() {
-  using Plane = PipelinedPlane<kUp>;
-  return {pipelined_kernel<Plane, Reader, kTerms>, 2 * kTeamThreads, kStripChannels * Plane::kBytes + Reader::kBytes,
+template <int kUp, int kTerms, typename Reader = RowReader<WarpSpecialisedPlane<kUp>>>
+Form warp_specialised() {
+  using Plane = WarpSpecialisedPlane<kUp>;
+  return {warp_specialised_kernel<Plane, Reader, kTerms>, 2 * kTeamThreads, kStripChannels * Plane::kBytes + Reader::kBytes,
           Plane::kStepRows, Plane::width};
 }
 
 template <int kUp, int kTerms>
-Form lockstep() {
-  using Plane = LockstepPlane<kUp>;
-  return {lockstep_kernel<kUp, kTerms>, kTeamThreads, kStripChannels * Plane::kBytes, Plane::kStepRows, Plane::width};
+Form synchronous() {
+  using Plane = SynchronousPlane<kUp>;
+  return {synchronous_kernel<kUp, kTerms>, kTeamThreads, kStripChannels * Plane::kBytes, Plane::kStepRows,
+          Plane::width};
 }
 
 /// The code that runs may be PTX for an older card, so this asks the kernel and not the card: only where it has a body
 /// does it have barriers.
-bool can_run(const Form& pipelined_form) {
+bool can_run(const Form& warp_specialised_form) {
   const char* const forced = std::getenv("GAN_OPS_FILTER");
   if (forced != nullptr && std::string_view(forced) == "lockstep") return false;
   cudaFuncAttributes attributes{};
-  return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) > pipelined_form.shared_bytes &&
-         cudaFuncGetAttributes(&attributes, pipelined_form.kernel) == cudaSuccess && attributes.sharedSizeBytes > 0;
+  return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) > warp_specialised_form.shared_bytes &&
+         cudaFuncGetAttributes(&attributes, warp_specialised_form.kernel) == cudaSuccess &&
+         attributes.sharedSizeBytes > 0;
 }
 
 template <int kUp, int kTerms>
 Form best_form() {
-  return can_run(pipelined<kUp, kTerms>()) ? pipelined<kUp, kTerms>() : lockstep<kUp, kTerms>();
+  return can_run(warp_specialised<kUp, kTerms>()) ? warp_specialised<kUp, kTerms>() : synchronous<kUp, kTerms>();
 }
 
 /// For StyleGAN3-R's last two layers. In a wider one, each block of 32 channels would read too much.
 std::optional<Form> mixing_form(const FilteredLReluProblem& problem, int terms) {
-  using Plane = PipelinedPlane<2>;
+  using Plane = WarpSpecialisedPlane<2>;
   const int64_t depth = problem.x.c;
   if (problem.up != 2 || terms != 1 || (depth != 64 && depth != 112) || !aligned16(problem.mix)) return std::nullopt;
   const Form form =
-      depth == 64 ? pipelined<2, 1, MixingReader<Plane, 64>>() : pipelined<2, 1, MixingReader<Plane, 112>>();
+      depth == 64 ? warp_specialised<2, 1, MixingReader<Plane, 64>>() : warp_specialised<2, 1, MixingReader<Plane, 112>>();
   return can_run(form) ? std::optional(form) : std::nullopt;
 }
 
@@ -215,4 +218,4 @@ std::optional<cudaError_t> filtered_lrelu(const FilteredLReluProblem& problem, c
   return launch(*form, p, narrow(x.n), stream);
 }
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

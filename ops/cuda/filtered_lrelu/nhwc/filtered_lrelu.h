@@ -6,10 +6,11 @@
 
 #include "ops/detail/problems.h"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
 
-/// Enqueues the problem if it is one of StyleGAN3's shapes, as ops/filtered_lrelu.h lists them; otherwise gives
-/// nothing. GAN_OPS_FILTER=lockstep in the environment forces the form for cards with little shared memory.
+/// Enqueues the problem if it is one of StyleGAN3's shapes, as ops/filtered_lrelu.h lists them; otherwise returns
+/// nullopt. GAN_OPS_FILTER=lockstep in the environment forces the synchronous form, which is otherwise only for cards
+/// that cannot run the warp-specialised one.
 std::optional<cudaError_t> filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

@@ -3,7 +3,9 @@
 #include "ops/cuda/common/barrier.cuh"
 #include "ops/cuda/filtered_lrelu/nhwc/strip.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
+
+using tensor_core::Barrier;
 
 /// A RowReader that first takes the pixels through a 1x1 convolution from kDepth channels, whose result then never
 /// reaches global memory. The copy engine brings the warp's row with all its channels. The weights are the left
@@ -105,4 +107,4 @@ class MixingReader {
   float scale_[4], bias_[4];
 };
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

@@ -2,7 +2,7 @@
 
 #include "ops/cuda/filtered_lrelu/nhwc/strip.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
 
 /// Filters a warp's four planes: up along y, up along x, the activation, down along x, down along y. Each pass is a
 /// product with a banded matrix of taps. Warp w has channels w, w + 8, ... of the strip, so that all warps gain alike
@@ -98,7 +98,7 @@ class PlaneFilter {
   __device__ void filter_plane(uint32_t from, uint32_t to, Tile (&begun)[kOut]) const {
     Tile in[kIn][2];  // x runs down these and y across
     for (int i = 0; i < kIn; ++i) load_transposed(from + i * kTileBytes, in[i]);
-    if constexpr (!Plane::kPipelined) __syncwarp();  // the output may replace what was just read
+    if constexpr (!Plane::kWarpSpecialised) __syncwarp();  // the output may replace what was just read
 #pragma unroll
     for (int row = 0; row < Plane::kOutRows; ++row) {
       Tile2 tall[kIn];  // from here on, y runs down and x across
@@ -126,4 +126,4 @@ class PlaneFilter {
   Tile begun_[kPlanes][kOut] = {};  ///< the 8 output rows that the last product began
 };
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

@@ -5,7 +5,7 @@
 
 #include "ops/cuda/filtered_lrelu/nhwc/strip.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
 
 /// The first of this lane's 8 channels, and its column within a tile.
 __device__ inline int lane_channel(const Strip& strip) { return strip.c0 + lane_index() % 4 * 8; }
@@ -73,7 +73,7 @@ class RowReader {
       for (int j = 0; j < 4; ++j) {
         if (inside(y_, i)) v[i][j] = bits(__hfma2(halves(v[i][j]), scale_[j], bias_[j]));
       }
-      store_transposed<Plane::kBytes, Plane::kPipelined>(row_address_ + Plane::input(step) + i * kTileBytes, v[i]);
+      store_transposed<Plane::kBytes, Plane::kWarpSpecialised>(row_address_ + Plane::input(step) + i * kTileBytes, v[i]);
     }
     y_ += 8;
   }
@@ -132,4 +132,4 @@ class RowWriter {
   __half2 scale_[4];
 };
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

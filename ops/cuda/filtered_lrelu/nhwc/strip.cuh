@@ -1,10 +1,27 @@
-// The geometry of the tensor-core filtered_lrelu: a block's share of the map, and its planes in shared memory.
+// The geometry of the NHWC filtered_lrelu kernel: a block's share of the map, and its planes in shared memory.
 #pragma once
 
 #include "ops/cuda/filtered_lrelu/nhwc/filter_taps.h"
 #include "ops/cuda/common/mma.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda::nhwc {
+
+using tensor_core::add;
+using tensor_core::bits;
+using tensor_core::clamp_tile;
+using tensor_core::halves;
+using tensor_core::kTileBytes;
+using tensor_core::kTileRowBytes;
+using tensor_core::load_transposed;
+using tensor_core::mma16;
+using tensor_core::mma8;
+using tensor_core::shared_address;
+using tensor_core::store_elements;
+using tensor_core::store_tiles;
+using tensor_core::store_transposed;
+using tensor_core::Tile;
+using tensor_core::Tile2;
+using tensor_core::Tile4;
 
 constexpr int kStripChannels = 32;
 /// The warps that move rows, one for each row of a tile, and likewise the warps that filter.
@@ -57,9 +74,9 @@ struct StripShape {
 
 /// Three rows of input and two steps of output, so that moving can run ahead of filtering.
 template <int kUp>
-struct PipelinedPlane : StripShape<kUp> {
+struct WarpSpecialisedPlane : StripShape<kUp> {
   using Shape = StripShape<kUp>;
-  static constexpr bool kPipelined = true;
+  static constexpr bool kWarpSpecialised = true;
   static constexpr int kBytes = (3 * Shape::kIn + 2 * Shape::kOutTiles) * kTileBytes + 16;
   __device__ static uint32_t input(unsigned step) { return step % 3 * Shape::kIn * kTileBytes; }
   __device__ static uint32_t output(unsigned step) {
@@ -69,9 +86,9 @@ struct PipelinedPlane : StripShape<kUp> {
 
 /// Two rows of input. A step's output replaces the older one, and whatever it needs of the gap between the two.
 template <int kUp>
-struct LockstepPlane : StripShape<kUp> {
+struct SynchronousPlane : StripShape<kUp> {
   using Shape = StripShape<kUp>;
-  static constexpr bool kPipelined = false;
+  static constexpr bool kWarpSpecialised = false;
   static constexpr int kSecondInput = Shape::kOutTiles > Shape::kIn ? Shape::kOutTiles : Shape::kIn;
   static constexpr int kBytes = (kSecondInput + Shape::kIn) * kTileBytes + 16;
   __device__ static uint32_t input(unsigned step) { return step % 2 * kSecondInput * kTileBytes; }
@@ -103,4 +120,4 @@ __device__ Strip strip_of_block(const FilterParams& p, const void* planes) {
   return s;
 }
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda::nhwc

@@ -1,5 +1,5 @@
-// The walking filtered_lrelu: see kernel.cuh. Each gives nothing, and launches nothing, for a problem that it does not
-// take.
+// The strided filtered_lrelu kernel: see kernel.cuh. Each function returns nullopt, and launches nothing, for a problem
+// that it does not take.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -8,12 +8,12 @@
 
 #include "ops/detail/problems.h"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
-/// float16, on the tensor cores.
+/// Filters a float16 map on the tensor cores.
 std::optional<cudaError_t> filter_halves(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
-/// bfloat16 and float32, computed in float32.
+/// Filters a bfloat16 or float32 map, computing in float32.
 std::optional<cudaError_t> filter_floats(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

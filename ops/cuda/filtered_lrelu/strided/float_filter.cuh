@@ -4,7 +4,7 @@
 #include "ops/cuda/filtered_lrelu/strided/separable_passes.cuh"
 #include "ops/cuda/filtered_lrelu/strided/whole_passes.cuh"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 template <typename Factors, bool kWholeUp, bool kWholeDown>
 class FloatFilter {
@@ -65,4 +65,4 @@ class FloatFilter {
   float slope_, clamp_;
 };
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

@@ -1,10 +1,10 @@
-// The geometry of the walking filtered_lrelu: a block's share of the map, and a plane's buffers in shared memory.
+// The strided filtered_lrelu kernel's geometry: a block's share of the map, and a plane's buffers in shared memory.
 #pragma once
 
 #include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/filtered_lrelu/strided/params.h"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 constexpr int kPlanes = kBlockThreads / 32;  ///< of a block: one for each warp
 /// The output rows that a band makes and throws away before its first whole one.
@@ -60,4 +60,4 @@ __device__ Origin origin_in(const Source& source, const Strip& strip) {
   return {y, x, y * kUp + source.top - kDown * strip.y0, x * kUp + source.left - kDown * strip.x0};
 }
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

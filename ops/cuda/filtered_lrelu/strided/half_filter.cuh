@@ -5,7 +5,7 @@
 #include "ops/cuda/common/mma.cuh"
 #include "ops/cuda/filtered_lrelu/strided/geometry.cuh"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 using tensor_core::bits;
 using tensor_core::halves;
@@ -225,4 +225,4 @@ class HalfFilter {
   __half2 slope_, clamp_;
 };
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

@@ -9,7 +9,7 @@
 #include "ops/cuda/common/bands.cuh"
 #include "ops/cuda/filtered_lrelu/strided/movers.cuh"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 template <typename Filter>
 struct PlaneBuffers {
@@ -51,7 +51,7 @@ __device__ void write_sums(const Params& p, const Strip& strip, const Writer& wr
 }
 
 template <typename T, typename Filter>
-__global__ void __launch_bounds__(kBlockThreads, Filter::kBlocksPerSm) walk_kernel(const __grid_constant__ Params p) {
+__global__ void __launch_bounds__(kBlockThreads, Filter::kBlocksPerSm) strided_kernel(const __grid_constant__ Params p) {
   using Chain = typename Filter::Chain;
   extern __shared__ uint4 shared[];
   const auto plane = [](int i) -> auto& {
@@ -95,7 +95,7 @@ std::optional<cudaError_t> launch(Params p, detail::PartialSums* sums, cudaStrea
   static_assert(kSharedBytes + kBlockThreads * sizeof(float) <= 64 * 1024, "sm_75 has no more");
   constexpr int kStepRows = Filter::Chain::kOutRows;
   int resident = 0;
-  const cudaError_t status = resident_blocks(walk_kernel<T, Filter>, kBlockThreads, kSharedBytes, resident);
+  const cudaError_t status = resident_blocks(strided_kernel<T, Filter>, kBlockThreads, kSharedBytes, resident);
   if (status != cudaSuccess) return status;
 
   p.strips = static_cast<int>(ceil_div(p.y.w, Filter::Down::kWidth));
@@ -104,7 +104,7 @@ std::optional<cudaError_t> launch(Params p, detail::PartialSums* sums, cudaStrea
   p.bands = static_cast<int>(ceil_div(p.y.h, p.band_height));
   if (columns * p.bands > INT32_MAX) return std::nullopt;
   if (sums != nullptr) p.sums = sums->allocate(p.y.n, int64_t{p.strips} * p.bands);
-  walk_kernel<T, Filter><<<grid_of(columns * p.bands), kBlockThreads, kSharedBytes, stream>>>(p);
+  strided_kernel<T, Filter><<<grid_of(columns * p.bands), kBlockThreads, kSharedBytes, stream>>>(p);
   return cudaGetLastError();
 }
 
@@ -136,4 +136,4 @@ std::optional<cudaError_t> launch_any(const detail::FilteredLReluProblem& proble
   return status;
 }
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

@@ -4,7 +4,7 @@
 
 #include "ops/cuda/filtered_lrelu/strided/geometry.cuh"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 constexpr int kPatchColumns = 16;
 
@@ -146,4 +146,4 @@ class Writer {
   float sum_ = 0;
 };
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

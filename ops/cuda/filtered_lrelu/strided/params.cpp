@@ -5,7 +5,7 @@
 
 #include "ops/detail/separable_terms.h"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 namespace {
 
 using detail::Filter;
@@ -85,4 +85,4 @@ std::optional<Params> params_of(const detail::FilteredLReluProblem& p) {
   return params;
 }
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

@@ -1,11 +1,11 @@
-// What the walking filtered_lrelu is told, and which problems it takes.
+// The parameters of the strided filtered_lrelu kernel, and which problems it takes.
 #pragma once
 
 #include <optional>
 
 #include "ops/detail/problems.h"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 /// A filter for a factor has this many taps for each unit of the factor.
 constexpr int kTapsPerPhase = 6;
@@ -56,4 +56,4 @@ struct Params {
 /// Nothing if the problem's sizes or filters do not suit the kernel. The last four fields are left for the launch.
 std::optional<Params> params_of(const detail::FilteredLReluProblem& problem);
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

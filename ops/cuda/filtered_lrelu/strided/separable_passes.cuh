@@ -4,7 +4,7 @@
 
 #include "ops/cuda/filtered_lrelu/strided/geometry.cuh"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 /// A lane's two of the 64 high-rate columns.
 struct Two {
@@ -118,4 +118,4 @@ class SeparableDownsampler {
   Two sums_[kTapsPerPhase] = {};  ///< the output rows that are begun, oldest first
 };
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

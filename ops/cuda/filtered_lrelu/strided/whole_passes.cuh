@@ -3,7 +3,7 @@
 
 #include "ops/cuda/filtered_lrelu/strided/separable_passes.cuh"
 
-namespace gan::ops::cuda::walk {
+namespace gan::ops::cuda::strided {
 
 template <int kRows>
 class WholeUpsampler {
@@ -85,4 +85,4 @@ class WholeDownsampler {
   float sums_[kTapsPerPhase][kTapsPerPhase] = {};
 };
 
-}  // namespace gan::ops::cuda::walk
+}  // namespace gan::ops::cuda::strided

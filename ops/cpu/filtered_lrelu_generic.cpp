@@ -2,7 +2,7 @@
 // Tiling    A task makes one tile of 8 planes. Of the upsampled map it holds only what that tile depends on: about
 //           64 x 64 pixels and the down filter's margin.
 // Traffic   One read of x, plus the tiles' overlap, and one write of y.
-#include "ops/cpu/filtered_lrelu_general.h"
+#include "ops/cpu/filtered_lrelu_generic.h"
 
 #include <algorithm>
 #include <array>
@@ -136,7 +136,7 @@ void run(const FilteredLReluProblem& p) {
 
 }  // namespace
 
-void filtered_lrelu_general(const FilteredLReluProblem& problem) {
+void filtered_lrelu_generic(const FilteredLReluProblem& problem) {
   with_type(problem.scalar, [&]<typename T>() { run<T>(problem); });
 }
 

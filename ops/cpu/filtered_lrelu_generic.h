@@ -5,6 +5,6 @@
 namespace gan::ops::cpu {
 
 /// The kernel for whatever the tuned one does not take.
-void filtered_lrelu_general(const detail::FilteredLReluProblem& problem);
+void filtered_lrelu_generic(const detail::FilteredLReluProblem& problem);
 
 }  // namespace gan::ops::cpu
