@@ -12,7 +12,7 @@ namespace {
 
 using detail::BiasActProblem;
 
-constexpr int kPacks = 4;
+constexpr int kPacks = 4;  ///< the 16-byte loads that a thread has in flight for each input
 constexpr int kBlockWarps = kBlockThreads / 32;
 
 /// For results that are rounded to 16 bits, where the exact functions would take longer than the memory does. Near zero

@@ -10,6 +10,7 @@
 namespace gan::ops::cuda {
 namespace {
 
+/// A tuning choice: about this many blocks fill a card, so with more work than that a thread takes a longer run.
 constexpr int64_t kEnoughBlocks = 1024;
 
 __device__ float entry(const SampleRows& rows, int64_t n, int index, float otherwise) {

@@ -14,7 +14,7 @@ using detail::ToPixelsProblem;
 
 using tensor_core::Tile;
 
-constexpr int kChunkChannels = 32;  // 16 bytes from each of four lanes
+constexpr int kChunkChannels = 4 * kPer16Bytes<__half>;  // 16 bytes from each of four lanes
 constexpr int kMostChunks = 4;
 constexpr int kWarpPixels = 256;
 
@@ -59,8 +59,8 @@ __global__ void __launch_bounds__(kBlockThreads) plain_kernel(const __grid_const
   }
 }
 
-/// A weight goes in as two float16 columns: its rounding, and the remainder magnified by this.
-constexpr float kRemainderScale = 2048;
+/// A weight goes in as two float16 columns: its rounding, and the remainder magnified past float16's 11 bits.
+constexpr float kRemainderScale = 1 << 11;
 
 /// The right operand for channels `c` and `c + 1` of this lane. Columns 2k and 2k + 1 are those of colour k.
 __device__ Tile split_weights(const ToPixelsProblem& p, int c) {

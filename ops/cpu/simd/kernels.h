@@ -13,7 +13,8 @@ namespace gan::ops::cpu::simd {
 
 inline constexpr int kPhaseTaps = 6;
 inline constexpr int kDownTaps = 2 * kPhaseTaps;
-inline constexpr int kStripColumns = 56;   ///< with the down filter's margin, 128 upsampled columns at most
+/// A tuning choice: a multiple of kRun, and the widest strip whose upsampled row fits 128 columns with its margin.
+inline constexpr int kStripColumns = 56;
 inline constexpr int kStripChannels = 16;  ///< a cache line
 
 /// The taps that meet six consecutive samples of one phase, in the samples' order.

@@ -16,7 +16,8 @@
 
 namespace gan::ops::cpu::simd::GAN_SIMD {
 
-inline constexpr int kUpsampledColumns = 2 * kStripColumns + 16;
+/// A strip's upsampled row, with the down filter's margin and up to 3 columns of phase, in whole runs at up 4.
+inline constexpr int kUpsampledColumns = round_up(2 * kStripColumns + (kDownTaps - 2) + 3, int64_t{4} * kRun);
 inline constexpr int kInputColumns = kUpsampledColumns / 2 + kRun;
 static_assert(kStripColumns % kRun == 0 && kUpsampledColumns % (4 * kRun) == 0);
 

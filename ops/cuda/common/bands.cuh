@@ -9,7 +9,7 @@ namespace gan::ops::cuda {
 /// best height of a band.
 inline int choose_band_height(int height, int step_rows, int run_in, int64_t columns, int resident_blocks,
                               int64_t most_bands) {
-  constexpr int kStartInRows = 24;
+  constexpr int kStartInRows = 24;  // an estimate of the cost of starting a block
   const auto tallest = static_cast<int>(ceil_div(height + run_in, step_rows)) * step_rows - run_in;
   int best = tallest;
   int64_t least = INT64_MAX;

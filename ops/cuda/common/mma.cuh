@@ -9,8 +9,8 @@
 
 namespace gan::ops::cuda::tensor_core {
 
-constexpr int kTileBytes = 128;
-constexpr int kTileRowBytes = 16;
+constexpr int kTileRowBytes = 8 * sizeof(__half);
+constexpr int kTileBytes = 8 * kTileRowBytes;
 
 /// Lane l holds columns 2(l % 4) and 2(l % 4) + 1 of row l / 4. All of mma's operands and its result are made of
 /// these, which is why products chain without leaving the registers.

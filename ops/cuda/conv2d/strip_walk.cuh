@@ -9,14 +9,16 @@ namespace gan::ops::cuda::conv2d {
 using tensor_core::kTileBytes;
 using tensor_core::Tile;
 
-constexpr int kProductColumns = 96;
+/// The output channels of one product. Each lane then holds 8 of them, which it stores as 16 bytes.
+constexpr int kGroupChannels = 4 * kPer16Bytes<__half>;
+/// A product has a group's channels for each of the kernel's three rows, side by side.
+constexpr int kProductColumns = 3 * kGroupChannels;
 /// The right operand is 96 columns by 16 deep, as 12 pairs of tiles. A tile's row holds 8 depths of one column.
 constexpr int kOperandBytes = kProductColumns / 8 * 2 * kTileBytes;
 using Sums = float[kProductColumns / 2];
 
-constexpr int kStripPixels = 16;
-constexpr int kGroupChannels = kProductColumns / 3;
-constexpr int kWarps = 8;
+constexpr int kStripPixels = 64 / 4;  ///< a warp's share of the 64 rows of a wgmma
+constexpr int kWarps = 2 * 4;         ///< two warpgroups in a block
 
 struct ConvParams {
   const __half *x, *weight;
@@ -33,6 +35,7 @@ struct ConvShape {
   static constexpr int kRowPacks = (kStripPixels + 2) * kPixelPacks;
   static constexpr int kPixelBytes = 2 * kIn + 16;  // the 16 spreads pixels over the banks
   static constexpr int kRowBytes = (kStripPixels + 2) * kPixelBytes;
+  /// A tuning choice, bounded by shared memory: narrow rows leave room to fetch further ahead.
   static constexpr int kRingRows = kIn <= 32 ? 5 : 3;
   static constexpr int kWeightBytes = 3 * kDepths * kGroups * kOperandBytes;
   static constexpr int kSharedBytes = kWeightBytes + kWarps * kRingRows * kRowBytes;

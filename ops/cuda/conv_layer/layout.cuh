@@ -8,17 +8,23 @@ namespace gan::ops::cuda::conv_layer {
 
 using tensor_core::Barrier;
 
-constexpr int kGroupThreads = 128;
+constexpr int kGroupThreads = 4 * 32;  ///< of a warpgroup
 constexpr int kMultiplierWarps = 8, kLoaderWarps = 4, kStorerWarps = 3;
-constexpr int kThreads = 32 * (kMultiplierWarps + kLoaderWarps + kStorerWarps + 1);
+constexpr int kThreads = 32 * (kMultiplierWarps + kLoaderWarps + kStorerWarps + 1);  // the 1 loads the weights
+
+/// The registers of a multiplier's thread: up to 128 sums, and 32 more as a tuning choice. The other roles share what
+/// that leaves of the multiprocessor's 64 Ki.
+constexpr int kMultiplierRegisters = 128 + 32;
+constexpr int kOtherRegisters =
+    (65536 - 32 * kMultiplierWarps * kMultiplierRegisters) / (kThreads - 32 * kMultiplierWarps);
 
 constexpr int kPack = 8;                        ///< the channels in 16 bytes
 constexpr int kSlice = detail::kPackedOutputs;  ///< the output channels of a product
 constexpr int kChunk = detail::kPackedInputs;   ///< the input channels of a patch
-constexpr int kStripColumns = 8;
+constexpr int kStripColumns = 8;                ///< wgmma steps through an operand 8 pixels at a time
 constexpr int kPixelBytes = 2 * kChunk;
 /// wgmma's swizzle of 64-byte rows repeats after this: it XORs bits 7 and 8 of an address into bits 4 and 5.
-constexpr int kSwizzleBytes = 512;
+constexpr int kSwizzleBytes = 8 * kPixelBytes;
 constexpr int kWeightOperandBytes = kSlice * 16 * 2;
 
 struct Params {
@@ -46,6 +52,7 @@ struct Shape {
   // A patch is its pixels row by row, so that a tap is only another start address.
   static constexpr int kPatchColumns = kColumns + 2, kPatchPixels = (kRows + 2) * kPatchColumns;
   static constexpr int kPatchBytes = ceil_div(kPatchPixels * kPixelBytes, kSwizzleBytes) * kSwizzleBytes;
+  /// The depths of the rings, here and in kWeightSlots, are tuning choices that sm_90's 227 KiB of shared memory bound.
   static constexpr int kPatchSlots = kRows == 32 && !kDeep ? 3 : 4;
   /// A loader's fence also waits for the next patch, which takes longer than a small tile's products.
   static constexpr bool kMultipliersFence = kRows < 32;

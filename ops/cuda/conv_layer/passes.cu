@@ -10,7 +10,7 @@
 namespace gan::ops::cuda {
 namespace {
 
-constexpr int kInFlight = 4;
+constexpr int kInFlight = 4;  ///< the loads that a thread starts before it uses any
 
 /// Threads lie across the packs of a pixel and then along the pixels. Blocks go by channels, runs and samples.
 struct Runs {

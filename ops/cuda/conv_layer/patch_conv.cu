@@ -34,10 +34,10 @@ __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]
   const Shared<S> shared(patch_shared);
   const int warp = warp_index();
   if (warp < kMultiplierWarps) {
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 160;");
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(kMultiplierRegisters));
     Multiplier<S>(p, shared, warp).run();
   } else {
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 96;");
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(kOtherRegisters));
     const int storer = warp - kMultiplierWarps - kLoaderWarps;
     if (storer < 0) {
       PatchLoader<S>(p, shared).run();
@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]
 struct Variant {
   void (*kernel)(Params);
   int rows, columns, slices, phases, shared_bytes;
-  int cost;  ///< of one chunk of a tile, in 30 ns on an H200
+  int cost;  ///< the time for one chunk of a tile on an H200, in units of 30 ns
 };
 
 template <typename S>
@@ -130,6 +130,7 @@ bool has_patch_conv() {
 
 int patch_conv_splits(const detail::PatchConvProblem& problem) {
   constexpr int kMostSplits = 8;
+  // In the units of Variant::cost: the launch of the pass that adds the splits, and the elements it moves in one unit.
   constexpr int64_t kLaunchCost = 100, kElementsInACost = 40'000;
   const Map& y = problem.y;
   int best = 1;

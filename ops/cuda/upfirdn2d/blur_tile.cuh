@@ -9,7 +9,7 @@
 namespace gan::ops::cuda {
 
 /// A warp's last lane only serves the one before it, and so does one more tile at the end of each row of tiles.
-constexpr int kWritingLanes = 31;
+constexpr int kWritingLanes = 32 - 1;
 
 template <typename T, typename Shape>
 class BlurTile {

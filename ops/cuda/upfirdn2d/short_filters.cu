@@ -13,8 +13,8 @@ namespace {
 
 using detail::Upfirdn2dProblem;
 
-constexpr int kRounds = 4;
-constexpr int kLanes = 4;
+constexpr int kRounds = 4;  ///< the most tiles that a thread takes
+constexpr int kLanes = 4;   ///< the adjacent channels of a tile in a channels-last map
 
 bool has_contiguous_rows(const Upfirdn2dProblem& p) { return p.x.stride_w == 1 && p.y.stride_w == 1; }
 
@@ -24,7 +24,7 @@ bool has_aligned_pixels(const Map& m) {
          reinterpret_cast<uintptr_t>(m.data) % sizeof(Pack<T, kLanes>) == 0;
 }
 
-// The shapes are the fastest of those that were timed on an H200.
+// The tile shapes below are measured choices: the fastest on an H200. A thread's registers bound them.
 
 template <typename T, int kUp, int kDown>
 cudaError_t launch_on_pixels(const Upfirdn2dProblem& p, cudaStream_t stream) {

@@ -9,8 +9,10 @@
 
 namespace gan::ops::cuda::nhwc {
 
+/// StyleGAN3's filters have this many taps for each unit of their factor.
 constexpr int kTapsPerPhase = 6;
-constexpr int kDownTaps = 12;
+constexpr int kDownTaps = 2 * kTapsPerPhase;
+/// The most separable terms of a 2-D down filter that the kernel is compiled for.
 constexpr int kMostTerms = 3;
 
 /// A 2-D filter is cut to the fewest separable terms that keep its relative error on white noise under this. The error

@@ -1,4 +1,5 @@
-// Computes  StyleGAN3's filtered_lrelu on channels-last float16, with all four filter passes on the tensor cores.
+// Computes  StyleGAN3's filtered_lrelu on channels-last float16, with all four filter passes on the tensor cores,
+//           as products with banded matrices: see the diagram in plane_filter.cuh.
 // Tiling    A block owns 32 channels of a strip 38 columns wide, and walks down a band of it. Row movers turn the map
 //           into one plane a channel in shared memory, and plane filters take each plane through the passes in
 //           registers. The warp-specialised form gives each role 8 warps, and needs sm_90 and 129 KiB of shared memory
@@ -28,6 +29,7 @@ using detail::FilteredLReluProblem;
 using tensor_core::Barrier;
 
 #ifdef GAN_HAS_WARP_SPECIALISED_FORM
+/// The registers that each thread starts with: a multiprocessor's 64 Ki, shared by both teams.
 constexpr int kRegisters = 65536 / (2 * kTeamThreads);
 
 /// The roles need different numbers of registers, and sm_90a lets one team hand some to the other.

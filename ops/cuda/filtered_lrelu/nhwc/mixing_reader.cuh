@@ -18,6 +18,7 @@ class MixingReader {
 
  public:
   static constexpr int kBytes = kTeamWarps * kWarpBytes;
+  /// A tuning choice, like RowReader::kRegisters. This reader needs more, since the weights take kDepth / 2 registers.
   static constexpr int kRegisters = 136;
 
   __device__ MixingReader(const FilterParams& p, const Strip& strip, int row)

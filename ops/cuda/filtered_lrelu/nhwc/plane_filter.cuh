@@ -1,3 +1,26 @@
+// The FIR passes of the NHWC filtered_lrelu kernel, as matrix products on the tensor cores.
+//
+// Along one axis a FIR pass is linear, so it is a product with a matrix of taps. That matrix is banded (Toeplitz, in
+// blocks): its rows repeat, shifted to the right. With filters f and g of 4 taps, and a dot for zero:
+//
+//     up 2:  U[r][c] = f[2c - r + 1]                  down 2:  D[r][c] = g[c - 2r]
+//
+//     | h0 |   | f1 f3  .  . |                                                         | h0 |
+//     | h1 |   | f0 f2  .  . |   | x0 |                                                | h1 |
+//     | h2 | = |  . f1 f3  . | * | x1 |               | y0 | = | g0 g1 g2 g3  .  . | * | h2 |
+//     | h3 |   |  . f0 f2  . |   | x2 |               | y1 |   |  .  . g0 g1 g2 g3 |   | h3 |
+//     | h4 |   |  .  . f1 f3 |   | x3 |                                                | h4 |
+//     | h5 |   |  .  . f0 f2 |                                                         | h5 |
+//
+// So the zeros that upsampling inserts, and the samples that downsampling drops, are never formed. A matrix on the left
+// of a plane X filters along y, and its transpose on the right filters along x:
+//
+//     Y = D * activate(U * X * transpose(U)) * transpose(D)
+//
+// A down filter that is not separable is a sum of such terms, each with its own D for y and for x. Since the band
+// repeats, one or two 16x16 blocks of each matrix serve the whole plane. A warp builds them once, in registers, and
+// skips the blocks off the band. The result of one mma is laid out as an operand of the next, so the upsampled plane
+// never leaves the registers.
 #pragma once
 
 #include "ops/cuda/filtered_lrelu/nhwc/strip.cuh"

@@ -22,8 +22,10 @@ __device__ void read_pairs(const Strip& strip, __half2 (&pairs)[4], const Read& 
 template <typename Plane>
 class RowReader {
  public:
-  /// The shared memory that it needs beyond the planes.
+  /// The shared memory that this reader needs beyond the planes.
   static constexpr int kBytes = 0;
+  /// The registers that a moving thread keeps in the warp-specialised form: a tuning choice, and a multiple of 8. A
+  /// filtering thread gets what that leaves of 256.
   static constexpr int kRegisters = 88;
 
   /// Fills the first row of input tiles, and starts to fetch the second.

@@ -23,7 +23,8 @@ using tensor_core::Tile;
 using tensor_core::Tile2;
 using tensor_core::Tile4;
 
-constexpr int kStripChannels = 32;
+/// Four lanes move a pixel, 16 bytes each.
+constexpr int kStripChannels = 4 * kPer16Bytes<__half>;
 /// The warps that move rows, one for each row of a tile, and likewise the warps that filter.
 constexpr int kTeamWarps = 8;
 constexpr int kTeamThreads = 32 * kTeamWarps;
@@ -55,15 +56,22 @@ struct FilterParams {
 template <int kUp>
 struct StripShape {
   static constexpr int kFactor = kUp;
+  /// A tuning choice. A wider strip spends less on its halo, but with 6 tiles the synchronous form would need more
+  /// than sm_75's 64 KiB of shared memory at up 4.
   static constexpr int kOut = 5;
-  static constexpr int kHigh = 2 * kOut + 1;
-  static constexpr int kIn = kUp == 2 ? kOut + 1 : (kOut + 3) / 2;
+  /// The output columns of a strip: what kOut + 1 input tiles leave after the halos of both filters, at up 2.
+  static constexpr int kWidth = 8 * (kOut + 1) - (kTapsPerPhase - 1) - (kDownTaps / 2 - 1);
+  static constexpr int kHighColumns = 2 * (kWidth - 1) + kDownTaps;
+  static constexpr int kHigh = ceil_div(kHighColumns, 8);
+  static constexpr int kIn = ceil_div((kHighColumns - 1) / kUp + kTapsPerPhase, 8);
+  static_assert(kHigh == 2 * kOut + 1, "PlaneFilter::down takes a pair of tiles for each output tile, and one more");
   static constexpr int kOutRows = kUp / 2;  ///< rows of output tiles that a step makes
   static constexpr int kOutTiles = kOutRows * kOut;
   static constexpr int kStepRows = 8 * kOutRows;
 
-  /// The most output columns that kIn tiles can feed.
-  static int width(int left) { return 8 * kOut - (kUp == 2 && left % 2 == 0 ? 3 : 2); }
+  /// The output columns of a strip for a given left padding. At up 2, an even padding shifts the phase so that the last
+  /// of kWidth columns would read one input past the kIn tiles.
+  static int width(int left) { return kWidth - (kUp == 2 && left % 2 == 0 ? 1 : 0); }
 
   /// High-rate sample m reads six inputs from this one on. Input i meets tap i * kUp + padding - m.
   __device__ static int first_input(int m, int padding) { return (m - padding + kUp - 1) >> (kUp / 2); }

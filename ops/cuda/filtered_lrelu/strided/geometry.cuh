@@ -9,6 +9,16 @@ namespace gan::ops::cuda::strided {
 constexpr int kPlanes = kBlockThreads / 32;  ///< of a block: one for each warp
 /// The output rows that a band makes and throws away before its first whole one.
 constexpr int kRunIn = kTapsPerPhase - 1;
+/// The columns that the movers cover at once: a warp's 32 lanes lie over two rows.
+constexpr int kPatchColumns = 32 / 2;
+
+constexpr int round_up(int count, int multiple) { return (count + multiple - 1) / multiple * multiple; }
+
+/// The input columns that `high` high-rate columns read, at the worst phase.
+constexpr int inputs_for(int high, int up) { return static_cast<int>(ceil_div(high - 1, up)) + kTapsPerPhase; }
+
+/// The output columns that `high` high-rate columns are enough for.
+constexpr int outputs_from(int high, int down) { return (high - kTapsPerPhase * down) / down + 1; }
 
 /// The factors of the input, the output and the gate; the last is 0 if there is no gate. A step takes in 8 rows of
 /// whichever map is the coarser.

@@ -1,5 +1,5 @@
-// A warp's filter for float16, on the tensor cores. Each pass is a product with a banded matrix of taps, and takes 16
-// high-rate rows of 88 columns through the registers.
+// A warp's filter for float16, on the tensor cores. Each pass is a product with a banded matrix of taps (see the
+// diagram in ../nhwc/plane_filter.cuh), and takes 16 high-rate rows of a strip through the registers.
 #pragma once
 
 #include "ops/cuda/common/mma.cuh"
@@ -15,7 +15,12 @@ using tensor_core::Tile;
 using tensor_core::Tile2;
 using tensor_core::Tile4;
 
-constexpr int kHighTiles = 11;
+/// A strip's width at the input, at up 2: a tuning choice. A wider strip spends less on its halo, but a warp holds
+/// the strip's rows in registers at every rate. It is a multiple of 16, since tiles are loaded in pairs.
+constexpr int kInputColumns = 48;
+/// The high-rate columns that those inputs are enough for, at the worst phase. All other widths follow from this.
+constexpr int kHighColumns = 2 * (kInputColumns - kTapsPerPhase) + 1;
+constexpr int kHighTiles = ceil_div(kHighColumns, 8);
 using HighRows = Tile2[kHighTiles];
 
 /// A filter's taps, one in each lane, as the source of the matrices M[r][c] = taps[first + r * row_step + c * step].
@@ -43,7 +48,7 @@ class Band {
 template <int kUp, int kRows, int kTerms>
 class HalfUpsampler {
  public:
-  static constexpr int kTiles = kUp == 2 ? 6 : 4;
+  static constexpr int kTiles = round_up(inputs_for(kHighColumns, kUp), 16) / 8;
   using Buffer = Rows<__half, kRows, 8 * kTiles>;
 
   __device__ HalfUpsampler(const Source& source, const Origin& origin) {
@@ -101,8 +106,8 @@ class HalfUpsampler {
 template <int kDown, int kRows, int kTerms>
 class HalfDownsampler {
  public:
-  static constexpr int kWidth = kDown == 2 ? 37 : 16;
-  using Buffer = Rows<__half, kRows, kDown == 2 ? 48 : 16>;
+  static constexpr int kWidth = outputs_from(kHighColumns, kDown);
+  using Buffer = Rows<__half, kRows, round_up(kWidth, kPatchColumns)>;
 
   __device__ explicit HalfDownsampler(const Taps& taps) {
     for (int term = 0; term < kTerms; ++term) {
@@ -137,7 +142,8 @@ class HalfDownsampler {
 
  private:
   static constexpr int kTiles = (kWidth + 7) / 8;
-  static constexpr int kSpan = 3 * kDown / 2;  ///< the pairs of high-rate tiles that 16 outputs read
+  /// The pairs of high-rate tiles that 16 outputs read.
+  static constexpr int kSpan = ceil_div((16 - 1 + kTapsPerPhase) * kDown, 16);
 
   /// Output columns from 16 * block on, for one half of the rows.
   __device__ Tile2 along_x(const HighRows& high, Tile Tile2::* half, int term, int block) const {

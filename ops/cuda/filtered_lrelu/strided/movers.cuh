@@ -6,8 +6,6 @@
 
 namespace gan::ops::cuda::strided {
 
-constexpr int kPatchColumns = 16;
-
 /// If so, a warp moves only its own plane.
 __device__ inline bool is_planar(const Map& m) { return m.stride_c != 1; }
 

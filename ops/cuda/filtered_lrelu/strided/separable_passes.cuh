@@ -6,7 +6,10 @@
 
 namespace gan::ops::cuda::strided {
 
-/// A lane's two of the 64 high-rate columns.
+/// A strip's width at the high rate, in float32: two columns for each lane.
+constexpr int kWarpColumns = 2 * 32;
+
+/// The values of a lane's two high-rate columns.
 struct Two {
   float left, right;
 
@@ -19,7 +22,8 @@ struct Two {
 template <int kUp, int kRows>
 class SeparableUpsampler {
  public:
-  using Buffer = Rows<float, kRows, kUp == 2 ? 40 : 24>;
+  /// A row reaches to the end of the last lane's window, in whole packs of 16 bytes.
+  using Buffer = Rows<float, kRows, round_up(ceil_div(kWarpColumns - 2, kUp) + kWindow, kPer16Bytes<float>)>;
   using Scratch = Pack<float, kWindow + 1>[kUp];
 
   /// The warp must synchronise before `phases` is used.
@@ -66,12 +70,12 @@ template <int kDown, int kRows>
 class SeparableDownsampler {
  public:
   static constexpr int kTaps = kTapsPerPhase * kDown;
-  static constexpr int kWidth = (64 - kTaps) / kDown + 1;
-  using Buffer = Rows<float, kRows, kDown == 2 ? 32 : 16>;
+  static constexpr int kWidth = outputs_from(kWarpColumns, kDown);
+  using Buffer = Rows<float, kRows, round_up(kWidth, kPatchColumns)>;
 
   struct alignas(16) Scratch {
     float y_taps[kTaps], x_taps[kTaps];
-    Pack<float, 2> rows[8][36];  ///< filtered along y; the last four pairs spread the rows over the banks
+    Pack<float, 2> rows[8][kWarpColumns / 2 + 4];  ///< filtered along y; the 4 spreads the rows over the banks
   };
 
   /// The warp must synchronise before `scratch` is used.
