@@ -69,7 +69,7 @@ at::Tensor chained(at::Tensor x, const at::Tensor& weight, const ConvGeometry& g
   x = convolve(x.contiguous(kChannelsLast), weight, geometry);
   if (steps.slope != 1) {
     x = bias_act(x, steps.bias, {.act = "lrelu", .alpha = steps.slope, .gain = 1});
-    if (x.requires_grad()) x = x.clone();  // Its gradient needs it as it is.
+    if (x.requires_grad()) x = x.clone();  // Autograd keeps this result, and the steps below work in place.
   } else if (given(steps.bias)) {
     x.add_(along(*steps.bias, 1, 4));
   }

@@ -9,7 +9,7 @@
 
 namespace gan::ops {
 
-/// A map, and what a group norm needs of it, if the kernel that made it has measured that on the way.
+/// A feature map, with the moments that a group norm needs if the kernel that made the map has also summed them.
 struct Features {
   at::Tensor map;
   /// Undefined, or float64 [N,parts,2,C]: the sums of each channel and of its squares, in any number of parts. It is
@@ -61,7 +61,7 @@ class ConvLayer {
  private:
   at::Tensor weight_;
   ConvGeometry geometry_;
-  at::Tensor packed_;  ///< undefined unless the one kernel takes this layer
+  at::Tensor packed_;  ///< the weights as the fused 3x3 kernel reads them; undefined if it does not take this layer
 };
 
 }  // namespace gan::ops

@@ -10,7 +10,7 @@ struct GroupNormOptions {
   int64_t groups = 32;
   double eps = 1e-6;
   bool silu = false;
-  std::optional<at::Tensor> input_bias = std::nullopt;  ///< that of the convolution before, which then needs no pass
+  std::optional<at::Tensor> input_bias = std::nullopt;  ///< the preceding convolution's bias, to save it a pass
 };
 
 /// y = act(weight * (v - mean) / sqrt(variance + eps) + bias), where v = x + input_bias, act is SiLU or nothing, and

@@ -8,7 +8,7 @@
 namespace gan::ops {
 namespace {
 
-/// addend, a, b. Only addmm has an addend.
+/// A matrix product of (addend, a, b). Only addmm has an addend.
 using Product = std::function<at::Tensor(const at::Tensor&, const at::Tensor&, const at::Tensor&)>;
 
 /// Pads the last two dimensions. A transposed matrix stays one, so the copy reads in order.

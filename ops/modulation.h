@@ -16,12 +16,13 @@ struct ModulationTables {
   double limit = std::numeric_limits<double>::infinity();
 };
 
-/// Both are [layers, N, width], where width is the largest `in` or `out`, and at least 4. The rest of a row is zero.
+/// Both tensors are [layers, N, width], where width is the largest `in` or `out`, and at least 4. The rest of a row is
+/// zero.
 struct Modulation {
   at::Tensor styles, scales;
 };
 
-/// What every layer's convolution is wrapped in, for each sample, in two launches. For layer i:
+/// Every layer's styles (its input scales) and demodulation (its output scales), in two launches. For layer i:
 ///
 ///     s         = weights[i] * ws[n, i] + biases[i]
 ///     styles[i] = s / max |s|

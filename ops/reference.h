@@ -5,7 +5,8 @@
 
 namespace gan::ops {
 
-/// While one lives, this thread's calls to the functions of gan::ops run the decompositions (or, given false, do not).
+/// While a scope lives, this thread's calls to the functions of gan::ops run the decompositions (or, given false, do
+/// not).
 class ReferenceScope {
  public:
   explicit ReferenceScope(bool enabled = true);

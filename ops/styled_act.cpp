@@ -9,7 +9,7 @@ namespace gan::ops {
 namespace detail {
 namespace {
 
-/// The result is `crop` pixels smaller than x.
+/// Checks the arguments that both operators share. Their result is `crop` pixels smaller than x.
 void check_activation(const char* op, const at::Tensor& x, int64_t crop, const StyledActivation& activation,
                       const OptionalTensor& style) {
   check_map(op, x);
@@ -25,7 +25,7 @@ void check_activation(const char* op, const at::Tensor& x, int64_t crop, const S
 
 at::Tensor for_each_pixel(const at::Tensor& rows) { return rows.unsqueeze(2).unsqueeze(3); }
 
-/// `x` is in the type to compute in, and was float16 if `may_overflow`.
+/// StyledActivation's v, for an x in its compute type. With `may_overflow`, x was float16, and an infinity gives NaN.
 at::Tensor activated(const at::Tensor& x, const StyledActivation& a, bool may_overflow) {
   at::Tensor v = x.mul(for_each_pixel(a.demodulation));
   if (given(a.noise)) v.add_(*a.noise);

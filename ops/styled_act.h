@@ -42,7 +42,8 @@ struct Styled {
   at::Tensor image;  ///< float32 and contiguous; it has no channels if there is no `rgb`
 };
 
-/// Activates x, [N,C,H,W], and makes both of its uses in the same pass. Otherwise as blur_styled_act.
+/// Activates x, [N,C,H,W], and makes the next layer's input and the ToRGB image in the same pass. The rest of the
+/// contract is blur_styled_act's.
 Styled styled_act(const at::Tensor& x, const StyledActivation& activation, const std::optional<at::Tensor>& style,
                   const std::optional<StyledRgb>& rgb);
 

@@ -27,7 +27,7 @@ struct Upfirdn2dOptions {
 /// contract.
 at::Tensor upfirdn2d(const at::Tensor& x, const std::optional<at::Tensor>& f, const Upfirdn2dOptions& options = {});
 
-/// A CPU filter, where it serves kernels on `device` best: still on the CPU if it can travel with a launch, and
+/// Places a CPU filter where it serves kernels on `device` best: on the CPU if it fits in a launch's arguments, and
 /// otherwise on the device, so that no call has to copy it.
 at::Tensor place_filter(const at::Tensor& f, at::Device device);
 

@@ -19,7 +19,7 @@ at::Tensor filtered_lrelu_with_gradients(const at::Tensor& x, const OptionalTens
                                          const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding,
                                          double gain, double slope, std::optional<double> clamp, bool flip_filter);
 
-/// Checks that the lists have the right lengths.
+/// Gathers upfirdn2d's schema arguments into its options, and checks the lengths of the lists.
 Upfirdn2dOptions upfirdn2d_options(at::IntArrayRef up, at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter,
                                    double gain);
 

@@ -34,8 +34,8 @@ std::optional<double> lower_slope(const BiasActProblem& p) {
 
 bool result_tells_slope(const BiasActProblem& p) { return lower_slope(p) >= 0 && p.gain > 0; }
 
-/// What a result that the clamp has cut is, once it is rounded to its type. If that is not finite this is NaN,
-/// which no result equals: an overflow must pass its gradient on, for a loss scaler to see.
+/// The clamp rounded to the result's type, which is the magnitude of a clamped result. If that is not finite this is
+/// NaN, which no result equals: an overflow must pass its gradient on, for a loss scaler to see.
 double rounded_clamp(const BiasActProblem& p) {
   const auto single = static_cast<float>(p.clamp);
   double rounded = p.scalar == Scalar::kFloat ? single : p.clamp;
@@ -112,7 +112,7 @@ const Operator kGradient(kOp,
                          "float? gain, float? clamp, bool sum) -> (Tensor, Tensor)",
                          decomposition, gradient_with_gradients);
 
-/// The second result is undefined without `sum`.
+/// Calls bias_act_gradient, and gives dx and db. db is undefined without `sum`.
 Pair gradient(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept, const at::Tensor& b,
               const BiasActOptions& o, bool sum) {
   const auto [dx, db] = kGradient(dy, dy2, kept, if_defined(b), o.dim, o.act, o.alpha, o.gain, o.clamp, sum);

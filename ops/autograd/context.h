@@ -11,7 +11,7 @@ namespace gan::ops::detail {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// While one lives, a call to an operator goes on to its kernel.
+/// While this guard lives, a call to an operator skips autograd and goes to its kernel.
 using BelowAutograd = at::AutoDispatchBelowADInplaceOrView;
 
 template <typename Settings>

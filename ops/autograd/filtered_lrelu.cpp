@@ -84,7 +84,7 @@ const Operator kGradient(kOp,
                          filtered_lrelu_signature("Tensor v, bool transposed, bool sum, Tensor x", "(Tensor, Tensor)"),
                          decomposition, gradient_with_gradients);
 
-/// Everything but the tensors that take a gradient: `options.b` is empty.
+/// The arguments other than the tensors that take a gradient: `options.b` is empty.
 struct Settings {
   FilteredLReluOptions options;
   bool transposed = false, sum = false;
@@ -137,7 +137,7 @@ struct FilteredLReluGradient : torch::autograd::Function<FilteredLReluGradient> 
     if (context->needs_input_grad(0)) {
       results[0] = std::get<0>(gradient(through_sum(gradients, 1, summed), x, if_defined(b), {options, !transposed}));
     }
-    // The slopes are constant between their steps. Zeros say so, where nothing would say that x was not used.
+    // The slopes are constant between their steps. Zeros say so; an undefined gradient would say that x was unused.
     if (context->needs_input_grad(1)) results[1] = at::zeros_like(x);
     if (b.defined() && context->needs_input_grad(2)) results[2] = at::zeros_like(b);
     return results;

@@ -1,4 +1,4 @@
-// Gives the CPU kernels to the dispatcher.
+// Registers the CPU kernels with the dispatcher.
 #include <torch/library.h>
 
 #include "ops/cpu/kernels.h"

@@ -20,7 +20,7 @@ struct Channels {
   int64_t inputs = 0, outputs = 0;
 };
 
-/// The channels up to the last that has a weight other than zero.
+/// Counts the input and the output channels up to the last that has a weight other than zero.
 Channels live_channels(const Conv3x3Problem& p) {
   Channels live;
   for (int64_t row = p.y.c * 9 - 1; row >= 0; --row) {
@@ -33,7 +33,8 @@ Channels live_channels(const Conv3x3Problem& p) {
   return live;
 }
 
-/// An odd number of cache lines, so that what lies this far apart falls into different sets of the cache.
+/// Rounds a pitch up to an odd number of cache lines, so that what lies this far apart falls into different sets of the
+/// cache.
 int64_t staggered(int64_t floats) { return (ceil_div(floats, kCacheLineFloats) | 1) * kCacheLineFloats; }
 
 /// The size of a task.

@@ -56,7 +56,7 @@ simd::StripFilters split_into_phases(const FilteredLReluProblem& p) {
   return filters;
 }
 
-/// `side_by_side` strips cover a row of y.
+/// The height of a strip, given that `side_by_side` strips cover a row of y in all samples and channels.
 int64_t rows_of_a_strip(int64_t height, int64_t side_by_side) {
   constexpr int64_t kFewestRows = 32;  // A strip spends about five rows' time on filling its rings.
   constexpr int64_t kMostRows = 280;   // The next channels' strip should find its lines in the last cache.

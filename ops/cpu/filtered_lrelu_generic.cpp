@@ -21,7 +21,7 @@ using detail::FilteredLReluProblem;
 
 constexpr int kUpsampledSide = 64;
 
-/// One value for each plane of a tile.
+/// The scales and the bias of each plane of a tile.
 template <typename Real>
 struct Modulation {
   std::array<Real, kTilePlanes> in_scale{}, bias{}, out_scale{};

@@ -4,7 +4,7 @@
 
 namespace gan::ops::cpu {
 
-/// The kernel for whatever the tuned one does not take.
+/// Runs the generic kernel, which takes any type, strides, factors and filters.
 void filtered_lrelu_generic(const detail::FilteredLReluProblem& problem);
 
 }  // namespace gan::ops::cpu

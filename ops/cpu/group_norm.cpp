@@ -1,7 +1,7 @@
 // Computes  group norm with an optional bias before and SiLU after, on channels-last float32.
 // Tiling    A task is a share of one sample's pixels, the same on any number of threads. The first pass sums each
 //           channel about its first pixel, in float32 over a run that fits L1 and in float64 from there. The second
-//           applies the line that results for each channel.
+//           applies the resulting scale and shift to each channel.
 // Traffic   Two reads and one write for each element.
 #include <algorithm>
 #include <cmath>
@@ -21,7 +21,8 @@ using detail::GroupNormProblem;
 constexpr int64_t kRunPixels = 32;
 constexpr int64_t kTaskPixels = 32 * kRunPixels;
 
-/// Of one channel: first the sums of the differences from its first pixel and of their squares.
+/// The mean and the variance of a channel or a group. While a channel is being measured, they hold the sums of the
+/// differences from its first pixel and of their squares.
 struct Moments {
   double mean = 0, variance = 0;
 };

@@ -13,13 +13,13 @@ struct InstructionSet {
   const simd::Kernels* kernels;
 };
 
-/// The best first. The last runs anywhere.
+/// Every instruction set of this build, the best first. The last runs on any processor.
 std::span<const InstructionSet> instruction_sets();
 
 /// The best supported set that is no better than the one called `ceiling`. Null or an unknown name sets no limit.
 const InstructionSet& best_instruction_set(const char* ceiling);
 
-/// The best that GAN_OPS_CPU allows, chosen once.
+/// The best supported set that GAN_OPS_CPU allows, chosen once.
 const InstructionSet& chosen_instruction_set();
 
 /// The kernels of kernels.h with the vector code of a given set.

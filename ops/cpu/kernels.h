@@ -10,16 +10,17 @@ void upfirdn2d(const detail::Upfirdn2dProblem& problem);
 void filtered_lrelu(const detail::FilteredLReluProblem& problem);
 void to_pixels(const detail::ToPixelsProblem& problem);
 
-/// float32 only, with padding 0 to 2. Trailing channels of x whose weights are all zero are ignored, and a value that
-/// is not finite spoils the whole of each 4x4 tile of y that it reaches.
+/// A 3x3 convolution in float32, padded by 0 to 2. Trailing channels of x whose weights are all zero are ignored, and a
+/// value that is not finite spoils the whole of each 4x4 tile of y that it reaches.
 void conv3x3(const detail::Conv3x3Problem& problem);
 
 inline constexpr int64_t kGroupNormChannels = 16;
 
-/// float32 only, dense and channels-last, with a multiple of kGroupNormChannels channels.
+/// Group norm of a dense, channels-last float32 map with a multiple of kGroupNormChannels channels.
 void group_norm(const detail::GroupNormProblem& problem);
 
-/// "avx512", "avx2" or "portable": the best that the processor has, or a lower one that GAN_OPS_CPU names.
+/// The instruction set in use: "avx512", "avx2" or "portable". It is the best that the processor has, or a lower one
+/// that GAN_OPS_CPU names.
 const char* instruction_set();
 
 }  // namespace gan::ops::cpu

@@ -11,8 +11,9 @@ inline constexpr int kCacheLineFloats = 16;
 /// page faults and not 100,000. Only a hint: it does nothing to pages that exist, or where the system declines.
 void prefer_huge_pages(void* data, int64_t bytes);
 
-/// At least `floats` uninitialised floats, aligned to a cache line, until this thread's next call. The thread keeps its
-/// largest block, because to have fresh pages cleared for each layer would cost as much as a small layer does.
+/// Lends at least `floats` uninitialised floats, aligned to a cache line, until this thread's next call. The thread
+/// keeps its largest block, because to have fresh pages cleared for each layer would cost as much as a small layer
+/// does.
 float* borrow_scratch(int64_t floats);
 
 }  // namespace gan::ops::cpu

@@ -22,7 +22,7 @@ struct Axis {
 template <typename Real>
 class Resampler {
  public:
-  /// The axes' tap counts are the filter's.
+  /// `y.taps` and `x.taps` must be the filter's height and width.
   Resampler(const detail::Filter& filter, bool flip, double gain, const Axis& y, const Axis& x);
 
   /// The inputs on which `outputs` depend. They may reach outside the map.
@@ -33,8 +33,8 @@ class Resampler {
 
  private:
   Axis y_, x_;
-  std::vector<Real> row_taps_;  ///< of the first pass; empty if the filter is not separable
-  std::vector<Real> taps_;      ///< of the last or only pass, times the gain
+  std::vector<Real> row_taps_;  ///< the taps of the first pass; empty if the filter is not separable
+  std::vector<Real> taps_;      ///< the taps of the last or only pass, times the gain
 };
 
 extern template class Resampler<float>;

@@ -1,4 +1,4 @@
-// From a problem's Scalar to a C++ type.
+// Maps a problem's Scalar to a C++ type.
 #pragma once
 
 #include <c10/util/BFloat16.h>

@@ -1,6 +1,6 @@
 // Computes  a float32 sum with a float16 branch, and its layer norm in float16.
 // Tiling    A block for each row, and a thread for each column, so that a few hundred tokens fill the card.
-// Traffic   12 bytes for each element. What it saves is two launches of three.
+// Traffic   12 bytes for each element. It takes one launch where the decomposition takes three.
 #include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/common/early_launch.cuh"
 #include "ops/cuda/conv_layer/kernels.h"
@@ -8,7 +8,7 @@
 namespace gan::ops::cuda {
 namespace {
 
-/// Every thread gets the sum over the block.
+/// Sums `value` over the block. Every thread gets the result.
 __device__ float block_sum(float value, float (&of_warps)[32]) {
   value = warp_sum(value);
   if (lane_index() == 0) of_warps[threadIdx.x / 32] = value;

@@ -15,8 +15,8 @@ using detail::BiasActProblem;
 constexpr int kPacks = 4;  ///< the 16-byte loads that a thread has in flight for each input
 constexpr int kBlockWarps = kBlockThreads / 32;
 
-/// For results that are rounded to 16 bits, where the exact functions would take longer than the memory does. Near zero
-/// a series takes over, so the relative error stays under 1e-4. expm1 is only for what is not positive.
+/// Approximate functions for results that are rounded to 16 bits, where the exact ones would outlast the memory
+/// traffic. Near zero a series takes over, so the relative error stays under 1e-4. expm1 needs v <= 0.
 struct QuickMath {
   static constexpr float kNearZero = 0x1p-7F;
   __device__ static float expm1(float v) { return v > -kNearZero ? v + 0.5F * v * v : detail::decay(v) - 1; }
@@ -27,7 +27,7 @@ struct QuickMath {
   }
 };
 
-/// The biases of a pack: none, all the same, an aligned pack of them, or any others.
+/// How a pack's biases are loaded: there are none, one serves all, they are an aligned pack, or each is looked up.
 enum class Biases { kNone, kSame, kAdjacent, kAny };
 
 template <typename T>
@@ -43,7 +43,7 @@ struct Params {
   detail::BiasActElement<Compute<T>> element;
 };
 
-/// A thread's packs.
+/// The packs of each tensor that one thread loads and stores.
 template <typename T>
 class Share {
  public:
@@ -60,7 +60,7 @@ class Share {
 
   __device__ int64_t start_of(int pack) const { return first_ + pack * kStride; }
 
-  /// What lies past the end is zero.
+  /// Loads this thread's packs. Elements past the end of the tensor read as zero.
   __device__ void load(const T* from, Packs& packs) const {
     if (whole_) {
       for (int k = 0; k < kPacks; ++k) packs[k] = load_words<kCount>(from + start_of(k));
@@ -115,7 +115,7 @@ __device__ uint4 biases_at(const Params<T>& p, int64_t start) {
   return same_bits<uint4>(pack);
 }
 
-/// Only where `packs_share_channels`.
+/// Writes this block's partial sums of y for each channel. It needs `packs_share_channels`.
 template <typename T>
 __device__ void write_sums(const Params<T>& p, const typename Share<T>::Values& values) {
   constexpr int kCount = Share<T>::kCount;
@@ -191,7 +191,8 @@ bool packs_share_channels(const BiasActProblem& p) {
   return p.bias_step == 1 ? Share<T>::kStride % p.bias_count == 0 : p.bias_step % Share<T>::kBlockElements == 0;
 }
 
-/// Null where the sums are not wanted, or are better left to a second pass.
+/// Allocates the partial sums for each channel. Returns null if they are not wanted, or are better left to a second
+/// pass.
 template <typename T>
 float* place_sums(const BiasActProblem& p, int64_t blocks) {
   if (p.sums == nullptr || std::is_same_v<T, double> || !packs_share_channels<T>(p)) return nullptr;

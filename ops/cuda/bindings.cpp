@@ -1,4 +1,4 @@
-// Gives the CUDA kernels to the dispatcher.
+// Registers the CUDA kernels with the dispatcher.
 #include <torch/library.h>
 
 #include "ops/cuda/kernels.h"

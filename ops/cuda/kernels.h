@@ -23,7 +23,8 @@ cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t str
 
 enum class Code { kNone, kMachine, kPtx };
 
-/// What this build has that the current device can run. PTX for the device's own generation counts as machine code.
+/// The kind of code in this build that the current device can run. PTX for the device's own generation counts as
+/// machine code.
 Code probe();
 
 }  // namespace gan::ops::cuda

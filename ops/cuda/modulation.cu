@@ -34,7 +34,7 @@ struct Share {
         first(int64_t{blockIdx.x} * kSamples) {}
 
   __device__ int64_t sample(int i) const { return min(first + i, p.ws.n - 1); }
-  /// Where a sample's row of a result begins.
+  /// The offset of sample i's row in the tables of styles and scales.
   __device__ int64_t offset(int i) const { return (index * p.ws.n + sample(i)) * p.width; }
   __device__ bool writes(int i) const { return lane_index() == 0 && first + i < p.ws.n; }
 

@@ -17,7 +17,8 @@ __device__ float entry(const SampleRows& rows, int64_t n, int index, float other
   return rows.data != nullptr ? rows.data[n * rows.stride + index] : otherwise;
 }
 
-/// Of a sum that already has the gain. The clamp alone would hide an overflow, and the product with 0 keeps it.
+/// The leaky ReLU and the clamp of a sum that already has the gain. The clamp alone would hide an overflow, so adding
+/// sum * 0 turns it into NaN.
 __device__ float activate(float sum, const StyledProblem& p) {
   return fmaf(sum, 0, fminf(fmaxf(fmaxf(sum, sum * p.slope), -p.clamp), p.clamp));
 }
@@ -32,7 +33,7 @@ __device__ uint4 pack_at(const T* from, bool wanted) {
 
 constexpr int kBlurThreads = 128, kBlurColumns = 2;
 
-/// A thread's columns and channels, from one row to the next.
+/// Blurs and activates one thread's columns and channels, from one row to the next.
 template <typename T>
 class BlurWalk {
  public:
@@ -75,7 +76,8 @@ class BlurWalk {
     return row;
   }
 
-  /// The row is the last that output row y needs.
+  /// Adds an input row to a column's pending sums. It is the last that output row y needs, which is stored if
+  /// `complete`.
   __device__ void advance(const Row& row, int column, int y, bool complete) {
     const int pixel = y * static_cast<int>(s_.y.w) + left_ + column;
     const bool wanted = complete && left_ + column < s_.y.w;
@@ -120,7 +122,7 @@ __global__ void __launch_bounds__(kBlurThreads) blur_kernel(const __grid_constan
       .run(top, min(top + rows, static_cast<int>(y.h)));
 }
 
-constexpr int kPixels = 4;  ///< of a thread at a time, and the fewest lanes across a pixel
+constexpr int kPixels = 4;  ///< the pixels that a thread takes at a time, and the fewest lanes across a pixel
 
 /// The rows of the table in shared memory, each with an entry for every channel. The colours' weights follow.
 enum TableRow { kScale, kBias, kStyle, kFirstColour };
@@ -152,7 +154,7 @@ __device__ float across_lanes(const float (&sums)[kPixels], int lanes) {
   return sum;
 }
 
-/// A pack of channels at this thread's pixels, which are `step` apart.
+/// Activates a pack of channels at this thread's pixels, which are `step` apart, and adds it to the colours' sums.
 template <typename T, int kColours>
 __device__ void activate_pack(const StyledProblem& s, const float* table, int64_t n, int first, int step, int channel,
                               float (&sums)[kColours][kPixels]) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* kOp = "styled_act";
 
-/// Nothing for an activation that is no leaky ReLU.
+/// The activation's slope below zero, or nullopt if it is not linear, relu or lrelu.
 std::optional<float> slope_of(const std::string& act) {
   if (act == "lrelu") return 0.2F;
   if (act == "relu") return 0.0F;

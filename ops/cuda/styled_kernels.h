@@ -18,7 +18,7 @@ struct SampleRows {
   int64_t stride = 0;
 };
 
-/// With a leaky ReLU whose slope is from 0 to 1, and a gain that is not negative.
+/// What both kernels are given. The activation is a leaky ReLU with a slope from 0 to 1, and the gain is not negative.
 struct StyledProblem {
   detail::Scalar scalar;
   detail::Map x, y;  ///< y's data is null if it is not wanted

@@ -63,7 +63,7 @@ struct Curve {
   F value, slope, curvature;
 };
 
-/// elu and selu.
+/// The curve of elu or selu at v.
 template <Activation kActivation, typename Math, typename F>
 GAN_IN_KERNEL Curve<F> exponential_unit_at(F v) {
   constexpr F kUpper = kActivation == Activation::kSelu ? kSeluScale : 1;
@@ -73,7 +73,7 @@ GAN_IN_KERNEL Curve<F> exponential_unit_at(F v) {
   return {v > 0 ? kUpper * v : value, v > 0 ? kUpper : slope, v > 0 ? 0 : slope};
 }
 
-/// sigmoid, softplus and swish.
+/// The curve of sigmoid, softplus or swish at v.
 template <Activation kActivation, typename Math, typename F>
 GAN_IN_KERNEL Curve<F> logistic_at(F v) {
   const F small = decay(v);
@@ -86,7 +86,7 @@ GAN_IN_KERNEL Curve<F> logistic_at(F v) {
   return {v * rising, rising + v * bell, bell * (2 + v * (falling - rising))};
 }
 
-/// Every value lets a NaN through.
+/// The curve of any activation at v. Its value is NaN if v is.
 template <Activation kActivation, typename Math, typename F>
 GAN_IN_KERNEL Curve<F> curve_at(F v, F alpha) {
   if constexpr (kActivation == Activation::kLinear) {

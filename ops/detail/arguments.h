@@ -14,7 +14,7 @@ using OptionalTensor = std::optional<at::Tensor>;
 
 inline bool given(const OptionalTensor& tensor) { return tensor.has_value() && tensor->defined(); }
 
-/// Checks that x has one of the four floating types.
+/// x's type as a Scalar. Checks that it is one of the four floating types.
 Scalar scalar_of(const char* op, const at::Tensor& x);
 
 /// Checks that x is [N,C,H,W] in one of the four floating types.
@@ -24,7 +24,7 @@ void check_map(const char* op, const at::Tensor& x);
 void check_companion(const char* op, const char* name, const at::Tensor& tensor, const at::Tensor& x,
                      at::IntArrayRef shape, at::ScalarType type);
 
-/// Checks that a clamp is not negative. None is infinite.
+/// Checks that a clamp is not negative, and gives it, or infinity if there is none.
 double clamp_or_infinity(const char* op, std::optional<double> clamp);
 
 struct FilterSize {
@@ -47,10 +47,10 @@ at::Tensor along(const at::Tensor& vector, int64_t dim, int64_t rank);
 /// A new [x.size(0), channels, height, width] tensor: channels-last if x is, and otherwise contiguous.
 at::Tensor empty_map_like(const at::Tensor& x, int64_t channels, int64_t height, int64_t width);
 
-/// The same, but channels-last whatever x is.
+/// A new channels-last [x.size(0), channels, height, width] tensor, whatever x's layout is.
 at::Tensor empty_channels_last(const at::Tensor& x, int64_t channels, int64_t height, int64_t width);
 
-/// Null on the meta device, whose tensors have no memory.
+/// The address of x's first element. It is null on the meta device, whose tensors have no memory.
 inline void* address_of(const at::Tensor& x) { return x.is_meta() ? nullptr : const_cast<void*>(x.const_data_ptr()); }
 
 Map map_of(const at::Tensor& x);
@@ -58,7 +58,7 @@ Map map_of(const at::Tensor& x);
 /// Keeps the copies that a kernel's pointers point into.
 class Held {
  public:
-  /// A contiguous tensor's elements; null if it is absent.
+  /// A tensor's elements, made contiguous; null if it is absent.
   const void* dense(const OptionalTensor& tensor);
   /// The elements of a tensor of `like`'s shape, in the order of `like`, which is dense; null if it is absent.
   const void* laid_out_as(const at::Tensor& like, const OptionalTensor& tensor);
@@ -71,7 +71,8 @@ class Held {
   /// The rows of a float32 matrix, copied only if their elements are apart.
   Rows rows(const at::Tensor& matrix);
 
-  /// A filter on the CPU stays there if it can travel with a launch, and otherwise goes to x's device.
+  /// Describes a filter. One on the CPU stays there if it fits in a launch's arguments, and otherwise goes to x's
+  /// device.
   Filter filter(const OptionalTensor& filter, const at::Tensor& x);
 
  private:

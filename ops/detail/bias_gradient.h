@@ -9,7 +9,7 @@ namespace gan::ops::detail {
 /// The sum over every dimension but `dim`.
 at::Tensor sum_to_vector(const at::Tensor& map, int64_t dim);
 
-/// That sum of a kernel's result, from the kernel's partial sums if it left any.
+/// A bias's gradient: sum_to_vector of a kernel's result, taken from the kernel's partial sums if it left any.
 class BiasGradient final : public PartialSums {
  public:
   BiasGradient(const at::Tensor& map, int64_t dim) : options_(map.options()), dim_(dim), channels_(map.size(dim)) {}

@@ -82,7 +82,7 @@ at::Tensor library_group_norm(const at::Tensor& x, const at::Tensor& weight, con
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 
-/// conv2d's result, not filled in.
+/// An uninitialised tensor with the shape and the layout of conv2d's result.
 at::Tensor empty_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding);
 
 /// conv2d through libtorch: a matrix product for a 1x1 kernel on a channels-last map, and otherwise a convolution.
@@ -101,8 +101,8 @@ inline std::tuple<at::Tensor, at::Tensor> finish(const Gradient& result) {
   return {result.map, result.bias ? result.bias->total(result.map) : result.map.new_empty({0})};
 }
 
-/// `run` has the operator's signature. It prepares the call and, unless the result is empty, calls
-/// `kLaunch(problem, device)`.
+/// Binds a kernel to an operator. `run` has the operator's signature. It prepares the call and, unless the result is
+/// empty, calls `kLaunch(problem, device)`.
 template <auto kPrepare, auto kLaunch>
 struct Bind;
 
@@ -117,8 +117,8 @@ struct Bind<kPrepare, kLaunch> {
   }
 };
 
-/// The same for modulated_filtered_lrelu. Its `mix` is a step of its own, unless `kLaunchMixed(problem, device)` says
-/// that it has taken the whole problem.
+/// Binds a kernel to modulated_filtered_lrelu. Its `mix` runs first as a separate convolution, unless
+/// `kLaunchMixed(problem, device)` says that it has taken the whole problem.
 template <auto kLaunch, auto kLaunchMixed, typename Prepare = decltype(&prepare_modulated_filtered_lrelu)>
 struct BindModulated;
 

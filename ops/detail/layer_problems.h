@@ -6,7 +6,7 @@
 
 namespace gan::ops::detail {
 
-/// What happens to a map on its way into a convolution.
+/// The steps before a convolution: an affine map, SiLU, doubling and the border, in that order.
 struct Prologue {
   const float* affine = nullptr;  ///< [n, 2, c]: a scale and then a shift for each channel; null for none
   bool silu = false;              ///< after the affine map, and only with one
@@ -14,7 +14,7 @@ struct Prologue {
   Border border = Border::kZeros;
 };
 
-/// What happens to a convolution's sums. With v = gain * lrelu(sum + bias), y is v, base + v or base + base * v.
+/// The steps after a convolution. With v = gain * lrelu(sum + bias), y is v, base + v or base + base * v.
 struct Epilogue {
   const void* bias = nullptr;  ///< null for none
   float slope = 1, gain = 1;
@@ -31,7 +31,7 @@ struct PrologueProblem {
   int margin;
 };
 
-/// Without `terms` it works in place, and with nothing to change y is only read.
+/// An epilogue as a pass of its own. Without `terms` it works on y in place, and with nothing to change y is only read.
 struct EpilogueProblem {
   Scalar scalar;
   Map y;
@@ -40,7 +40,7 @@ struct EpilogueProblem {
   int splits = 1;
 };
 
-/// From a map's moments to the affine map that group_norm is. The three vectors are [x.c] of `scalar`.
+/// Turns a map's moments into group_norm's scale and shift, `affine`. The three vectors are [x.c] of `scalar`.
 struct NormAffineProblem {
   Scalar scalar;
   Map x;
@@ -56,18 +56,18 @@ struct NormAffineProblem {
 /// A whole 3x3 layer with stride 1 in float16. Both maps have a multiple of 8 channels.
 struct PatchConvProblem {
   Map x, y;
-  int64_t channels;  ///< those of y that have a bias
-  /// [phase, y.c / 64, x.c / 32, tap row, tap column, 2 depths, 8 rows of tiles, 2 tiles, 8 outputs, 8 inputs], rounded
-  /// up with zeros. A doubled map has four phases of 2x2 taps, and any other has one of 3x3.
+  int64_t channels;  ///< the channels of y that are not padding, and so have a bias
+  /// The weights, as [phase, y.c / 64, x.c / 32, tap row, tap column, 2 depths, 8 rows of tiles, 2 tiles, 8 outputs, 8
+  /// inputs], rounded up with zeros. A doubled map has four phases of 2x2 taps, and any other has one of 3x3.
   const void* packed;
   Prologue prologue;
   Epilogue epilogue;
-  int splits = 1;  ///< of the input channels. Each makes a map like y, one after the other
+  int splits = 1;  ///< the parts that the input channels are cut into. Each makes a map like y, one after the other
 };
 
 constexpr int kPackedOutputs = 64, kPackedInputs = 32;
 
-/// Contiguous, with `branch` and `normed` in float16.
+/// The arguments of add_layer_norm. All are contiguous, with `branch` and `normed` in float16.
 struct AddLayerNormProblem {
   int64_t rows, columns;
   const float* x;

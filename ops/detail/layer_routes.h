@@ -14,7 +14,7 @@ Margins margins_of(const at::Tensor& weight, Border border);
 /// The convolution alone, of a channels-last map that has its border.
 at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const ConvGeometry& geometry);
 
-/// The weights as PatchConvProblem has them.
+/// Rearranges the weights into the layout of PatchConvProblem::packed.
 at::Tensor pack_for_patches(const at::Tensor& weight, bool doubled);
 
 void check_group_norm(const at::Tensor& x, const NormStep& norm);
@@ -25,14 +25,14 @@ std::tuple<at::Tensor, at::Tensor> library_add_layer_norm(const at::Tensor& x, c
                                                           const at::Tensor& weight, const at::Tensor& bias,
                                                           at::ScalarType type);
 
-/// What a build with CUDA adds. It registers itself as the library loads.
+/// ConvLayer's kernels on CUDA. A build with CUDA sets `on_cuda` as the library loads.
 class LayerKernels {
  public:
   static inline const LayerKernels* on_cuda = nullptr;
 
-  /// Undefined unless the one kernel takes this layer.
+  /// The weights packed for the fused 3x3 kernel, or an undefined tensor if that kernel does not take this layer.
   virtual at::Tensor pack(const at::Tensor& weight, const ConvGeometry& geometry) const = 0;
-  /// Nothing for a map that the kernels do not take.
+  /// Runs the layer. Returns nullopt for a map that the kernels do not take.
   virtual std::optional<Features> run(const Features& x, const at::Tensor& weight, const at::Tensor& packed,
                                       const ConvGeometry& geometry, const ConvSteps& steps) const = 0;
 

@@ -57,7 +57,7 @@ struct BiasActProblem {
   int order() const { return dy2 != nullptr ? 2 : dy != nullptr ? 1 : 0; }
 };
 
-/// y is contiguous or channels-last.
+/// The arguments of upfirdn2d. y is contiguous or channels-last.
 struct Upfirdn2dProblem {
   Scalar scalar;
   Map x, y;
@@ -68,7 +68,7 @@ struct Upfirdn2dProblem {
   double gain;
 };
 
-/// The map that filtered_lrelu activated, to be made again: upfirdn2d(x + bias, filter, up, gain = gain * up * up).
+/// The pre-activation map that a gradient recomputes: upfirdn2d(x + bias, filter, up, gain = gain * up * up).
 struct Gate {
   Map x;
   const void* bias;

@@ -10,7 +10,7 @@ namespace {
 
 using Vector = std::vector<double>;
 
-/// Rotations keep the sum of y (x) x over all terms, and keep the x's orthonormal.
+/// A separable term in float64. Rotations keep the sum of y (x) x over all terms, and keep the x's orthonormal.
 struct Term {
   Vector y, x;
 };

@@ -29,7 +29,7 @@ at::Tensor blur_styled_act_by(const at::Tensor& x, const at::Tensor& f, const at
   return kRoute(x, f, activation, style);
 }
 
-/// `rgb` is empty, or the weight, the style, the scale and the bias.
+/// Calls kRoute with styled_act's checked arguments. `rgb` is empty, or the weight, the style, the scale and the bias.
 template <auto kRoute>
 std::tuple<at::Tensor, at::Tensor> styled_act_by(const at::Tensor& x, const at::Tensor& demodulation,
                                                  const at::Tensor& bias, const OptionalTensor& noise,

@@ -14,7 +14,8 @@ Channels round_up(Channels channels, int64_t in_multiple, int64_t out_multiple) 
   return {round(channels.in, in_multiple), round(channels.out, out_multiple)};
 }
 
-/// The default comes first. A 1x1 convolution is bound by memory, and so is best with the least padding.
+/// The paddings to time, with the default first. A 1x1 convolution is bound by memory, and so is best with the least
+/// padding.
 std::vector<Channels> candidates(const ConvShape& shape, const c10::TensorOptions& options) {
   const bool tensor_cores = !options.device().is_cpu() && options.dtype().itemsize() == 2;
   const int64_t usual = tensor_cores && shape.kernel > 1 ? 32 : 16;
@@ -29,7 +30,7 @@ std::vector<Channels> candidates(const ConvShape& shape, const c10::TensorOption
   return found;
 }
 
-/// Random, because a card multiplies zeros faster than it does real data.
+/// A map to time with. It is random, because a card multiplies zeros faster than it does real data.
 at::Tensor random_map(at::IntArrayRef shape, const c10::TensorOptions& options) {
   return at::empty(shape, options, at::MemoryFormat::ChannelsLast).uniform_(-1, 1);
 }

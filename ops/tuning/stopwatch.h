@@ -13,7 +13,8 @@ class Stopwatch {
  public:
   explicit Stopwatch(c10::Device device);
 
-  /// False while the device's current stream is being captured in a graph.
+  /// Whether work on the device can be timed now. It cannot while the device's current stream is being captured in a
+  /// graph.
   static bool can_time(c10::Device device);
 
   /// Ends a lap after the work that is now on the current stream.

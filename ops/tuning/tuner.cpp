@@ -50,7 +50,7 @@ std::optional<size_t> Tuner::fastest(c10::Device device, const std::vector<Form>
       if (!time) return std::nullopt;
       times.push_back(*time);
     } catch (const c10::OutOfMemoryError&) {
-      return std::nullopt;  // which says nothing that would hold on another day
+      return std::nullopt;  // Memory may be free another time, so no choice is kept.
     }
   }
   const auto least = std::ranges::min_element(times);

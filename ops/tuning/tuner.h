@@ -13,7 +13,7 @@
 
 namespace gan::ops::tuning {
 
-/// Where choices outlive the process. It may forget, and what it returns need not be a form that still exists.
+/// Keeps a tuner's choices beyond the process. It may forget, and what it returns need not be a form that still exists.
 class Store {
  public:
   virtual ~Store() = default;
@@ -27,16 +27,17 @@ struct Form {
   std::function<std::function<void()>()> prepare;
 };
 
-/// Any thread may use one.
+/// Times the forms of a computation once for each key, and remembers the fastest. It is thread-safe.
 class Tuner {
  public:
-  /// The time of some work on a device, in any unit; nothing if it cannot be timed now.
+  /// The time of some work on a device, in any unit, or nullopt if it cannot be timed now.
   using Timer = std::function<std::optional<double>(c10::Device, const std::function<void()>&)>;
 
-  /// The least of a few runs after a warm-up, on the current stream. Nothing while a CUDA graph is being captured.
+  /// The default timer: the shortest of a few runs after a warm-up, in milliseconds, on the current stream. Returns
+  /// nullopt while a CUDA graph is being captured.
   static std::optional<double> measure(c10::Device device, const std::function<void()>& work);
 
-  /// With no timer, it only recalls earlier choices.
+  /// With no timer, the tuner only recalls earlier choices.
   explicit Tuner(std::shared_ptr<Store> store = nullptr, Timer timer = measure);
 
   void set_store(std::shared_ptr<Store> store);
@@ -54,7 +55,7 @@ class Tuner {
   std::map<std::string, std::string> chosen_;
 };
 
-/// The one that ops::mm, addmm and bmm ask. Until it is given a store, its choices last as long as the process.
+/// The tuner that ops::mm, addmm and bmm ask. Until it is given a store, its choices last as long as the process.
 Tuner& shared_tuner();
 
 }  // namespace gan::ops::tuning

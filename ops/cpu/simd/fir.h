@@ -23,7 +23,7 @@ template <typename Sample>
   }
 }
 
-/// The same for a filter of twelve taps that moves two samples for each output.
+/// Downsamples by 2: sums[i] += the sum over the twelve taps k of taps[k % 2][k / 2] * sample(2i + k).
 template <typename Sample>
 [[gnu::always_inline]] inline void decimate_run(const DownPhases& taps, Sample sample, Vectors<kRun>& sums) {
 #pragma GCC unroll 1  // Only one phase's taps fit in the registers.

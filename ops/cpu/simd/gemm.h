@@ -6,7 +6,7 @@
 
 namespace gan::ops::cpu::simd::GAN_SIMD {
 
-/// Six rows of this many vectors fill three quarters of the registers.
+/// The vectors across a panel of weights. Six rows of this many fill three quarters of the registers.
 inline constexpr int kPanelVectors = kRegisters / 8;
 inline constexpr int64_t kPanelOutputs = kPanelVectors * kLanes;
 
@@ -20,7 +20,7 @@ struct PanelProduct {
   const float* next_b;  ///< as much of this as there is of b is prefetched, spread evenly over the work
 };
 
-/// `columns` is a whole number of vectors, at most kVectors. Every sum runs over the depth in order.
+/// Computes a PanelProduct whose `columns` are at most kVectors whole vectors. Every sum runs over the depth in order.
 template <int kVectors = kPanelVectors>
 [[gnu::noinline]] void multiply_panel(const PanelProduct& p) {
   if constexpr (kVectors > 1) {

@@ -70,7 +70,8 @@ class StripStream {
   static int64_t first_input(int64_t sample, int64_t padding) { return ceil_div(sample - padding, kUp); }
   static int64_t phase_of(int64_t sample, int64_t padding) { return (sample - padding - 1) & (kUp - 1); }
 
-  /// On the way to y's rows `row` and `row + 1`, in about two calls. They prefetch the two rows after those.
+  /// Makes the next two upsampled rows. About two calls lead to y's rows `row` and `row + 1`, and between them they
+  /// prefetch the two rows of y after those.
   void upsample_pair(int64_t row) {
     const int64_t first = first_input(next_upsampled_, p_.top);
     for (; next_input_ < first + kPhaseTaps; ++next_input_)
@@ -148,7 +149,7 @@ class StripStream {
   const Strip& strip_;
   StripIo io_;
   int64_t skipped_;  ///< upsampled columns of the first group that lie before the strip
-  int64_t groups_;   ///< in an upsampled row
+  int64_t groups_;   ///< the groups of kUp samples in an upsampled row
   int64_t next_input_, next_upsampled_;
 
   Ring<8, kInputColumns> inputs_;
@@ -159,7 +160,8 @@ class StripStream {
 
 inline constexpr int64_t kStripScratchFloats = kStreams * sizeof(StripStream<2, true>) / sizeof(float);
 
-/// The streams go down side by side, because they share the cache lines of x and y.
+/// Filters a strip with one stream for each vector of channels. The streams go down side by side, because they share
+/// the cache lines of x and y.
 template <int kUp, bool kRadial>
 void run_streams(const detail::FilteredLReluProblem& p, const StripFilters& filters, const Strip& strip,
                  void* scratch) {

@@ -17,7 +17,7 @@ class Lookahead {
   Lookahead(const void* base, int64_t offset, int64_t step, int64_t count)
       : base_(base), offset_(offset), step_(step), count_(count) {}
 
-  /// Sixteen calls by each of a strip's streams cover 64 columns.
+  /// Prefetches the next few columns. Sixteen calls by each of a strip's streams cover 64 columns.
   void advance() {
     if (count_ <= 0) return;
     GAN_UNROLL
@@ -94,7 +94,7 @@ class StripIo {
     return strip_.sample * map.stride_n + channel_ * map.stride_c + row * map.stride_h + column * map.stride_w;
   }
 
-  /// The streams take turns at the columns.
+  /// This stream's share of the prefetching of a row. The streams take turns at the columns.
   Lookahead lookahead(const detail::Map& map, int64_t row, int64_t column, int64_t columns) const {
     const int64_t turn = (channel_ - strip_.channel) / kLanes;
     return {map.data, offset(map, row, column + turn), kStreams * map.stride_w, (columns + kStreams - 1) / kStreams};

@@ -1,4 +1,4 @@
-// The table of one instruction set. It is included once for each, by the source file of that name.
+// The table of kernels for one instruction set. It is included once for each set, by the source file of that name.
 #pragma once
 
 #include "ops/cpu/simd/kernels.h"

@@ -32,7 +32,7 @@ using Vectors = std::array<Vector, kCount>;
 
 inline Vector broadcast(float value) { return value - Vector{}; }
 
-/// Both give b where either is NaN, as the instructions do.
+/// The maximum and the minimum of each lane. Both give b where either is NaN, as the instructions do.
 inline Vector larger(Vector a, Vector b) { return a > b ? a : b; }
 inline Vector smaller(Vector a, Vector b) { return a < b ? a : b; }
 

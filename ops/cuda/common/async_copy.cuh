@@ -1,4 +1,4 @@
-// Copies from global to shared memory that pass no register.
+// cp.async: copies from global to shared memory that bypass the registers.
 #pragma once
 
 #include <cstdint>

@@ -4,9 +4,9 @@
 
 namespace gan::ops::cuda {
 
-/// For a kernel whose blocks walk down `columns` strips of `height` rows, `step_rows` at a time and after `run_in` rows
-/// that they throw away. Short bands fill the card, but each pays for its run-in and for starting a block. Gives the
-/// best height of a band.
+/// Chooses the height of a band, for a kernel whose blocks walk down `columns` strips of `height` rows, `step_rows` at
+/// a time and after `run_in` rows that they throw away. Short bands fill the card, but each pays for its run-in and for
+/// starting a block.
 inline int choose_band_height(int height, int step_rows, int run_in, int64_t columns, int resident_blocks,
                               int64_t most_bands) {
   constexpr int kStartInRows = 24;  // an estimate of the cost of starting a block

@@ -4,12 +4,12 @@
 
 namespace gan::ops::cuda::tensor_core {
 
-/// A barrier in shared memory at which some threads arrive and others wait, round after round. It needs sm_90.
+/// An mbarrier in shared memory, at which some threads arrive and others wait, round after round. It needs sm_90.
 class Barrier {
  public:
   __device__ explicit Barrier(uint32_t address) : address_(address) {}
 
-  /// One thread does this, before a synchronisation with the others.
+  /// Sets the arrivals that end a round. One thread calls it, and then synchronises with the others.
   __device__ void init(int arrivals) const {
     asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(address_), "r"(arrivals) : "memory");
     asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
@@ -17,7 +17,7 @@ class Barrier {
 
   __device__ void arrive() const { asm volatile("mbarrier.arrive.shared.b64 _, [%0];" : : "r"(address_) : "memory"); }
 
-  /// Starts to copy a multiple of 16 bytes to shared memory, and arrives when they have.
+  /// Starts to copy a multiple of 16 bytes to shared memory, and arrives once the copy is complete.
   __device__ void arrive_after_copy(uint32_t to, const void* from, int bytes) const {
     asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" : : "r"(address_), "r"(bytes) : "memory");
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
@@ -26,7 +26,7 @@ class Barrier {
                  : "memory");
   }
 
-  /// `round` counts from 0, and must be the current one or the last.
+  /// Waits for the end of `round`, which counts from 0 and must be the current round or the one before it.
   __device__ void wait(int round) const {
     asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra again; }"
                  :

@@ -4,7 +4,7 @@
 
 namespace gan::ops::cuda {
 
-/// Divides numbers that are not negative by a multiplication, whose quotient is at most one too small.
+/// Divides non-negative numbers by multiplying with a reciprocal, and corrects a quotient that comes out one too small.
 class Divisor {
  public:
   struct Split {

@@ -1,4 +1,5 @@
-// From sm_90 on, a kernel may start while the one before it ends. That hides a launch, which is much of a small layer.
+// Programmatic dependent launch: from sm_90 on, a kernel may start while the one before it ends. That hides the launch
+// latency, which is much of a small layer's time.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -55,13 +55,13 @@ __device__ To same_bits(const From& from) {
   return *reinterpret_cast<const To*>(&from);
 }
 
-/// From memory that no thread of this kernel writes.
+/// Loads a pack through the read-only cache, so no thread of this kernel may write that memory.
 template <int kCount, typename T>
 __device__ Words<T, kCount> load_words(const T* from) {
   return __ldg(reinterpret_cast<const Words<T, kCount>*>(from));
 }
 
-/// Rounds to T.
+/// Rounds the values to T, and stores them in one access.
 template <typename F, int kCount, typename T>
 __device__ void store_pack(const F (&values)[kCount], T* to) {
   Pack<T, kCount> pack;
@@ -92,10 +92,10 @@ __device__ inline Position position_of(const Map& m, int64_t i) {
   return {i / m.w / m.h / m.c, i / m.w / m.h % m.c, i / m.w % m.h, i % m.w};
 }
 
-/// 0 <= i < end, for an end that is not negative.
+/// Whether 0 <= i < end, for an end that is not negative.
 __device__ inline bool within(int i, int end) { return static_cast<unsigned>(i) < static_cast<unsigned>(end); }
 
-/// Unlike min and max, this lets a NaN through.
+/// Clamps v to +-bound. Unlike min and max, this lets a NaN through.
 template <typename F>
 __device__ F clamp_to(F v, F bound) {
   if (v > bound) return bound;
@@ -109,10 +109,10 @@ constexpr int64_t kLargestGridSide = 65535;  ///< along y and z
 constexpr unsigned kAllLanes = 0xffffffff;
 
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % 32); }
-/// The shuffle tells the compiler that the value is the same across the warp.
+/// This warp's index in its block. The shuffle tells the compiler that the value is the same across the warp.
 __device__ inline int warp_index() { return __shfl_sync(kAllLanes, static_cast<int>(threadIdx.x / 32), 0); }
 
-/// Every lane gets the result.
+/// Reduces `value` over the warp with `combine`. Every lane gets the result.
 template <typename Combine>
 __device__ float across_warp(float value, const Combine& combine) {
   for (int distance = 16; distance > 0; distance /= 2)
@@ -131,7 +131,7 @@ inline unsigned grid_for_threads(int64_t threads) { return grid_of(ceil_div(thre
 __device__ inline int64_t grid_thread() { return int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ inline int64_t grid_threads() { return int64_t{gridDim.x} * blockDim.x; }
 
-/// Of the current device; 0 if it cannot be read.
+/// An attribute of the current device, or 0 if it cannot be read.
 inline int device_attribute(cudaDeviceAttr attribute) {
   int device = 0;
   int value = 0;

@@ -12,14 +12,14 @@ namespace gan::ops::cuda::tensor_core {
 constexpr int kTileRowBytes = 8 * sizeof(__half);
 constexpr int kTileBytes = 8 * kTileRowBytes;
 
-/// Lane l holds columns 2(l % 4) and 2(l % 4) + 1 of row l / 4. All of mma's operands and its result are made of
-/// these, which is why products chain without leaving the registers.
+/// An 8x8 matrix: lane l holds columns 2(l % 4) and 2(l % 4) + 1 of row l / 4. All of mma's operands and its result are
+/// made of these, which is why products chain without leaving the registers.
 using Tile = uint32_t;
-/// 16x8.
+/// A 16x8 matrix.
 struct Tile2 {
   Tile top, bottom;
 };
-/// 16x16.
+/// A 16x16 matrix.
 struct Tile4 {
   Tile2 left, right;
 };
@@ -36,7 +36,7 @@ __device__ inline Tile2 mma8(Tile2 a, Tile b, Tile2 c = {}) {
   return c;
 }
 
-/// The same, added to this lane's two elements of the top and of the bottom in float32.
+/// c += a * transpose(b) in float32. c holds this lane's two elements of the top tile and of the bottom tile.
 __device__ inline void mma8(Tile2 a, Tile b, float (&c)[2][2]) {
   asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
       : "+f"(c[0][0]), "+f"(c[0][1]), "+f"(c[1][0]), "+f"(c[1][1])
@@ -55,7 +55,7 @@ __device__ inline Tile2 mma16(Tile4 a, Tile b0, Tile b1, Tile2 c = {}) {
 #endif
 }
 
-/// The same, in float32, on sm_80 and later.
+/// c += a * transpose([b0 b1]) in float32. It needs sm_80.
 __device__ inline void mma16(Tile4 a, Tile b0, Tile b1, float (&c)[2][2]) {
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+f"(c[0][0]), "+f"(c[0][1]), "+f"(c[1][0]), "+f"(c[1][1])
@@ -73,8 +73,8 @@ __device__ inline Tile clamp_tile(Tile t, __half2 bound) {
 #endif
 }
 
-// Shared memory goes by 32-bit address. To load or store several tiles, lane 8i + r gives the address of row r of tile
-// i.
+// The functions below take 32-bit shared-memory addresses. To load or store several tiles, lane 8i + r gives the
+// address of row r of tile i.
 
 __device__ inline uint32_t shared_address(const void* pointer) {
   return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
@@ -101,7 +101,7 @@ __device__ inline void load_transposed(uint32_t from, Tile (&t)[4]) {
                : "memory");
 }
 
-/// Needs sm_90.
+/// Stores four tiles with one stmatrix. It needs sm_90.
 __device__ inline void store_tiles(uint32_t to, const Tile (&t)[4]) {
   asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};"
                :

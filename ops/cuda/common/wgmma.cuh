@@ -5,14 +5,14 @@
 
 namespace gan::ops::cuda::tensor_core {
 
-// Operands in shared memory are 16 deep. Adding 1 to one moves it on by 16 bytes.
+// An operand in shared memory is 16 deep, and is named by a descriptor. Adding 1 to that moves it on by 16 bytes.
 
-/// Made of tiles, in pairs along the depth.
+/// The descriptor of an operand that is made of 8x8 tiles, in pairs along the depth.
 __device__ inline uint64_t tiled_operand(uint32_t address) {
   return address / 16 | uint64_t{kTileBytes / 16} << 16 | uint64_t{2 * kTileBytes / 16} << 32;
 }
 
-/// Within swizzled rows of 64 bytes, with `step` bytes from one set of 8 rows to the next.
+/// The descriptor of an operand within swizzled rows of 64 bytes, with `step` bytes from one set of 8 rows to the next.
 __device__ inline uint64_t swizzled_operand(uint32_t address, int step) {
   return address / 16 | uint64_t{1} << 16 | static_cast<uint64_t>(step / 16) << 32 | uint64_t{2} << 62;
 }
@@ -45,8 +45,8 @@ __device__ void pin(float (&sums)[kProducts][kCount]) {
 #define GAN_THIRD_16 "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
 #define GAN_FOURTH_16 "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
 
-// Each starts d += a * transpose(b), for 64 rows of a. d[4t + 2h + e] is row 16 * warp + lane / 4 + 8h, and column
-// 8t + 2(lane % 4) + e.
+// Each multiply_async starts d += a * transpose(b), for 64 rows of a. d[4t + 2h + e] is row 16 * warp + lane / 4 + 8h,
+// and column 8t + 2(lane % 4) + e.
 
 __device__ inline void multiply_async(float (&d)[32], uint64_t a, uint64_t b) {
   asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {" GAN_FIRST_32 "}, %32, %33, 1, 1, 1, 0, 0;"
@@ -61,7 +61,7 @@ __device__ inline void multiply_async(float (&d)[64], uint64_t a, uint64_t b) {
                : "l"(a), "l"(b));
 }
 
-/// With this warp's 16 rows of `a` in registers.
+/// This form takes the warp's 16 rows of `a` from registers.
 __device__ inline void multiply_async(float (&d)[48], const Tile (&a)[4], uint64_t b) {
   asm volatile("wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16 {" GAN_FIRST_32 "," GAN_THIRD_16
                "}, {%48,%49,%50,%51}, %52, 1, 1, 1, 0;"

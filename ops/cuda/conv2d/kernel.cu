@@ -71,7 +71,8 @@ Launch launch_for(int64_t in_channels, int64_t out_channels) {
   }
 }
 
-/// The code that runs may be PTX for another card, so this asks the kernel: the build compiles sm_90 only as sm_90a.
+/// Whether the kernel has its wgmma body on this device. The code that runs may be PTX for another card, so this asks
+/// the kernel: the build compiles sm_90 only as sm_90a.
 bool has_warpgroup_code() {
   cudaFuncAttributes attributes{};
   return cudaFuncGetAttributes(&attributes, thin_conv3x3_kernel<ConvShape<32, 1>>) == cudaSuccess &&

@@ -26,7 +26,7 @@ struct ConvParams {
   int batch, in_h, in_w, out_h, out_w, out_channels, padding;
 };
 
-/// kIn input channels, and kGroups groups of 32 output channels in a block.
+/// The sizes of a block that takes kIn input channels to kGroups groups of 32 output channels.
 template <int kIn, int kGroups>
 struct ConvShape {
   static constexpr int kInChannels = kIn, kOutGroups = kGroups;
@@ -133,7 +133,7 @@ class StripWalk {
     ++in_y_;
   }
 
-  /// The row as left operands: at each of the kernel's columns, 16 channels at a time.
+  /// Loads a row of the ring as left operands: at each of the kernel's columns, 16 channels at a time.
   __device__ void load_row(int slot, Tile (&pixels)[3 * Shape::kDepths][4]) const {
     const int lane = lane_index();
     const uint32_t from = ring_ + slot * Shape::kRowBytes + lane % 16 * Shape::kPixelBytes + lane / 16 * 16;

@@ -15,12 +15,12 @@ constexpr int64_t kPack = 8;
 
 int64_t whole_packs(int64_t channels) { return (channels + kPack - 1) / kPack * kPack; }
 
-/// The kernels count a sample's pixels in 32 bits, once they are doubled and have a border.
+/// Whether the kernels take x. They count a sample's pixels in 32 bits, after doubling and with the border.
 bool suits_kernels(const at::Tensor& x) {
   return x.numel() > 0 && x.scalar_type() != at::kDouble && x.size(2) * x.size(3) < 1 << 28;
 }
 
-/// x as the kernels read it, which is usually x itself.
+/// x as a dense, aligned, channels-last map. It is copied only if it is not one already.
 at::Tensor dense(const at::Tensor& x) {
   if (x.is_contiguous(at::MemoryFormat::ChannelsLast) && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0) return x;
   return empty_channels_last(x, x.size(1), x.size(2), x.size(3)).copy_(x);
@@ -38,7 +38,7 @@ Epilogue epilogue_of(const ConvSteps& steps, const at::Tensor& base, Held& held)
           .scales_base = steps.scales_base};
 }
 
-/// Works in place on a dense map, or fills it from the splits that are `terms`.
+/// Applies the epilogue to a dense map in place. With `terms`, y is first set to the sum of those splits.
 Features run_epilogue(const at::Tensor& y, const ConvSteps& steps, const at::Tensor& terms = {}) {
   Features result{y};
   if (!terms.defined() && !given(steps.bias) && !given(steps.base) && steps.slope == 1 && steps.gain == 1 &&
@@ -59,7 +59,7 @@ Features run_epilogue(const at::Tensor& y, const ConvSteps& steps, const at::Ten
   return result;
 }
 
-/// What `Prologue::affine` points to; undefined without a norm.
+/// The group norm as a scale and a shift for each sample and channel, for `Prologue::affine`. Undefined without a norm.
 at::Tensor affine_of(const Features& x, const std::optional<NormStep>& norm) {
   if (!norm) return {};
   const at::Tensor moments =
@@ -86,20 +86,21 @@ Prologue prologue_of(const at::Tensor& affine, const std::optional<NormStep>& no
 }
 
 at::Tensor run_prologue(const Features& x, const std::optional<NormStep>& norm, const ConvGeometry& geometry = {},
-                    const Margins& margins = {}) {
+                        const Margins& margins = {}) {
   if (!norm && !geometry.doubled && margins.after == 0) return x.map;
   const at::Tensor affine = affine_of(x, norm);
   const auto side = [&](int axis) {
     return x.map.size(axis) * (geometry.doubled ? 2 : 1) + margins.before + margins.after;
   };
   at::Tensor y = empty_channels_last(x.map, x.map.size(1), side(2), side(3));
-  kLaunch<cuda::prologue>(PrologueProblem{scalar_of(kOp, y), map_of(x.map), map_of(y), prologue_of(affine, norm, geometry),
-                                      static_cast<int>(margins.before)},
-                        y.device());
+  kLaunch<cuda::prologue>(PrologueProblem{scalar_of(kOp, y), map_of(x.map), map_of(y),
+                                          prologue_of(affine, norm, geometry), static_cast<int>(margins.before)},
+                          y.device());
   return y;
 }
 
-/// Odd channels are filled up, which is simple only for a plain input or result, such as a picture.
+/// Whether patch_conv takes this call. Channels are padded to a multiple of 8, which it supports only for an input with
+/// no norm and a result with no base, such as a picture.
 bool suits_patches(const at::Tensor& x, int64_t outputs, const ConvSteps& steps) {
   const int64_t packs = x.size(0) * x.size(2) * x.size(3) * whole_packs(std::max(x.size(1), 4 * outputs)) / kPack;
   return packs < INT32_MAX && (x.size(1) % kPack == 0 || !steps.norm) && (outputs % kPack == 0 || !given(steps.base));

@@ -12,14 +12,15 @@ cudaError_t prologue(const detail::PrologueProblem& problem, cudaStream_t stream
 cudaError_t norm_affine(const detail::NormAffineProblem& problem, cudaStream_t stream);
 cudaError_t add_layer_norm(const detail::AddLayerNormProblem& problem, cudaStream_t stream);
 
-/// In how many parts `epilogue` gives each sample's moments.
+/// The number of partial sums in which `epilogue` gives each sample's moments.
 int64_t epilogue_parts(const detail::EpilogueProblem& problem);
 cudaError_t epilogue(const detail::EpilogueProblem& problem, cudaStream_t stream);
 
 /// Whether this build has code for patch_conv on the current device.
 bool has_patch_conv();
-/// Into how many splits a map with few tiles is best cut, although `epilogue` must then add them.
+/// The best number of splits of the input channels. Splits fill the card on a small map, but `epilogue` must add them.
 int patch_conv_splits(const detail::PatchConvProblem& problem);
+/// The number of partial sums in which `patch_conv` gives each sample's moments.
 int64_t patch_conv_parts(const detail::PatchConvProblem& problem);
 /// Each map must have fewer than 2^31 packs of 8 channels.
 cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream);

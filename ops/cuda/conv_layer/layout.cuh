@@ -35,7 +35,7 @@ struct Params {
   int batch, splits;
   int chunks, slices;  ///< `chunks` are those of one split
   int tiles_deep, tiles_across, tiles_down, tiles;
-  int64_t row_bytes, step_bytes;  ///< in y: to a tile's next row, and to its next column but one
+  int64_t row_bytes, step_bytes;  ///< the strides in y to a tile's next row, and to its next column but one
   detail::Prologue prologue;
   detail::Epilogue epilogue;
 };
@@ -71,7 +71,8 @@ struct Shape {
   static_assert(kSharedBytes <= 227 * 1024);
 };
 
-/// Tiles that read the same pixels are neighbours in the order, so that they meet in the L2 cache.
+/// Where the tile with a given index lies. Tiles that read the same pixels are neighbours in the order, so that they
+/// meet in the L2 cache.
 template <typename S>
 struct TilePlace {
   __device__ TilePlace(const Params& p, unsigned index) {
@@ -93,8 +94,8 @@ struct TilePlace {
   }
 
   int phase, slice, split, left, top, sample;
-  int part;   ///< of the moments, counted through the batch
-  bool last;  ///< of this block's tiles
+  int part;   ///< which partial sum of the moments it writes, counted through the batch
+  bool last;  ///< whether it is this block's last tile
 };
 
 template <typename S, typename Work>
@@ -134,7 +135,7 @@ class Ring {
   int slot_ = 0, round_ = 0;
 };
 
-/// A whole warp counts as one arrival.
+/// Arrives at the barrier once for the whole warp.
 __device__ inline void arrive_as_warp(const Barrier& barrier) {
   __syncwarp();
   if (lane_index() == 0) barrier.arrive();

@@ -7,8 +7,8 @@
 
 namespace gan::ops::cuda::conv_layer {
 
-/// A warpgroup. Each thread copies one pack of channels at some pixels, and normalises those in place while the next
-/// patch is on its way.
+/// The warpgroup that loads patches. Each thread copies one pack of channels at some pixels, and normalises those in
+/// place while the next patch is on its way.
 template <typename S>
 class PatchLoader {
  public:
@@ -39,7 +39,8 @@ class PatchLoader {
   static constexpr int kPixelStep = kGroupThreads / kPacks;
   static constexpr int kSteps = (S::kPatchPixels + kPixelStep - 1) / kPixelStep;
 
-  /// The mirror of a doubled map's edge is the other copy of the edge's pixel.
+  /// The row or column of x that a position of a patch reads. The mirror of a doubled map's edge is the other copy of
+  /// the edge's pixel.
   __device__ int source_of(int position, int size) const {
     constexpr int kInward = S::kScale == 2 ? 0 : 1;
     if (p_.prologue.border != Border::kReflection) return position;
@@ -101,7 +102,8 @@ class PatchLoader {
     }
   }
 
-  /// silu(2h) = h + h * tanh(h), which takes one special function and not two.
+  /// Applies the affine map and SiLU to the patch in place. silu(2h) = h + h * tanh(h), which takes one special
+  /// function and not two.
   template <bool kSilu>
   __device__ void normalise() const {
     constexpr float kFactor = kSilu ? 0.5F : 1;
@@ -140,7 +142,7 @@ class PatchLoader {
   Ring<S::kPatchSlots> filling_;  ///< one ahead of shared_.patches
   int pack_ = static_cast<int>(threadIdx.x % kPacks);
   int first_pixel_ = static_cast<int>(threadIdx.x % kGroupThreads / kPacks);
-  unsigned sources_[kSteps] = {};           ///< in packs
+  unsigned sources_[kSteps] = {};           ///< the offset in x of each step's pixel, in packs
   uint32_t inside_ = 0, to_normalise_ = 0;  ///< a bit for each step
   Pack<float, 4> scales_[2] = {}, shifts_[2] = {};
 };
@@ -157,7 +159,7 @@ __device__ void prefetch_base(const Params& p, const TilePlace<S>& tile) {
   }
 }
 
-/// One thread.
+/// Streams the weights of this block's tiles into their ring. A single thread runs it.
 template <typename S>
 __device__ void load_weights(const Params& p, Shared<S> shared) {
   const int rows = p.chunks * S::kTaps;

@@ -7,8 +7,8 @@
 
 namespace gan::ops::cuda::conv_layer {
 
-/// A warpgroup, for one half of each tile. Channels are the rows of its products and pixels the columns, so that even a
-/// layer of 64 channels has products wide enough for the full rate.
+/// A warpgroup that multiplies one half of each tile. Channels are the rows of its products and pixels the columns, so
+/// that even a layer of 64 channels has products wide enough for the full rate.
 template <typename S>
 class Multiplier {
  public:
@@ -56,7 +56,8 @@ class Multiplier {
     tensor_core::commit_products();
   }
 
-  /// A slot is given back one row of taps late, so that the tensor cores always have the next row.
+  /// Sums a tile over all its chunks. A slot is given back one row of taps late, so that the tensor cores always have
+  /// the next row.
   __device__ void multiply(int phase) {
     const int first_pixel = phase / 2 * S::kPatchColumns + phase % 2 + (S::kDeep ? 0 : half_ * kStripColumns);
     Barrier weights_done = shared_.weights.empty();
@@ -87,7 +88,7 @@ class Multiplier {
     arrive_as_warp(patch_done);
   }
 
-  /// Rounds the sums, and leaves them to the storers pixel by pixel.
+  /// Adds the biases, rounds the sums, and leaves them in shared memory for the storers, channels-last.
   __device__ void hand_over(const float (&biases)[2]) {
     const int lane = lane_index();
     const uint32_t to = shared_.address + Shared<S>::result_at(half_, lane / 16, lane % 8, 2 * warp_ + lane / 8 % 2);

@@ -12,7 +12,8 @@ namespace {
 
 constexpr int kInFlight = 4;  ///< the loads that a thread starts before it uses any
 
-/// Threads lie across the packs of a pixel and then along the pixels. Blocks go by channels, runs and samples.
+/// How a map is cut into runs of pixels. Threads lie across the packs of a pixel and then along the pixels. Blocks go
+/// by channels, runs and samples.
 struct Runs {
   int lanes, rows;
   int steps;  ///< the pixels of a thread
@@ -41,7 +42,7 @@ __device__ Pack<T, kVec> load_pack(const void* from, int64_t index) {
   return same_bits<Pack<T, kVec>>(*reinterpret_cast<const Words<T, kVec>*>(static_cast<const T*>(from) + index));
 }
 
-/// The pixel of x that a position of y shows; negative for a zero.
+/// The row or column of x that a position of y reads, or -1 where the border is zero.
 __device__ int source_of(int position, int size, const detail::Prologue& prologue) {
   const int shift = prologue.doubled ? 1 : 0;
   const int end = size << shift;
@@ -87,7 +88,8 @@ __global__ void __launch_bounds__(kBlockThreads) prologue_kernel(const detail::P
   }
 }
 
-/// A thread's sums are of the distance from its first value, which keeps the variance of a map that is far from zero.
+/// Sums each channel and its squares. A thread sums the distances from its first value, so that rounding does not lose
+/// the variance of a map that is far from zero.
 template <int kVec>
 class Moments {
  public:
@@ -101,7 +103,7 @@ class Moments {
     ++count_;
   }
 
-  /// Every thread of the block calls it.
+  /// Adds up the block's sums and writes them as one part of the moments. Every thread of the block must call it.
   __device__ void store(const Runs& runs, int64_t channels, double* moments) const {
     __shared__ double shared[2][kBlockThreads * kVec];
     const int width = runs.lanes * kVec;
@@ -182,7 +184,7 @@ __global__ void __launch_bounds__(kBlockThreads) epilogue_kernel(const detail::E
   if (f.moments != nullptr) moments.store(runs, p.y.c, f.moments);
 }
 
-/// Every thread gets the sums over the block.
+/// Sums both values over the block. Every thread gets the result.
 __device__ double2 block_sum(double2 value) {
   __shared__ double2 of_warps[kBlockThreads / 32];
   for (int distance = 16; distance > 0; distance /= 2) {
@@ -196,7 +198,7 @@ __device__ double2 block_sum(double2 value) {
   return total;
 }
 
-/// A block for each group of each sample.
+/// Turns the moments into group norm's scale and shift for each channel. A block takes one group of one sample.
 template <typename T>
 __global__ void __launch_bounds__(kBlockThreads) norm_affine_kernel(const detail::NormAffineProblem p) {
   const auto members = static_cast<unsigned>(p.x.c / p.groups);
@@ -233,7 +235,7 @@ int pack_for(const Map& y) {
   return y.c % kPer16Bytes<T> == 0 ? kPer16Bytes<T> : 1;
 }
 
-/// Calls `launch` with a value of the type, which is not float64.
+/// Calls `launch` with a value of the type that `scalar` names. float64 is not supported.
 template <typename Launch>
 cudaError_t with_narrow_scalar(Scalar scalar, const Launch& launch) {
   return with_scalar(scalar, [&](auto value) {

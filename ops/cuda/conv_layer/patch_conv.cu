@@ -93,14 +93,14 @@ Params params_for(const detail::PatchConvProblem& problem, const Variant& varian
   return p;
 }
 
-/// When the busiest block ends. Filling and draining the rings take about as long as one more chunk.
+/// The estimated time of the busiest block. Filling and draining the rings take about as long as one more chunk.
 int64_t cost_of(const detail::PatchConvProblem& problem, const Variant& variant) {
   const Params p = params_for(problem, variant);
   if (p.slices % variant.slices != 0) return INT64_MAX;
   return (ceil_div(p.tiles, device_attribute(cudaDevAttrMultiProcessorCount)) * p.chunks + 1) * variant.cost;
 }
 
-/// Large tiles are the most efficient, but a small map has too few of them.
+/// Picks the fastest tile shape. Large tiles are the most efficient, but a small map has too few of them.
 const Variant& variant_for(const detail::PatchConvProblem& problem) {
   const auto& variants = problem.prologue.doubled ? kVariants<2> : kVariants<3>;
   return *std::min_element(variants.begin(), variants.end(), [&](const Variant& a, const Variant& b) {
@@ -121,7 +121,7 @@ cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& varia
 }  // namespace
 }  // namespace conv_layer
 
-// The code that runs may be PTX for another card, so this asks the kernel, which is then empty.
+// The code that runs may be PTX for another card, in which the kernel has no body, so this asks the kernel.
 bool has_patch_conv() {
   cudaFuncAttributes attributes{};
   return cudaFuncGetAttributes(&attributes, conv_layer::kVariants<3>[0].kernel) == cudaSuccess &&

@@ -5,13 +5,14 @@
 
 namespace gan::ops::cuda::conv_layer {
 
-/// kWarps warps, which take a tile's rows in turn. A lane keeps to one pack of channels, at every other column.
+/// Stores a tile with kWarps warps, which take its rows in turn. A lane keeps to one pack of channels, at every other
+/// column.
 template <typename S, int kWarps>
 class Storer {
  public:
   __device__ Storer(const Params& p, const Shared<S>& shared, int warp) : p_(p), shared_(shared), warp_(warp) {}
 
-  /// Waits for the tile's results first.
+  /// Waits for the multipliers' results, applies the epilogue and writes the tile to y.
   __device__ void store(const TilePlace<S>& tile) {
     locate(tile);
     Row base;
@@ -25,7 +26,7 @@ class Storer {
   }
 
  private:
-  /// The multipliers store a block's last tile, since they are more and have nothing left to do.
+  /// The multipliers store a block's last tile, since they have more warps and have nothing left to do.
   static constexpr bool kForLastTile = kWarps == kMultiplierWarps;
   static constexpr int kSteps = kStripColumns / 2;
 
@@ -46,7 +47,7 @@ class Storer {
     columns_ = channel < p_.out_channels ? p_.width - x : 0;
   }
 
-  /// The base, some of this warp's rows ahead.
+  /// This lane's address in the base (the residual), `ahead` of this warp's rows further down.
   __device__ const char* base_at(int ahead) const {
     return static_cast<const char*>(p_.epilogue.base) + offset_ + ahead * kWarps * p_.row_bytes;
   }
@@ -69,7 +70,7 @@ class Storer {
     return results;
   }
 
-  /// Leaves the next row in `results` and `base`, which are on their way while this one is measured and stored.
+  /// Applies the epilogue to a row and stores it. Meanwhile it loads the warp's next row into `results` and `base`.
   __device__ void store_row(int row, Row& results, Row& base, Moments& moments) {
     if (p_.epilogue.slope != 1) {
       const __half2 slope = __float2half2_rn(p_.epilogue.slope);
@@ -148,8 +149,8 @@ class Storer {
   const Shared<S>& shared_;
   int warp_;
   int pack_ = lane_index() % 8, half_ = lane_index() / 8 % 2, column_ = lane_index() / 16;
-  int64_t offset_ = 0;          ///< in bytes, of this lane's first pack in the row at hand
-  int rows_ = 0, columns_ = 0;  ///< from the tile's top, and from this lane's column, to the map's edge
+  int64_t offset_ = 0;          ///< the byte offset of this lane's first pack in the current row
+  int rows_ = 0, columns_ = 0;  ///< the tile's rows inside the map, and the columns from this lane's to its edge
 };
 
 template <typename S>

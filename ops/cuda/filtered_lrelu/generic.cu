@@ -19,7 +19,7 @@ struct Size {
   __host__ __device__ int area() const { return h * w; }
 };
 
-/// A tile in the input, in the gate, at the high rate and in the output; and the buffers that it needs, in 16-byte
+/// A tile's size in the input, in the gate, at the high rate and in the output, and the sizes of its buffers in 16-byte
 /// packs.
 struct Tiling {
   Size in, gate, high, out;
@@ -32,7 +32,7 @@ struct Params {
   Tiling tiling;
 };
 
-/// What happens to one channel of one sample, apart from the filters.
+/// Reads and writes one channel of one sample, applying its bias and scales.
 template <typename T>
 class Channel {
  public:

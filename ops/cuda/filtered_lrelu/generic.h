@@ -6,7 +6,7 @@
 
 namespace gan::ops::cuda {
 
-/// The kernel for whatever the tuned ones do not take.
+/// Enqueues the generic kernel, which takes any type, strides, factors and filters, but no `mix`.
 cudaError_t filtered_lrelu_generic(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
 }  // namespace gan::ops::cuda

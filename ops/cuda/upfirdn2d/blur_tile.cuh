@@ -16,13 +16,13 @@ class BlurTile {
  public:
   __device__ BlurTile(const TileParams& p, const TilePlace<T, Shape>& place) : p_(p), at_(place) {}
 
-  /// Whether it reads only what is in the map, and is neither the first nor the last to write in a row.
+  /// Whether the tile reads only what is in the map, and is neither the first nor the last to write in a row.
   __device__ bool is_inside() const {
     return min(at_.in_y, at_.in_x) >= 0 && at_.in_y + Shape::kInRows <= p_.x.h && at_.in_x + kColumns <= p_.x.w &&
            at_.x > 0 && at_.x + kOutputs <= p_.y.w && at_.y + Shape::kRows <= p_.y.h;
   }
 
-  /// The whole warp calls it.
+  /// Filters the tile, and stores it if `writes`. The whole warp must call it, since lanes exchange columns.
   template <bool kInside>
   __device__ void run(const TileTaps<Shape::kTaps>& shared_taps, bool writes) const {
     const TileTaps<kTaps> taps = shared_taps;

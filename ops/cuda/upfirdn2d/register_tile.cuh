@@ -11,7 +11,7 @@ class RegisterTile {
  public:
   __device__ RegisterTile(const TileParams& p, const TilePlace<T, Shape>& place) : p_(p), at_(place) {}
 
-  /// Whether all that it reads and writes lies in the maps.
+  /// Whether all that the tile reads and writes lies in the maps.
   __device__ bool is_inside() const {
     return min(min(at_.in_y, at_.in_x), min(at_.y, at_.x)) >= 0 && at_.in_y + Shape::kInRows <= p_.x.h &&
            at_.in_x + Shape::kInColumns <= p_.x.w && at_.y + kRows <= p_.y.h && at_.x + kColumns <= p_.y.w;
@@ -93,7 +93,7 @@ class RegisterTile {
   TilePlace<T, Shape> at_;
 };
 
-/// Filters of more than four taps must be separable.
+/// Each thread makes whole tiles. A filter of more than four taps must be separable.
 template <typename T, typename Shape>
 __global__ void __launch_bounds__(kBlockThreads, Shape::kBlocksPerSm)
     register_tile_kernel(const __grid_constant__ TileParams p) {

@@ -8,7 +8,7 @@
 
 namespace gan::ops::cuda {
 
-/// Nothing, and no launch, if the problem is not one that it has code for.
+/// Enqueues a kernel for short filters. Returns nullopt, and launches nothing, if none suits the problem.
 std::optional<cudaError_t> upfirdn2d_short(const detail::Upfirdn2dProblem& problem, cudaStream_t stream);
 
 }  // namespace gan::ops::cuda

@@ -6,8 +6,9 @@
 
 namespace gan::ops::cuda {
 
-/// kLanes adjacent channels of kRows x kColumns outputs. With one lane the map's rows are contiguous, and otherwise
-/// its pixels are. With kWholeRows the map is a whole number of tiles wide, and a tile's row is stored at once.
+/// A thread's tile: kLanes adjacent channels of kRows x kColumns outputs. With one lane the map's rows are contiguous,
+/// and otherwise its pixels are. With kWholeRows the map is a whole number of tiles wide, and a tile's row is stored at
+/// once.
 template <int kTaps_, int kUp_, int kDown_, int kLanes_, int kRows_, int kColumns_, bool kWholeRows_ = false,
           int kBlocksPerSm_ = 2>
 struct TileShape {
@@ -28,8 +29,8 @@ struct TileParams {
   Map x, y;
   FilterArgument filter;
   float gain;
-  int first_y, first_x;        ///< of the first tile, which may start before the map so that it starts on an input
-  int first_in_y, first_in_x;  ///< that input
+  int first_y, first_x;        ///< the first tile's origin, which may lie before the map so as to fall on an input
+  int first_in_y, first_in_x;  ///< the input that it falls on
   int64_t tiles;
   Divisor by_first, by_second, by_third;  ///< the tiles along each axis, in the order of memory
 };
@@ -40,7 +41,7 @@ template <int kTaps>
 struct TileTaps {
   float full[kTaps][kTaps], y[kTaps], x[kTaps];
 
-  /// The block calls it. Says whether `y` and `x` hold the filter.
+  /// Loads the taps, and says whether the filter is separable into `y` and `x`. The whole block must call it.
   __device__ bool fill(const FilterArgument& f, float gain) {
     bool separable = true;
     if (const auto i = static_cast<int>(threadIdx.x); i < kTaps * kTaps) {
@@ -86,7 +87,8 @@ struct TilePlace {
   }
 };
 
-/// Hides the sum from the compiler, which would otherwise work out each column's address in 64 bits.
+/// The address of a row. The asm hides the sum from the compiler, which would otherwise work out each column's address
+/// in 64 bits.
 template <typename Element>
 __device__ Element* row_of(Element* first, int row, const Map& m) {
   Element* start = first + row * m.stride_h;
@@ -95,13 +97,13 @@ __device__ Element* row_of(Element* first, int row, const Map& m) {
   return start;
 }
 
-/// With kInside the caller knows that it has.
+/// Whether (y, x) lies in the map. With kInside the caller already knows that it does.
 template <bool kInside>
 __device__ bool has(const Map& m, int y, int x) {
   return kInside || (within(y, static_cast<int>(m.h)) && within(x, static_cast<int>(m.w)));
 }
 
-/// Each row of tiles gets `spare_columns` more than the map needs.
+/// Cuts the problem into tiles. Each row of tiles gets `spare_columns` more than the map needs.
 template <typename Shape>
 TileParams tile_params(const detail::Upfirdn2dProblem& p, int spare_columns) {
   const auto first_output = [](int64_t padding) { return padding % Shape::kUp == 0 ? 0 : -1; };
@@ -126,7 +128,7 @@ TileParams tile_params(const detail::Upfirdn2dProblem& p, int spare_columns) {
           .by_third = Divisor(planar ? deep : down)};
 }
 
-/// A thread takes up to `rounds` tiles, to repay its block's reading of the filter.
+/// A grid in which a thread takes up to `rounds` tiles, which spreads its block's cost of reading the filter.
 inline unsigned grid_for_rounds(int64_t threads, int rounds) {
   constexpr int64_t kBlocksThatFillACard = 2048;
   const int64_t blocks = ceil_div(threads, kBlockThreads);

@@ -12,8 +12,8 @@ namespace {
 
 constexpr double kLargestHalf = 65504;
 
-/// Each tap's rounding error goes to the next smaller tap of its phase, so that a flat map keeps its level: that error
-/// would have the same sign everywhere, and add up over the layers.
+/// Rounds the taps to float16. Each tap's rounding error goes to the next smaller tap of its phase, so that a flat map
+/// keeps its level: that error would have the same sign everywhere, and add up over the layers.
 TapRow round_taps(std::vector<float> taps, bool flip, int phases, double gain) {
   if (!flip) std::ranges::reverse(taps);
   std::vector<size_t> largest_first(taps.size());
@@ -32,7 +32,7 @@ TapRow round_taps(std::vector<float> taps, bool flip, int phases, double gain) {
 
 double sum(const std::vector<float>& taps) { return std::accumulate(taps.begin(), taps.end(), 0.0); }
 
-/// The gain that gives a low-pass filter's terms the level that the dropped terms took with them.
+/// The factor that restores a low-pass filter's DC gain after its smallest separable terms are dropped.
 double level_correction(const detail::Filter& filter, const std::vector<detail::SeparableTerm>& terms) {
   if (filter.separable) return 1;
   double kept = 0;

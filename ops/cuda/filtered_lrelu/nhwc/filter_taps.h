@@ -32,7 +32,7 @@ struct FilterTaps {
   __half2 fold, clamp;
 };
 
-/// Nothing if the problem's factors, filters or activation do not suit the kernel.
+/// The problem's taps in float16, or nullopt if its factors, filters or activation do not suit the kernel.
 std::optional<FilterTaps> filter_taps(const detail::FilteredLReluProblem& problem);
 
 }  // namespace gan::ops::cuda::nhwc

@@ -87,7 +87,8 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
 #endif
 }
 
-/// Two blocks hide each other's barriers, where half the registers are enough.
+/// The synchronous form. Where half the registers are enough, two blocks share a multiprocessor and hide each other's
+/// barriers.
 template <int kUp, int kTerms>
 __global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1)
     synchronous_kernel(const __grid_constant__ FilterParams p) {
@@ -117,8 +118,8 @@ struct Form {
 template <int kUp, int kTerms, typename Reader = RowReader<WarpSpecialisedPlane<kUp>>>
 Form warp_specialised() {
   using Plane = WarpSpecialisedPlane<kUp>;
-  return {warp_specialised_kernel<Plane, Reader, kTerms>, 2 * kTeamThreads, kStripChannels * Plane::kBytes + Reader::kBytes,
-          Plane::kStepRows, Plane::width};
+  return {warp_specialised_kernel<Plane, Reader, kTerms>, 2 * kTeamThreads,
+          kStripChannels * Plane::kBytes + Reader::kBytes, Plane::kStepRows, Plane::width};
 }
 
 template <int kUp, int kTerms>
@@ -128,8 +129,8 @@ Form synchronous() {
           Plane::width};
 }
 
-/// The code that runs may be PTX for an older card, so this asks the kernel and not the card: only where it has a body
-/// does it have barriers.
+/// Whether a warp-specialised form can run here. The code that runs may be PTX for an older card, so this asks the
+/// kernel and not the card: only where it has a body does it have barriers.
 bool can_run(const Form& warp_specialised_form) {
   const char* const forced = std::getenv("GAN_OPS_FILTER");
   if (forced != nullptr && std::string_view(forced) == "lockstep") return false;
@@ -144,13 +145,14 @@ Form best_form() {
   return can_run(warp_specialised<kUp, kTerms>()) ? warp_specialised<kUp, kTerms>() : synchronous<kUp, kTerms>();
 }
 
-/// For StyleGAN3-R's last two layers. In a wider one, each block of 32 channels would read too much.
+/// The form that fuses the 1x1 convolution, for StyleGAN3-R's last two layers. In a wider layer, each block of 32
+/// channels would read too much.
 std::optional<Form> mixing_form(const FilteredLReluProblem& problem, int terms) {
   using Plane = WarpSpecialisedPlane<2>;
   const int64_t depth = problem.x.c;
   if (problem.up != 2 || terms != 1 || (depth != 64 && depth != 112) || !aligned16(problem.mix)) return std::nullopt;
-  const Form form =
-      depth == 64 ? warp_specialised<2, 1, MixingReader<Plane, 64>>() : warp_specialised<2, 1, MixingReader<Plane, 112>>();
+  const Form form = depth == 64 ? warp_specialised<2, 1, MixingReader<Plane, 64>>()
+                                : warp_specialised<2, 1, MixingReader<Plane, 112>>();
   return can_run(form) ? std::optional(form) : std::nullopt;
 }
 
@@ -174,7 +176,8 @@ cudaError_t launch(const Form& form, FilterParams p, int batch, cudaStream_t str
   return cudaGetLastError();
 }
 
-/// Rows and columns are counted in 32 bits, and so is the step from one row of tiles to the next.
+/// Whether the kernel takes this map. Rows and columns are counted in 32 bits, and so is the step from one row of tiles
+/// to the next.
 bool suits(const Map& m) {
   constexpr int64_t kLargestSide = 1 << 20;
   return is_dense_channels_last(m) && aligned16(m.data) && m.c % 8 == 0 && m.n <= kLargestGridSide &&

@@ -91,7 +91,7 @@ class PlaneFilter {
     return clamp_tile(bits(__hfma2(__habs2(halves(t)), taps_.fold, halves(t))), taps_.clamp);
   }
 
-  /// High-rate tile column j, from 16 rows that are already upsampled along y.
+  /// Makes high-rate tile column j from 16 rows that are already upsampled along y.
   __device__ Tile2 up_along_x(const Tile2 (&tall)[kIn], int j) const {
     const int i = j / kUp;
     const Tile4& f = up_x_[j % kUp / 2];

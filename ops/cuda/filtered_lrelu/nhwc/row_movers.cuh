@@ -11,7 +11,7 @@ namespace gan::ops::cuda::nhwc {
 __device__ inline int lane_channel(const Strip& strip) { return strip.c0 + lane_index() % 4 * 8; }
 __device__ inline int lane_column() { return lane_index() / 4; }
 
-/// Scales or biases for this lane's channels. `read(c)` gives one.
+/// Reads the scales or biases of this lane's channels, in pairs. `read(c)` gives that of channel c.
 template <typename Read>
 __device__ void read_pairs(const Strip& strip, __half2 (&pairs)[4], const Read& read) {
   for (int j = 0; j < 4; ++j) {
@@ -53,7 +53,8 @@ class RowReader {
  private:
   using Row = Tile[Plane::kIn][4];
 
-  /// 16 bytes at `i * stride` bytes past a pointer. In C++ this costs a branch and a 64-bit product.
+  /// Loads the 16 bytes at `i * stride` bytes past `from`, or zeros if they are not wanted. In C++ this costs a branch
+  /// and a 64-bit product.
   __device__ static void load_or_zero(bool wanted, const __half* from, int i, uint32_t stride, Tile (&t)[4]) {
     for (Tile& pair : t) pair = 0;
     asm volatile(
@@ -75,7 +76,8 @@ class RowReader {
       for (int j = 0; j < 4; ++j) {
         if (inside(y_, i)) v[i][j] = bits(__hfma2(halves(v[i][j]), scale_[j], bias_[j]));
       }
-      store_transposed<Plane::kBytes, Plane::kWarpSpecialised>(row_address_ + Plane::input(step) + i * kTileBytes, v[i]);
+      store_transposed<Plane::kBytes, Plane::kWarpSpecialised>(row_address_ + Plane::input(step) + i * kTileBytes,
+                                                               v[i]);
     }
     y_ += 8;
   }
@@ -102,7 +104,7 @@ class RowWriter {
     read_pairs(strip, scale_, [&](int c) { return p.out_scale_of(strip.n, c); });
   }
 
-  /// Writes the next step's output, which is that of `step`.
+  /// Writes the output of `step` to y. Steps must come in order.
   __device__ void drain(int step) {
     const uint32_t from = row_address_ + Plane::output(step);
     for (int row = 0; row < Plane::kOutRows; ++row, y_ += 8, to_ += 8 * p_.out_w * p_.out_channels) {
@@ -117,7 +119,7 @@ class RowWriter {
   }
 
  private:
-  /// The counterpart of RowReader::load_or_zero.
+  /// Stores 16 bytes at `i * stride` bytes past `to`, if they are wanted. It mirrors RowReader::load_or_zero.
   __device__ static void store_if(bool wanted, __half* to, int i, uint32_t stride, const Tile (&t)[4]) {
     asm volatile(
         "{ .reg .pred p; .reg .u64 a; setp.ne.u32 p, %7, 0; mad.wide.u32 a, %5, %6, %4;"

@@ -25,7 +25,7 @@ using tensor_core::Tile4;
 
 /// Four lanes move a pixel, 16 bytes each.
 constexpr int kStripChannels = 4 * kPer16Bytes<__half>;
-/// The warps that move rows, one for each row of a tile, and likewise the warps that filter.
+/// The warps of a team. One team moves rows, with a warp for each row of a tile, and as many warps filter.
 constexpr int kTeamWarps = 8;
 constexpr int kTeamThreads = 32 * kTeamWarps;
 /// The output rows that a band makes and throws away before its first whole one.
@@ -80,7 +80,7 @@ struct StripShape {
 // A channel's plane holds rows of input tiles and steps of output tiles. `input(s)` and `output(s)` say where; step s
 // reads input(s) and input(s + 1). The 16 bytes at a plane's end spread the planes over the banks.
 
-/// Three rows of input and two steps of output, so that moving can run ahead of filtering.
+/// This plane holds three rows of input and two steps of output, so that moving can run ahead of filtering.
 template <int kUp>
 struct WarpSpecialisedPlane : StripShape<kUp> {
   using Shape = StripShape<kUp>;
@@ -92,7 +92,8 @@ struct WarpSpecialisedPlane : StripShape<kUp> {
   }
 };
 
-/// Two rows of input. A step's output replaces the older one, and whatever it needs of the gap between the two.
+/// This plane holds two rows of input. A step's output overwrites the older one, and whatever it needs of the gap
+/// between the two.
 template <int kUp>
 struct SynchronousPlane : StripShape<kUp> {
   using Shape = StripShape<kUp>;

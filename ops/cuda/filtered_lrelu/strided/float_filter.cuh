@@ -16,7 +16,7 @@ class FloatFilter {
   using Down = std::conditional_t<kWholeDown, WholeDownsampler<Chain::kOutRows>,
                                   SeparableDownsampler<Chain::kDown, Chain::kOutRows>>;
   static constexpr int kLeadRows = kWindow - 1;
-  static constexpr int kBlocksPerSm = Chain::kGated || kWholeDown ? 1 : 2;  // the others would spill
+  static constexpr int kBlocksPerSm = Chain::kGated || kWholeDown ? 1 : 2;  // gated or 2-D would spill at 2
   struct Scratch {
     typename Up::Scratch up;
     typename GateUp::Scratch gate_up;

@@ -6,7 +6,7 @@
 
 namespace gan::ops::cuda::strided {
 
-constexpr int kPlanes = kBlockThreads / 32;  ///< of a block: one for each warp
+constexpr int kPlanes = kBlockThreads / 32;  ///< the planes of a block, one for each warp
 /// The output rows that a band makes and throws away before its first whole one.
 constexpr int kRunIn = kTapsPerPhase - 1;
 /// The columns that the movers cover at once: a warp's 32 lanes lie over two rows.

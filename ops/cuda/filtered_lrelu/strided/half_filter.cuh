@@ -76,7 +76,7 @@ class HalfUpsampler {
     }
   }
 
-  /// The step's high-rate rows from 16 * chunk on. Call it for each chunk in turn.
+  /// Makes the step's 16 high-rate rows from 16 * chunk on. Call it for each chunk in turn.
   __device__ void run(const Buffer& buffer, int chunk, HighRows& high) {
     if (chunk % (kUp / 2) == 0) advance(buffer, chunk / (kUp / 2) * 8);
     for (Tile2& tile : high) tile = {};
@@ -145,7 +145,7 @@ class HalfDownsampler {
   /// The pairs of high-rate tiles that 16 outputs read.
   static constexpr int kSpan = ceil_div((16 - 1 + kTapsPerPhase) * kDown, 16);
 
-  /// Output columns from 16 * block on, for one half of the rows.
+  /// Filters 8 of the 16 high-rate rows along x, giving the 16 output columns from 16 * block on.
   __device__ Tile2 along_x(const HighRows& high, Tile Tile2::* half, int term, int block) const {
     Tile2 sum{};
 #pragma unroll
@@ -172,7 +172,7 @@ class HalfFilter {
   using GateUp = HalfUpsampler<Chain::kGated ? Chain::kGateUp : 2, 8, 1>;
   using Down = HalfDownsampler<Chain::kDown, Chain::kOutRows, kRadialDown ? kMostTerms : 1>;
   static constexpr int kLeadRows = 8;
-  static constexpr int kBlocksPerSm = Chain::kGated || kRadialDown ? 1 : 2;  // the others would spill
+  static constexpr int kBlocksPerSm = Chain::kGated || kRadialDown ? 1 : 2;  // gated or 2-D would spill at 2
   struct Scratch {};
 
   __device__ HalfFilter(const Params& p, const Origin& input, const Origin& gate, Scratch&)
@@ -209,7 +209,7 @@ class HalfFilter {
   }
 
  private:
-  /// 1 where t is positive, and elsewhere the slope.
+  /// The leaky ReLU's derivative: 1 where t is positive, and elsewhere the slope.
   __device__ __half2 slope_at(Tile t) const {
     constexpr Tile kOnes = 0x3c003c00;
     const Tile positive = __hgt2_mask(halves(t), halves(0));

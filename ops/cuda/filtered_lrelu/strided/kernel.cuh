@@ -19,7 +19,7 @@ struct PlaneBuffers {
   typename Filter::Scratch scratch;
 };
 
-/// The planes start in different banks.
+/// The stride between planes in shared memory. The extra 16 bytes start the planes in different banks.
 template <typename Filter>
 constexpr int kPlaneBytes = ceil_div(sizeof(PlaneBuffers<Filter>), 128) * 128 + 16;
 
@@ -51,7 +51,8 @@ __device__ void write_sums(const Params& p, const Strip& strip, const Writer& wr
 }
 
 template <typename T, typename Filter>
-__global__ void __launch_bounds__(kBlockThreads, Filter::kBlocksPerSm) strided_kernel(const __grid_constant__ Params p) {
+__global__ void __launch_bounds__(kBlockThreads, Filter::kBlocksPerSm)
+    strided_kernel(const __grid_constant__ Params p) {
   using Chain = typename Filter::Chain;
   extern __shared__ uint4 shared[];
   const auto plane = [](int i) -> auto& {
@@ -88,7 +89,7 @@ __global__ void __launch_bounds__(kBlockThreads, Filter::kBlocksPerSm) strided_k
   if (Chain::kGated && p.sums != nullptr) write_sums(p, strip, writer);
 }
 
-/// Nothing, and no launch, if there are too many blocks for a grid.
+/// Launches the kernel. Returns nullopt, and launches nothing, if there are too many blocks for a grid.
 template <typename T, typename Filter>
 std::optional<cudaError_t> launch(Params p, detail::PartialSums* sums, cudaStream_t stream) {
   constexpr int kSharedBytes = kPlanes * kPlaneBytes<Filter>;

@@ -6,7 +6,7 @@
 
 namespace gan::ops::cuda::strided {
 
-/// If so, a warp moves only its own plane.
+/// Whether a map's channels lie apart, as in NCHW. A warp then moves only its own plane.
 __device__ inline bool is_planar(const Map& m) { return m.stride_c != 1; }
 
 /// A thread's place in each patch, and its plane's place in the map.
@@ -25,7 +25,8 @@ struct Seat {
   }
 };
 
-/// The patches that cover some Rows. A patch's two rows are four apart, which puts them in different banks.
+/// The patches of 2 by 16 pixels that cover a buffer. A patch's two rows are four apart, which puts them in different
+/// banks.
 template <typename Buffer>
 struct Patches {
   static constexpr int kAcross = (Buffer::kColumns + kPatchColumns - 1) / kPatchColumns;
@@ -99,7 +100,7 @@ class Reader {
   T fetched_[Cover::kCount] = {};
 };
 
-/// With kSums it also adds up what it writes.
+/// Writes the planes' output rows to y. With kSums it also adds up what it writes, for the bias's gradient.
 template <typename T, typename Buffer, bool kSums>
 class Writer {
  public:

@@ -15,7 +15,7 @@ using detail::Map;
 constexpr int64_t kLargestSide = 1 << 24;
 bool suits(const Map& m) { return std::max({m.h, m.w, m.stride_h, m.stride_w}) < kLargestSide; }
 
-/// What is to be done with a 2-D filter.
+/// What to do with a 2-D filter: refuse it, cut it into separable terms, or apply it whole.
 enum class Radial { kRefuse, kCut, kKeepWhole };
 
 std::optional<Taps> taps_of(const Filter& filter, int factor, bool flip, Radial radial) {

@@ -7,13 +7,12 @@
 
 namespace gan::ops::cuda::strided {
 
-/// A filter for a factor has this many taps for each unit of the factor.
+/// StyleGAN3's filters have this many taps for each unit of their factor.
 constexpr int kTapsPerPhase = 6;
 constexpr int kMostTaps = 4 * kTapsPerPhase;
 constexpr int kMostTerms = 3;
 
-/// The inputs that two neighbouring high-rate samples read between them, or a factor's worth of such rows, whatever
-/// their phase.
+/// The inputs that `up` consecutive high-rate samples read between them, along either axis and at any phase.
 constexpr int kWindow = kTapsPerPhase + 1;
 
 /// In float16 a 2-D filter is cut to the fewest separable terms that keep its relative error on white noise under this,
@@ -53,7 +52,8 @@ struct Params {
   int strips, bands, band_height;
 };
 
-/// Nothing if the problem's sizes or filters do not suit the kernel. The last four fields are left for the launch.
+/// The kernel's parameters, or nullopt if the problem's sizes or filters do not suit the kernel. The last four fields
+/// are left for the launch.
 std::optional<Params> params_of(const detail::FilteredLReluProblem& problem);
 
 }  // namespace gan::ops::cuda::strided

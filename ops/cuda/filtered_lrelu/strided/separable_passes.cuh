@@ -46,7 +46,7 @@ class SeparableUpsampler {
     for (int row = kRows - (kWindow - 1); row < kRows; ++row) advance(buffer, row);
   }
 
-  /// The step's high-rate row m. Call it for each in turn.
+  /// Makes the step's high-rate row m. Call it for each in turn.
   __device__ Two run(const Buffer& buffer, int m) {
     if (m % kUp == 0) advance(buffer, m / kUp);
     Two high{};
@@ -99,7 +99,7 @@ class SeparableDownsampler {
   }
 
  private:
-  /// Four lanes share each row.
+  /// Filters the 8 rows in the scratch along x, into the buffer. Four lanes share each row.
   __device__ void along_x(Buffer& buffer, int first_row) const {
     constexpr int kRun = (kWidth + 3) / 4;
     const int row = lane_index() / 4;
