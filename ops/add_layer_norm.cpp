@@ -11,21 +11,21 @@ namespace gan::ops {
 namespace detail {
 namespace {
 
-constexpr const char* kOp = "add_layer_norm";
+constexpr const char* kAddLayerNormName = "add_layer_norm";
 
 const Operator kAddLayerNorm(
-    kOp, "(Tensor x, Tensor branch, Tensor weight, Tensor bias, ScalarType type) -> (Tensor, Tensor)",
+    kAddLayerNormName, "(Tensor x, Tensor branch, Tensor weight, Tensor bias, ScalarType type) -> (Tensor, Tensor)",
     library_add_layer_norm);
 
 }  // namespace
 
 void check_add_layer_norm(const at::Tensor& x, const at::Tensor& branch, const at::Tensor& weight,
                           const at::Tensor& bias) {
-  TORCH_CHECK(x.dim() > 0 && x.scalar_type() == at::kFloat, kOp, ": x must be float32 [..., C], but is ",
+  TORCH_CHECK(x.dim() > 0 && x.scalar_type() == at::kFloat, kAddLayerNormName, ": x must be float32 [..., C], but is ",
               x.scalar_type(), " ", x.sizes());
-  check_companion(kOp, "branch", branch, x, x.sizes(), branch.scalar_type());
-  check_companion(kOp, "weight", weight, x, {x.size(-1)}, at::kFloat);
-  check_companion(kOp, "bias", bias, x, {x.size(-1)}, at::kFloat);
+  check_companion(kAddLayerNormName, "branch", branch, x, x.sizes(), branch.scalar_type());
+  check_companion(kAddLayerNormName, "weight", weight, x, {x.size(-1)}, at::kFloat);
+  check_companion(kAddLayerNormName, "bias", bias, x, {x.size(-1)}, at::kFloat);
 }
 
 std::tuple<at::Tensor, at::Tensor> library_add_layer_norm(const at::Tensor& x, const at::Tensor& branch,

@@ -7,10 +7,10 @@
 #include <ATen/ops/silu.h>
 #include <ATen/ops/softplus.h>
 
+#include "ops/autograd/autograd.h"
 #include "ops/detail/bias_act_arguments.h"
 #include "ops/detail/calls.h"
 #include "ops/detail/operator.h"
-#include "ops/autograd/autograd.h"
 
 namespace gan::ops {
 namespace detail {
@@ -42,8 +42,9 @@ at::Tensor activate(const at::Tensor& v, Activation activation, double alpha) {
   return v;
 }
 
-at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& b, int64_t dim, std::string_view act,
-                         std::optional<double> alpha, std::optional<double> gain, std::optional<double> clamp) {
+at::Tensor bias_act_decomposition(const at::Tensor& x, const OptionalTensor& b, int64_t dim, std::string_view act,
+                                  std::optional<double> alpha, std::optional<double> gain,
+                                  std::optional<double> clamp) {
   const BiasActProblem problem = resolve_bias_act(x, b, dim, act, alpha, gain, clamp);
   at::Tensor v = x.to(compute_type(x));
   if (given(b)) v = v.add(along(*b, dim, x.dim()));
@@ -54,9 +55,7 @@ at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& b, int64_t d
 const Operator kBiasAct("bias_act",
                         "(Tensor x, Tensor? b=None, int dim=1, str act='linear', float? alpha=None, float? gain=None, "
                         "float? clamp=None) -> Tensor",
-                        decomposition, bias_act_with_gradients);
-
-}  // namespace
+                        bias_act_decomposition, bias_act_with_gradients);
 
 Call<BiasActProblem> prepare_bias_act(const at::Tensor& x, const OptionalTensor& b, int64_t dim, std::string_view act,
                                       std::optional<double> alpha, std::optional<double> gain,
@@ -67,6 +66,12 @@ Call<BiasActProblem> prepare_bias_act(const at::Tensor& x, const OptionalTensor&
   problem.bias = call.held.dense(b);
   place_result(problem, call.result, given(b) ? std::optional(dim) : std::nullopt);
   return call;
+}
+
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  register_kernels<prepare_bias_act, cpu::bias_act, GAN_CUDA_KERNEL(bias_act)>(m, "bias_act");
 }
 
 }  // namespace detail

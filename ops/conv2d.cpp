@@ -9,30 +9,29 @@ namespace gan::ops {
 namespace detail {
 namespace {
 
-constexpr const char* kOp = "conv2d";
+constexpr const char* kConv2dName = "conv2d";
 
-void check(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check_map(kOp, x);
-  TORCH_CHECK(weight.dim() == 4, kOp, ": weight must be [O,C,K,K], but has shape ", weight.sizes());
+void check_conv2d_arguments(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  check_map(kConv2dName, x);
+  TORCH_CHECK(weight.dim() == 4, kConv2dName, ": weight must be [O,C,K,K], but has shape ", weight.sizes());
   const int64_t kernel = weight.size(2);
-  check_companion(kOp, "weight", weight, x, {weight.size(0), x.size(1), kernel, kernel}, x.scalar_type());
-  TORCH_CHECK(padding >= 0 && std::min(x.size(2), x.size(3)) + 2 * padding >= kernel, kOp, ": padding ", padding,
-              " does not suit x of shape ", x.sizes(), " and a kernel of ", kernel);
+  check_companion(kConv2dName, "weight", weight, x, {weight.size(0), x.size(1), kernel, kernel}, x.scalar_type());
+  TORCH_CHECK(padding >= 0 && std::min(x.size(2), x.size(3)) + 2 * padding >= kernel, kConv2dName, ": padding ",
+              padding, " does not suit x of shape ", x.sizes(), " and a kernel of ", kernel);
 }
 
 bool is_channels_last(const at::Tensor& x) { return x.numel() > 0 && x.is_contiguous(at::MemoryFormat::ChannelsLast); }
 
-at::Tensor decomposition(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check(x, weight, padding);
+at::Tensor conv2d_decomposition(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  check_conv2d_arguments(x, weight, padding);
   return at::conv2d(x, weight, {}, 1, at::IntArrayRef{padding});
 }
 
-const Operator kConv2d(kOp, "(Tensor x, Tensor weight, int padding) -> Tensor", decomposition);
+const Operator kConv2d(kConv2dName, "(Tensor x, Tensor weight, int padding) -> Tensor", conv2d_decomposition);
 
-}  // namespace
-
+/// Checks the arguments, and says whether they are dense, channels-last, 3x3 and padded by at most 2.
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check(x, weight, padding);
+  check_conv2d_arguments(x, weight, padding);
   return weight.size(2) == 3 && padding <= 2 && is_channels_last(x);
 }
 
@@ -40,21 +39,53 @@ Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weig
   const int64_t growth = 2 * padding - 2;
   Call<Conv3x3Problem> call;
   call.result = x.new_empty({x.size(0), x.size(2) + growth, x.size(3) + growth, weight.size(0)}).permute({0, 3, 1, 2});
-  call.problem = {scalar_of(kOp, x), map_of(x), map_of(call.result), call.held.dense(weight.permute({0, 2, 3, 1})),
-                  static_cast<int>(padding)};
+  call.problem = {scalar_of(kConv2dName, x), map_of(x), map_of(call.result),
+                  call.held.dense(weight.permute({0, 2, 3, 1})), static_cast<int>(padding)};
   return call;
 }
 
 at::Tensor empty_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check(x, weight, padding);
+  check_conv2d_arguments(x, weight, padding);
   const int64_t growth = 2 * padding - weight.size(2) + 1;
   return empty_map_like(x, weight.size(0), x.size(2) + growth, x.size(3) + growth);
 }
 
+/// conv2d through libtorch: a matrix product for a 1x1 kernel on a channels-last map, and otherwise a convolution.
 at::Tensor library_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  if (weight.size(2) != 1 || padding != 0 || !is_channels_last(x)) return decomposition(x, weight, padding);
+  if (weight.size(2) != 1 || padding != 0 || !is_channels_last(x)) return conv2d_decomposition(x, weight, padding);
   const at::Tensor pixels = x.permute({0, 2, 3, 1}).reshape({-1, x.size(1)});
   return pixels.mm(weight.flatten(1).t()).view({x.size(0), x.size(2), x.size(3), weight.size(0)}).permute({0, 3, 1, 2});
+}
+
+at::Tensor conv2d_on_cpu(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  if (is_conv3x3(x, weight, padding) && x.scalar_type() == at::kFloat) {
+    return kOnCpu<prepare_conv3x3, cpu::conv3x3>(x, weight, padding);
+  }
+  return library_conv2d(x, weight, padding);
+}
+
+#ifdef GAN_WITH_CUDA
+at::Tensor conv2d_on_cuda(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  const c10::cuda::CUDAGuard guard(x.device());
+  if (is_conv3x3(x, weight, padding)) {
+    const Call<Conv3x3Problem> call = prepare_conv3x3(x, weight, padding);
+    if (cuda::takes_thin_conv3x3(call.problem)) {
+      kLaunch<cuda::thin_conv3x3>(call.problem, x.device());
+      return call.result;
+    }
+  }
+  return library_conv2d(x, weight, padding);
+}
+#endif
+
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  m.impl(kConv2dName, c10::DispatchKey::Meta, &empty_conv2d);
+  m.impl(kConv2dName, c10::DispatchKey::CPU, &conv2d_on_cpu);
+#ifdef GAN_WITH_CUDA
+  m.impl(kConv2dName, c10::DispatchKey::CUDA, &conv2d_on_cuda);
+#endif
 }
 
 }  // namespace detail

@@ -1,6 +1,5 @@
 #include "ops/conv_layer.h"
 
-#include <ATen/core/grad_mode.h>
 #include <ATen/ops/_conv_depthwise2d.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
@@ -13,53 +12,72 @@
 #include "ops/detail/arguments.h"
 #include "ops/detail/layer_problems.h"
 #include "ops/detail/layer_routes.h"
-#include "ops/reference.h"
+#include "ops/detail/operator.h"
 
 namespace gan::ops {
 namespace detail {
 namespace {
 
-constexpr const char* kOp = "conv_layer";
 constexpr auto kChannelsLast = at::MemoryFormat::ChannelsLast;
 
 int64_t result_side(int64_t side, const at::Tensor& weight, const ConvGeometry& geometry) {
   const Margins margins = margins_of(weight, geometry.border);
   const int64_t seen = geometry.doubled ? 2 * side : side;
   const int64_t padded = seen + margins.before + margins.after + 2 * margins.zeros;
-  TORCH_CHECK(padded >= weight.size(2) && seen > margins.before, kOp, ": a side of ", side,
+  TORCH_CHECK(padded >= weight.size(2) && seen > margins.before, kConvLayerName, ": a side of ", side,
               " is too short for a kernel of ", weight.size(2), " with this border");
   return (padded - weight.size(2)) / geometry.stride + 1;
 }
 
-void check(const Features& features, const at::Tensor& weight, const ConvGeometry& geometry, const ConvSteps& steps) {
+/// Along one axis of a doubled map, two of an output's three taps fall on the same pixel: the last two for an even
+/// output, and the first two for an odd one. Gives both pairs of taps, along a new first axis.
+at::Tensor in_phases(const at::Tensor& weight, int64_t axis) {
+  const std::vector<at::Tensor> taps = weight.unbind(axis);
+  return at::stack(
+      {at::stack({taps[0], taps[1].add(taps[2])}, axis), at::stack({taps[0].add(taps[1]), taps[2]}, axis)});
+}
+
+/// A device without a kernel for packed weights packs none.
+OptionalTensor pack_nothing(const at::Tensor& /*weight*/, at::IntArrayRef /*geometry*/) { return std::nullopt; }
+
+std::array<int64_t, 3> numbers_of(const ConvGeometry& geometry) {
+  return {geometry.stride, static_cast<int64_t>(geometry.border), geometry.doubled ? 1 : 0};
+}
+
+const Operator kPackConvLayer("pack_conv_layer", "(Tensor weight, int[] geometry) -> Tensor?", pack_nothing);
+const Operator kConvLayer(kConvLayerName,
+                          "(Tensor x, Tensor? moments, Tensor weight, Tensor? packed, int[] geometry, Tensor[] norm, "
+                          "int groups, float eps, bool silu, Tensor? bias, float slope, float gain, Tensor? base, "
+                          "bool scales_base, bool measure) -> (Tensor, Tensor?)",
+                          conv_layer_by<library_conv_layer>);
+
+}  // namespace
+
+void check_conv_layer(const Features& features, const at::Tensor& weight, const ConvGeometry& geometry,
+                      const ConvSteps& steps) {
   const at::Tensor& x = features.map;
-  check_map(kOp, x);
+  check_map(kConvLayerName, x);
   const at::ScalarType type = x.scalar_type();
   const int64_t outputs = weight.size(0);
   const int64_t inputs = weight.size(1) == 1 && x.size(1) > 0 && outputs % x.size(1) == 0 ? 1 : x.size(1);
-  check_companion(kOp, "weight", weight, x, {outputs, inputs, weight.size(2), weight.size(2)}, type);
+  check_companion(kConvLayerName, "weight", weight, x, {outputs, inputs, weight.size(2), weight.size(2)}, type);
   const std::array shape{x.size(0), outputs, result_side(x.size(2), weight, geometry),
                          result_side(x.size(3), weight, geometry)};
   if (steps.norm) check_group_norm(x, *steps.norm);
   if (features.moments.defined()) {
     const int64_t parts = features.moments.dim() == 4 ? features.moments.size(1) : 1;
-    check_companion(kOp, "moments", features.moments, x, {x.size(0), parts, 2, x.size(1)}, at::kDouble);
+    check_companion(kConvLayerName, "moments", features.moments, x, {x.size(0), parts, 2, x.size(1)}, at::kDouble);
   }
-  if (given(steps.bias)) check_companion(kOp, "bias", *steps.bias, x, {outputs}, type);
-  if (given(steps.base)) check_companion(kOp, "base", *steps.base, x, shape, type);
-  TORCH_CHECK(given(steps.base) || !steps.scales_base, kOp, ": scales_base needs a base");
-  TORCH_CHECK(steps.slope >= 0 && steps.slope <= 1, kOp, ": slope must be from 0 to 1, but is ", steps.slope);
+  if (given(steps.bias)) check_companion(kConvLayerName, "bias", *steps.bias, x, {outputs}, type);
+  if (given(steps.base)) check_companion(kConvLayerName, "base", *steps.base, x, shape, type);
+  TORCH_CHECK(given(steps.base) || !steps.scales_base, kConvLayerName, ": scales_base needs a base");
+  TORCH_CHECK(steps.slope >= 0 && steps.slope <= 1, kConvLayerName, ": slope must be from 0 to 1, but is ",
+              steps.slope);
 }
 
-bool needs_gradients(const at::Tensor& x, const at::Tensor& weight, const ConvSteps& steps) {
-  const auto wants = [](const OptionalTensor& tensor) { return given(tensor) && tensor->requires_grad(); };
-  const auto& norm = steps.norm;
-  return at::GradMode::is_enabled() &&
-         (wants(x) || wants(weight) || wants(steps.bias) || wants(steps.base) ||
-          (norm && (wants(norm->weight) || wants(norm->bias) || wants(norm->options.input_bias))));
-}
-
-at::Tensor chained(at::Tensor x, const at::Tensor& weight, const ConvGeometry& geometry, const ConvSteps& steps) {
+Features library_conv_layer(const Features& features, const at::Tensor& weight, const at::Tensor& /*packed*/,
+                            const ConvGeometry& geometry, const ConvSteps& steps) {
+  at::Tensor x = features.map;
   if (steps.norm) x = group_norm(x, steps.norm->weight, steps.norm->bias, steps.norm->options);
   if (geometry.doubled) x = at::upsample_nearest2d(x, {2 * x.size(2), 2 * x.size(3)});
   if (const Margins margins = margins_of(weight, geometry.border); margins.after > 0) {
@@ -75,18 +93,8 @@ at::Tensor chained(at::Tensor x, const at::Tensor& weight, const ConvGeometry& g
   }
   if (steps.gain != 1) x.mul_(steps.gain);
   if (steps.scales_base) x = x.mul(*steps.base);
-  return given(steps.base) ? x.add_(*steps.base) : x;
+  return {given(steps.base) ? x.add_(*steps.base) : x};
 }
-
-/// Along one axis of a doubled map, two of an output's three taps fall on the same pixel: the last two for an even
-/// output, and the first two for an odd one. Gives both pairs of taps, along a new first axis.
-at::Tensor in_phases(const at::Tensor& weight, int64_t axis) {
-  const std::vector<at::Tensor> taps = weight.unbind(axis);
-  return at::stack(
-      {at::stack({taps[0], taps[1].add(taps[2])}, axis), at::stack({taps[0].add(taps[1]), taps[2]}, axis)});
-}
-
-}  // namespace
 
 Margins margins_of(const at::Tensor& weight, Border border) {
   const int64_t half = weight.size(2) / 2;
@@ -121,21 +129,23 @@ at::Tensor pack_for_patches(const at::Tensor& weight, bool doubled) {
 
 ConvLayer::ConvLayer(const at::Tensor& weight, const ConvGeometry& geometry) : geometry_(geometry) {
   TORCH_CHECK(weight.dim() == 4 && weight.numel() > 0 && weight.size(2) == weight.size(3) && weight.size(2) % 2 == 1,
-              detail::kOp, ": weight must be [O,C,K,K] with K odd, but has shape ", weight.sizes());
-  TORCH_CHECK(geometry.stride >= 1, detail::kOp, ": stride must be at least 1, but is ", geometry.stride);
+              detail::kConvLayerName, ": weight must be [O,C,K,K] with K odd, but has shape ", weight.sizes());
+  TORCH_CHECK(geometry.stride >= 1, detail::kConvLayerName, ": stride must be at least 1, but is ", geometry.stride);
   weight_ = weight.contiguous(detail::kChannelsLast);
-  if (weight.is_cuda() && detail::LayerKernels::on_cuda)
-    packed_ = detail::LayerKernels::on_cuda->pack(weight_, geometry);
+  const ReferenceScope whatever_the_scope(false);
+  packed_ = detail::kPackConvLayer(weight_.detach(), detail::numbers_of(geometry)).value_or(at::Tensor());
 }
 
 Features ConvLayer::operator()(const Features& x, const ConvSteps& steps) const {
-  detail::check(x, weight_, geometry_, steps);
-  if (weight_.is_cuda() && detail::LayerKernels::on_cuda && !ReferenceScope::active() &&
-      !detail::needs_gradients(x.map, weight_, steps)) {
-    if (auto result = detail::LayerKernels::on_cuda->run(x, weight_, packed_, geometry_, steps))
-      return *std::move(result);
-  }
-  return {detail::chained(x.map, weight_, geometry_, steps)};
+  const GroupNormOptions options = steps.norm ? steps.norm->options : GroupNormOptions();
+  std::vector<at::Tensor> norm;
+  if (steps.norm) norm = {steps.norm->weight, steps.norm->bias};
+  if (detail::given(options.input_bias)) norm.push_back(*options.input_bias);
+  auto [map, moments] =
+      detail::kConvLayer(x.map, detail::if_defined(x.moments), weight_, detail::if_defined(packed_),
+                         detail::numbers_of(geometry_), norm, options.groups, options.eps, options.silu, steps.bias,
+                         steps.slope, steps.gain, steps.base, steps.scales_base, steps.measure);
+  return {std::move(map), moments.value_or(at::Tensor())};
 }
 
 }  // namespace gan::ops

@@ -3,31 +3,34 @@
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
 
+#include "ops/autograd/autograd.h"
+#include "ops/autograd/scale_channels.h"
 #include "ops/bias_act.h"
+#include "ops/conv2d.h"
 #include "ops/detail/calls.h"
 #include "ops/detail/filtered_lrelu_arguments.h"
 #include "ops/detail/operator.h"
-#include "ops/autograd/autograd.h"
 #include "ops/upfirdn2d.h"
 
 namespace gan::ops {
 namespace detail {
 namespace {
 
-constexpr const char* kOp = "filtered_lrelu";
+constexpr const char* kModulatedName = "modulated_filtered_lrelu";
 
 /// Checks what the modulated form adds, and gives the number of channels that count.
 int64_t check_scales(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
                      const at::Tensor& out_scale, int64_t out_channels) {
-  check_map(kOp, x);
-  if (given(mix)) check_companion(kOp, "mix", *mix, x, {mix->size(0), x.size(1), 1, 1}, x.scalar_type());
+  check_map(kFilteredLReluName, x);
+  if (given(mix)) check_companion(kFilteredLReluName, "mix", *mix, x, {mix->size(0), x.size(1), 1, 1}, x.scalar_type());
   const int64_t available = given(mix) ? mix->size(0) : x.size(1);
-  TORCH_CHECK(in_scale.dim() == 2 && in_scale.size(1) <= available, kOp, ": in_scale must be [N,C] with C at most ",
-              available, ", but has shape ", in_scale.sizes());
+  TORCH_CHECK(in_scale.dim() == 2 && in_scale.size(1) <= available, kFilteredLReluName,
+              ": in_scale must be [N,C] with C at most ", available, ", but has shape ", in_scale.sizes());
   const int64_t channels = in_scale.size(1);
-  check_companion(kOp, "in_scale", in_scale, x, {x.size(0), channels}, at::kFloat);
-  check_companion(kOp, "out_scale", out_scale, x, {x.size(0), channels}, at::kFloat);
-  TORCH_CHECK(out_channels >= channels, kOp, ": out_channels must be at least ", channels, ", but is ", out_channels);
+  check_companion(kFilteredLReluName, "in_scale", in_scale, x, {x.size(0), channels}, at::kFloat);
+  check_companion(kFilteredLReluName, "out_scale", out_scale, x, {x.size(0), channels}, at::kFloat);
+  TORCH_CHECK(out_channels >= channels, kFilteredLReluName, ": out_channels must be at least ", channels, ", but is ",
+              out_channels);
   return channels;
 }
 
@@ -41,12 +44,12 @@ at::Tensor evaluate(const at::Tensor& x, const FilteredLReluOptions& o) {
   return upfirdn2d(t, o.fd, {.down = {o.down, o.down}, .flip_filter = o.flip_filter});
 }
 
-at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& fu, const OptionalTensor& fd,
-                         const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding, double gain,
-                         double slope, std::optional<double> clamp, bool flip_filter) {
+at::Tensor filtered_lrelu_decomposition(const at::Tensor& x, const OptionalTensor& fu, const OptionalTensor& fd,
+                                        const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding,
+                                        double gain, double slope, std::optional<double> clamp, bool flip_filter) {
   const FilteredLReluOptions options =
       filtered_lrelu_options(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter);
-  check_map(kOp, x);
+  check_map(kFilteredLReluName, x);
   check_filtered_lrelu(x, x.size(1), options);
   return evaluate(x.to(compute_type(x)), options).to(x.scalar_type());
 }
@@ -69,6 +72,24 @@ at::Tensor modulated_decomposition(const at::Tensor& x, const OptionalTensor& mi
       .contiguous(x.suggest_memory_format());
 }
 
+/// Under autograd the operator is a scale, filtered_lrelu and a scale. Each keeps its input for the backward pass, and
+/// so no map at the higher sampling rate is kept.
+at::Tensor modulated_with_gradients(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
+                                    const at::Tensor& out_scale, int64_t out_channels, const OptionalTensor& fu,
+                                    const OptionalTensor& fd, const OptionalTensor& b, int64_t up, int64_t down,
+                                    at::IntArrayRef padding, double gain, double slope, std::optional<double> clamp,
+                                    bool flip_filter) {
+  const FilteredLReluOptions options =
+      filtered_lrelu_options(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter);
+  if (!needs_gradient({x, mix, in_scale, out_scale, b})) {
+    const at::AutoDispatchBelowADInplaceOrView below_autograd;
+    return modulated_filtered_lrelu(x, in_scale, out_scale, out_channels, options, mix);
+  }
+  const int64_t channels = check_scales(x, mix, in_scale, out_scale, out_channels);
+  const at::Tensor scaled = scale_channels(given(mix) ? ops::conv2d(x, *mix, 0) : x, in_scale, channels);
+  return scale_channels(filtered_lrelu(scaled, options), out_scale, out_channels);
+}
+
 Call<FilteredLReluProblem> prepare(const at::Tensor& x, int64_t channels, int64_t out_channels,
                                    const FilteredLReluOptions& o) {
   const auto [height, width] = check_filtered_lrelu(x, channels, o);
@@ -78,19 +99,18 @@ Call<FilteredLReluProblem> prepare(const at::Tensor& x, int64_t channels, int64_
   return call;
 }
 
-const Operator kFilteredLRelu(kOp, filtered_lrelu_signature("Tensor x"), decomposition, filtered_lrelu_with_gradients);
+const Operator kFilteredLRelu(kFilteredLReluName, filtered_lrelu_signature("Tensor x"), filtered_lrelu_decomposition,
+                              filtered_lrelu_with_gradients);
 const Operator kModulated(
-    "modulated_filtered_lrelu",
+    kModulatedName,
     filtered_lrelu_signature("Tensor x, Tensor? mix, Tensor in_scale, Tensor out_scale, int out_channels"),
-    modulated_decomposition);
-
-}  // namespace
+    modulated_decomposition, modulated_with_gradients);
 
 Call<FilteredLReluProblem> prepare_filtered_lrelu(const at::Tensor& x, const OptionalTensor& fu,
                                                   const OptionalTensor& fd, const OptionalTensor& b, int64_t up,
                                                   int64_t down, at::IntArrayRef padding, double gain, double slope,
                                                   std::optional<double> clamp, bool flip_filter) {
-  check_map(kOp, x);
+  check_map(kFilteredLReluName, x);
   return prepare(x, x.size(1), x.size(1),
                  filtered_lrelu_options(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter));
 }
@@ -110,6 +130,47 @@ Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(
   call.problem.out_scale_stride = out.stride;
   call.problem.mix = call.held.dense(mix);
   return call;
+}
+
+/// Binds a kernel to modulated_filtered_lrelu. Its `mix` runs first as a separate convolution, unless
+/// `kLaunchWithMix(problem, device)` says that it has taken the whole problem.
+template <auto kRun, auto kLaunchWithMix, typename Prepare = decltype(&prepare_modulated_filtered_lrelu)>
+struct BindModulated;
+
+template <auto kRun, auto kLaunchWithMix, typename... Rest>
+struct BindModulated<kRun, kLaunchWithMix,
+                     Call<FilteredLReluProblem> (*)(const at::Tensor&, const OptionalTensor&, Rest...)> {
+  static at::Tensor run(const at::Tensor& x, const OptionalTensor& mix, Rest... rest) {
+    if (given(mix)) {
+      const auto call = prepare_modulated_filtered_lrelu(x, mix, rest...);
+      if (call.result.numel() == 0 || kLaunchWithMix(call.problem, x.device())) return call.result;
+    }
+    return Bind<prepare_modulated_filtered_lrelu, kRun>::run(given(mix) ? ops::conv2d(x, *mix, 0) : x, std::nullopt,
+                                                             rest...);
+  }
+};
+
+bool decline_mix(const FilteredLReluProblem&, at::Device) { return false; }
+
+#ifdef GAN_WITH_CUDA
+bool launch_with_mix(const FilteredLReluProblem& problem, at::Device device) {
+  const c10::cuda::CUDAGuard guard(device);
+  const cudaError_t status = cuda::filtered_lrelu(problem, c10::cuda::getCurrentCUDAStream());
+  if (status == cudaErrorNotSupported) return false;
+  check_launch(status, device);
+  return true;
+}
+#endif
+
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  register_kernels<prepare_filtered_lrelu, cpu::filtered_lrelu, GAN_CUDA_KERNEL(filtered_lrelu)>(m, kFilteredLReluName);
+  m.impl(kModulatedName, c10::DispatchKey::Meta, &Bind<prepare_modulated_filtered_lrelu, kRunNothing>::run);
+  m.impl(kModulatedName, c10::DispatchKey::CPU, &BindModulated<kRunOnCpu<cpu::filtered_lrelu>, decline_mix>::run);
+#ifdef GAN_WITH_CUDA
+  m.impl(kModulatedName, c10::DispatchKey::CUDA, &BindModulated<kLaunch<cuda::filtered_lrelu>, launch_with_mix>::run);
+#endif
 }
 
 }  // namespace detail

@@ -44,6 +44,8 @@ at::Tensor filtered_lrelu(const at::Tensor& x, const FilteredLReluOptions& optio
 ///
 /// With `mix`, which is [>=C, x.size(1), 1, 1], x is first replaced by conv2d(x, mix, 0). On sm_90 and sm_100 the
 /// tensor-core kernel does that as it reads, for up 2, a separable `fd`, and 64 or 112 channels in x.
+///
+/// It is differentiable in x, the scales, b and `mix`, on filtered_lrelu's fused kernels.
 at::Tensor modulated_filtered_lrelu(const at::Tensor& x, const at::Tensor& in_scale, const at::Tensor& out_scale,
                                     int64_t out_channels, const FilteredLReluOptions& options,
                                     const std::optional<at::Tensor>& mix = std::nullopt);

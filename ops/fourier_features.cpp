@@ -13,18 +13,19 @@ namespace gan::ops {
 namespace detail {
 namespace {
 
-constexpr const char* kOp = "fourier_features";
+constexpr const char* kFourierFeaturesName = "fourier_features";
 
-void check(const at::Tensor& pose, const at::Tensor& transform, const at::Tensor& freqs, const at::Tensor& phases,
-           int64_t size, int64_t out_channels) {
+void check_fourier_features_arguments(const at::Tensor& pose, const at::Tensor& transform, const at::Tensor& freqs,
+                                      const at::Tensor& phases, int64_t size, int64_t out_channels) {
   const int64_t batch = pose.numel() / 4;
   const int64_t channels = phases.numel();
-  check_companion(kOp, "pose", pose, pose, {batch, 4}, at::kFloat);
-  check_companion(kOp, "transform", transform, pose, {batch, 3, 3}, at::kFloat);
-  check_companion(kOp, "phases", phases, pose, {channels}, at::kFloat);
-  check_companion(kOp, "freqs", freqs, pose, {channels, 2}, at::kFloat);
-  TORCH_CHECK(size >= 0, kOp, ": size must be at least 0, but is ", size);
-  TORCH_CHECK(out_channels >= channels, kOp, ": out_channels must be at least ", channels, ", but is ", out_channels);
+  check_companion(kFourierFeaturesName, "pose", pose, pose, {batch, 4}, at::kFloat);
+  check_companion(kFourierFeaturesName, "transform", transform, pose, {batch, 3, 3}, at::kFloat);
+  check_companion(kFourierFeaturesName, "phases", phases, pose, {channels}, at::kFloat);
+  check_companion(kFourierFeaturesName, "freqs", freqs, pose, {channels, 2}, at::kFloat);
+  TORCH_CHECK(size >= 0, kFourierFeaturesName, ": size must be at least 0, but is ", size);
+  TORCH_CHECK(out_channels >= channels, kFourierFeaturesName, ": out_channels must be at least ", channels, ", but is ",
+              out_channels);
 }
 
 /// The first two rows of the rotation times the translation: [N,2,3].
@@ -38,10 +39,10 @@ at::Tensor pose_matrix(const at::Tensor& pose) {
       .unflatten(1, {2, 3});
 }
 
-at::Tensor decomposition(const at::Tensor& pose, const at::Tensor& transform, const at::Tensor& freqs,
-                         const at::Tensor& phases, int64_t size, double sampling_rate, double bandwidth,
-                         int64_t out_channels, at::ScalarType dtype) {
-  check(pose, transform, freqs, phases, size, out_channels);
+at::Tensor fourier_features_decomposition(const at::Tensor& pose, const at::Tensor& transform, const at::Tensor& freqs,
+                                          const at::Tensor& phases, int64_t size, double sampling_rate,
+                                          double bandwidth, int64_t out_channels, at::ScalarType dtype) {
+  check_fourier_features_arguments(pose, transform, freqs, phases, size, out_channels);
   // Each is [N,1,1,C].
   const auto wave = freqs.matmul(pose_matrix(pose).matmul(transform)).unsqueeze(1).unsqueeze(1).unbind(-1);
   const at::Tensor amplitude =
@@ -53,21 +54,19 @@ at::Tensor decomposition(const at::Tensor& pose, const at::Tensor& transform, co
   return at::constant_pad_nd(y, {0, out_channels - phases.numel()}).contiguous().permute({0, 3, 1, 2});
 }
 
-const Operator kFourierFeatures(kOp,
+const Operator kFourierFeatures(kFourierFeaturesName,
                                 "(Tensor pose, Tensor transform, Tensor freqs, Tensor phases, int size, "
                                 "float sampling_rate, float bandwidth, int out_channels, ScalarType dtype) -> Tensor",
-                                decomposition);
-
-}  // namespace
+                                fourier_features_decomposition);
 
 Call<FourierFeaturesProblem> prepare_fourier_features(const at::Tensor& pose, const at::Tensor& transform,
                                                       const at::Tensor& freqs, const at::Tensor& phases, int64_t size,
                                                       double sampling_rate, double bandwidth, int64_t out_channels,
                                                       at::ScalarType dtype) {
-  check(pose, transform, freqs, phases, size, out_channels);
+  check_fourier_features_arguments(pose, transform, freqs, phases, size, out_channels);
   Call<FourierFeaturesProblem> call;
   call.result = pose.new_empty({pose.size(0), size, size, out_channels}, dtype).permute({0, 3, 1, 2});
-  call.problem = {.scalar = scalar_of(kOp, call.result),
+  call.problem = {.scalar = scalar_of(kFourierFeaturesName, call.result),
                   .y = map_of(call.result),
                   .channels = phases.numel(),
                   .pose = call.held.floats(pose),
@@ -77,6 +76,12 @@ Call<FourierFeaturesProblem> prepare_fourier_features(const at::Tensor& pose, co
                   .sampling_rate = static_cast<float>(sampling_rate),
                   .bandwidth = static_cast<float>(bandwidth)};
   return call;
+}
+
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  register_kernels<prepare_fourier_features, nullptr, GAN_CUDA_KERNEL(fourier_features)>(m, kFourierFeaturesName);
 }
 
 }  // namespace detail

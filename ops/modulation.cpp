@@ -9,34 +9,32 @@ namespace gan::ops {
 namespace detail {
 namespace {
 
-constexpr const char* kOp = "modulation";
+constexpr const char* kModulationName = "modulation";
 constexpr int64_t kLastLayerScales = 4;
 
-using Result = std::tuple<at::Tensor, at::Tensor>;
-
 /// Checks the arguments and gives the width of the results.
-int64_t check(const at::Tensor& ws, at::TensorList weights, at::TensorList biases, at::TensorList energies,
-              at::ArrayRef<double> gains) {
+int64_t check_modulation_arguments(const at::Tensor& ws, at::TensorList weights, at::TensorList biases,
+                                   at::TensorList energies, at::ArrayRef<double> gains) {
   const size_t layers = weights.size();
-  TORCH_CHECK(biases.size() == layers && gains.size() == layers && energies.size() + 1 == layers, kOp, ": ", layers,
-              " weights need as many biases and gains and one energy less, but there are ", biases.size(), ", ",
+  TORCH_CHECK(biases.size() == layers && gains.size() == layers && energies.size() + 1 == layers, kModulationName, ": ",
+              layers, " weights need as many biases and gains and one energy less, but there are ", biases.size(), ", ",
               gains.size(), " and ", energies.size());
-  check_companion(kOp, "ws", ws, ws, {ws.size(0), static_cast<int64_t>(layers), ws.size(-1)}, at::kFloat);
+  check_companion(kModulationName, "ws", ws, ws, {ws.size(0), static_cast<int64_t>(layers), ws.size(-1)}, at::kFloat);
   int64_t width = kLastLayerScales;
   for (size_t i = 0; i < layers; ++i) {
     const int64_t in = weights[i].size(0);
     const int64_t out = i < energies.size() ? energies[i].size(0) : 0;
-    check_companion(kOp, "a weight", weights[i], ws, {in, ws.size(2)}, at::kFloat);
-    check_companion(kOp, "a bias", biases[i], ws, {in}, at::kFloat);
-    if (i < energies.size()) check_companion(kOp, "an energy", energies[i], ws, {out, in}, at::kFloat);
+    check_companion(kModulationName, "a weight", weights[i], ws, {in, ws.size(2)}, at::kFloat);
+    check_companion(kModulationName, "a bias", biases[i], ws, {in}, at::kFloat);
+    if (i < energies.size()) check_companion(kModulationName, "an energy", energies[i], ws, {out, in}, at::kFloat);
     width = std::max({width, in, out});
   }
   return width;
 }
 
-Result decomposition(const at::Tensor& ws, at::TensorList weights, at::TensorList biases, at::TensorList energies,
-                     at::ArrayRef<double> gains, double limit) {
-  const int64_t width = check(ws, weights, biases, energies, gains);
+TensorPair modulation_decomposition(const at::Tensor& ws, at::TensorList weights, at::TensorList biases,
+                                    at::TensorList energies, at::ArrayRef<double> gains, double limit) {
+  const int64_t width = check_modulation_arguments(ws, weights, biases, energies, gains);
   const at::Tensor styles = ws.new_zeros({ws.size(1), ws.size(0), width});
   const at::Tensor scales = styles.clone();
   for (int64_t i = 0; i < ws.size(1); ++i) {
@@ -53,19 +51,18 @@ Result decomposition(const at::Tensor& ws, at::TensorList weights, at::TensorLis
 }
 
 const Operator kModulation(
-    kOp,
+    kModulationName,
     "(Tensor ws, Tensor[] weights, Tensor[] biases, Tensor[] energies, float[] gains, float limit) -> (Tensor, Tensor)",
-    decomposition);
+    modulation_decomposition);
 
-}  // namespace
-
-Call<ModulationProblem, Result> prepare_modulation(const at::Tensor& ws, at::TensorList weights, at::TensorList biases,
-                                                   at::TensorList energies, at::ArrayRef<double> gains, double limit) {
-  const int64_t width = check(ws, weights, biases, energies, gains);
+Call<ModulationProblem, TensorPair> prepare_modulation(const at::Tensor& ws, at::TensorList weights,
+                                                       at::TensorList biases, at::TensorList energies,
+                                                       at::ArrayRef<double> gains, double limit) {
+  const int64_t width = check_modulation_arguments(ws, weights, biases, energies, gains);
   const auto table = [&] { return ws.new_empty({ws.size(1), ws.size(0), width}); };
   const at::Tensor styles = table();
   const at::Tensor scales = table();
-  Call<ModulationProblem, Result> call;
+  Call<ModulationProblem, TensorPair> call;
   call.result = {styles, scales};
   call.problem = {.ws = map_of(ws.unsqueeze(2)),
                   .layers = {},
@@ -84,6 +81,12 @@ Call<ModulationProblem, Result> prepare_modulation(const at::Tensor& ws, at::Ten
                                    .gain = static_cast<float>(gains[i])});
   }
   return call;
+}
+
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  register_kernels<prepare_modulation, nullptr, GAN_CUDA_KERNEL(modulation)>(m, kModulationName);
 }
 
 }  // namespace detail

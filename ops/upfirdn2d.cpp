@@ -6,29 +6,30 @@
 
 #include <algorithm>
 
+#include "ops/autograd/autograd.h"
 #include "ops/detail/calls.h"
 #include "ops/detail/operator.h"
-#include "ops/autograd/autograd.h"
 
 namespace gan::ops {
 namespace detail {
 namespace {
 
-constexpr const char* kOp = "upfirdn2d";
+constexpr const char* kUpfirdn2dName = "upfirdn2d";
 
 void check_lengths(at::IntArrayRef up, at::IntArrayRef down, at::IntArrayRef padding) {
-  TORCH_CHECK(up.size() == 2 && down.size() == 2, kOp, ": up and down must be [x, y], but are ", up, " and ", down);
-  TORCH_CHECK(padding.size() == 4, kOp, ": padding must be [left, right, top, bottom], but is ", padding);
+  TORCH_CHECK(up.size() == 2 && down.size() == 2, kUpfirdn2dName, ": up and down must be [x, y], but are ", up, " and ",
+              down);
+  TORCH_CHECK(padding.size() == 4, kUpfirdn2dName, ": padding must be [left, right, top, bottom], but is ", padding);
 }
 
 /// Checks the arguments and gives the result's height and width.
-std::array<int64_t, 2> check(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up, at::IntArrayRef down,
-                             at::IntArrayRef padding) {
-  check_map(kOp, x);
-  const FilterSize taps = check_filter(kOp, "f", f, x);
+std::array<int64_t, 2> check_upfirdn2d_arguments(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up,
+                                                 at::IntArrayRef down, at::IntArrayRef padding) {
+  check_map(kUpfirdn2dName, x);
+  const FilterSize taps = check_filter(kUpfirdn2dName, "f", f, x);
   check_lengths(up, down, padding);
-  return {resampled_size(kOp, x.size(2), up[1], down[1], padding[2], padding[3], taps.height),
-          resampled_size(kOp, x.size(3), up[0], down[0], padding[0], padding[1], taps.width)};
+  return {resampled_size(kUpfirdn2dName, x.size(2), up[1], down[1], padding[2], padding[3], taps.height),
+          resampled_size(kUpfirdn2dName, x.size(3), up[0], down[0], padding[0], padding[1], taps.width)};
 }
 
 at::Tensor insert_zeros(const at::Tensor& x, int64_t up_x, int64_t up_y) {
@@ -52,9 +53,9 @@ at::Tensor correlate(const at::Tensor& x, const at::Tensor& taps, int64_t down_x
   return at::conv2d(x, taps.repeat({channels, 1, 1, 1}), {}, {down_y, down_x}, at::IntArrayRef{0}, 1, channels);
 }
 
-at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up, at::IntArrayRef down,
-                         at::IntArrayRef padding, bool flip_filter, double gain) {
-  const auto [height, width] = check(x, f, up, down, padding);
+at::Tensor upfirdn2d_decomposition(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up,
+                                   at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter, double gain) {
+  const auto [height, width] = check_upfirdn2d_arguments(x, f, up, down, padding);
   if (x.numel() == 0) return empty_map_like(x, x.size(1), height, width).zero_();
 
   at::Tensor u = pad_or_crop(insert_zeros(x.to(compute_type(x)), up[0], up[1]), padding);
@@ -65,25 +66,17 @@ at::Tensor decomposition(const at::Tensor& x, const OptionalTensor& f, at::IntAr
   return u.mul(gain).to(x.scalar_type()).contiguous(x.suggest_memory_format());
 }
 
-const Operator kUpfirdn2d(kOp,
+const Operator kUpfirdn2d(kUpfirdn2dName,
                           "(Tensor x, Tensor? f, int[2] up=1, int[2] down=1, int[4] padding=0, bool flip_filter=False, "
                           "float gain=1) -> Tensor",
-                          decomposition, upfirdn2d_with_gradients);
-
-}  // namespace
-
-Upfirdn2dOptions upfirdn2d_options(at::IntArrayRef up, at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter,
-                                   double gain) {
-  check_lengths(up, down, padding);
-  return {{up[0], up[1]}, {down[0], down[1]}, {padding[0], padding[1], padding[2], padding[3]}, flip_filter, gain};
-}
+                          upfirdn2d_decomposition, upfirdn2d_with_gradients);
 
 Call<Upfirdn2dProblem> prepare_upfirdn2d(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up,
                                          at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter, double gain) {
-  const auto [height, width] = check(x, f, up, down, padding);
+  const auto [height, width] = check_upfirdn2d_arguments(x, f, up, down, padding);
   Call<Upfirdn2dProblem> call;
   call.result = empty_map_like(x, x.size(1), height, width);
-  call.problem = {.scalar = scalar_of(kOp, x),
+  call.problem = {.scalar = scalar_of(kUpfirdn2dName, x),
                   .x = map_of(x),
                   .y = map_of(call.result),
                   .filter = call.held.filter(f, x),
@@ -96,6 +89,18 @@ Call<Upfirdn2dProblem> prepare_upfirdn2d(const at::Tensor& x, const OptionalTens
                   .flip = flip_filter,
                   .gain = gain};
   return call;
+}
+
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  register_kernels<prepare_upfirdn2d, cpu::upfirdn2d, GAN_CUDA_KERNEL(upfirdn2d)>(m, kUpfirdn2dName);
+}
+
+Upfirdn2dOptions upfirdn2d_options(at::IntArrayRef up, at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter,
+                                   double gain) {
+  check_lengths(up, down, padding);
+  return {{up[0], up[1]}, {down[0], down[1]}, {padding[0], padding[1], padding[2], padding[3]}, flip_filter, gain};
 }
 
 }  // namespace detail

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/mapped_file.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/content_error.h"
 #include "weights/checks.h"
 #include "weights/model_folder.h"
-#include "weights/sha256.h"
 #include "weights_convert/face_networks.h"
 #include "weights_convert/family.h"
 #include "weights_convert/network.h"
@@ -26,8 +26,8 @@ using weights::FaceModel;
 using weights::GeneratorModel;
 using weights::kJsonName;
 using weights::kTensorsName;
-using weights::StyleGan3Model;
 using weights::StyleGan2Model;
+using weights::StyleGan3Model;
 
 // A path that cannot be examined counts as absent; the attempt to read it then says why.
 
@@ -39,11 +39,6 @@ bool is_there(const fs::path& path) {
 bool is_folder(const fs::path& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
-}
-
-bool same_file(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
 }
 
 /// The file with a model's tensors, and whether a model.json beside it describes them.
@@ -96,25 +91,16 @@ void override_with(const Settings& settings, auto& generator) {
   });
 }
 
-/// Throws if saving into `outdir` would replace the input, or a file that no earlier conversion wrote.
-void protect_other_files(const fs::path& input, const fs::path& outdir) {
-  const fs::path tensors = outdir / kTensorsName;
-  if (same_file(input, tensors) || same_file(input, outdir / kJsonName)) {
-    throw UserError(concat(input.string(), ": converting it into ", outdir.string(),
-                           " would replace it. Choose another output folder."));
-  }
-  if (is_there(tensors) && !is_there(outdir / kJsonName) && !weights::is_self_described(tensors)) {
-    throw UserError(concat(tensors.string(), ": this file is in the way, and `gan-generate convert` did not write it. ",
-                           "Move it, or choose another output folder."));
-  }
-}
-
 }  // namespace
 
 AnyModel open_any_model(const fs::path& path, const Overrides& overrides) {
   const Settings settings = parse_overrides(overrides);
-  const auto [file, converted] = locate(path);
-  AnyModel any = converted ? weights::load_model(file.parent_path()) : read_checkpoint(map_file(file), file, settings);
+  const Location location = locate(path);
+  const fs::path& file = location.file;
+  const FileVersion version = version_of(file);
+  const auto read = [&](const Bytes& bytes) { return read_checkpoint(bytes, file, settings); };
+  AnyModel any = location.converted ? weights::load_model(file.parent_path()) : read_mapped(file, read);
+  source_of(any).version = version;
   if (auto* generator = std::get_if<StyleGan3Model>(&any)) override_with(settings, *generator);
   if (auto* generator = std::get_if<StyleGan2Model>(&any)) override_with(settings, *generator);
   if (std::holds_alternative<FaceModel>(any) && !overrides.empty()) {
@@ -148,15 +134,6 @@ FaceModel open_face_model(const fs::path& path, weights::FaceNetwork wanted) {
                          ", and not ", names_of(wanted).title, ". Put the real ", names_of(wanted).file, " there."));
 }
 
-AnyModel convert_model(const fs::path& in, const fs::path& outdir, const Overrides& overrides) {
-  AnyModel model = open_any_model(in, overrides);
-  const fs::path input = locate(in).file;
-  // A path such as "new/.." leads somewhere only once it has been made.
-  make_folder(outdir);
-  protect_other_files(input, outdir);
-  if (source_of(model).sha256.empty()) source_of(model).sha256 = weights::sha256_of_file(input);
-  weights::save_model(model, outdir);
-  return model;
-}
+fs::path tensors_file(const fs::path& path) { return locate(path).file; }
 
 }  // namespace gan::convert

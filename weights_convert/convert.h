@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "weights/model.h"
 
 namespace gan::convert {
@@ -32,9 +32,7 @@ weights::FaceModel open_face_model(const std::filesystem::path& path, weights::F
 /// Opens a generator that is already in memory. Messages call it `origin`.
 weights::GeneratorModel open_model(const Bytes& bytes, const std::string& origin);
 
-/// Opens `in` and writes model.json and model.safetensors into `outdir`, which is made if need be. Refuses to replace
-/// its input. Returns the model, with the SHA-256 of its source.
-weights::AnyModel convert_model(const std::filesystem::path& in, const std::filesystem::path& outdir,
-                                const Overrides& overrides = {});
+/// The file from which open_any_model reads the tensors of `path`.
+std::filesystem::path tensors_file(const std::filesystem::path& path);
 
 }  // namespace gan::convert

@@ -155,7 +155,8 @@ void warn_of_unusual_filters(const StyleGan3Layer& layer) {
 
 }  // namespace
 
-weights::StyleGan3Model read_stylegan3(checkpoint::Checkpoint& checkpoint, const Network& network, const Settings& settings) {
+weights::StyleGan3Model read_stylegan3(checkpoint::Checkpoint& checkpoint, const Network& network,
+                                       const Settings& settings) {
   TensorViews views;
   weights::Shapes shapes;
   for (const auto& [name, value] : network.tensors) {

@@ -10,20 +10,18 @@
 #include <ATen/ops/where.h>
 #include <ATen/ops/zeros_like.h>
 
+#include "ops/autograd/autograd.h"
+#include "ops/autograd/context.h"
 #include "ops/bias_act.h"
 #include "ops/detail/activation.h"
 #include "ops/detail/bias_act_arguments.h"
 #include "ops/detail/calls.h"
 #include "ops/detail/operator.h"
-#include "ops/autograd/context.h"
-#include "ops/autograd/autograd.h"
 
 namespace gan::ops::detail {
 namespace {
 
-constexpr const char* kOp = "bias_act_gradient";
-
-using Pair = std::tuple<at::Tensor, at::Tensor>;
+constexpr const char* kBiasActGradientName = "bias_act_gradient";
 
 /// The slope below zero, if the activation is two straight lines.
 std::optional<double> lower_slope(const BiasActProblem& p) {
@@ -48,8 +46,8 @@ BiasActProblem resolve(const at::Tensor& dy, const OptionalTensor& dy2, const at
                        int64_t dim, std::string_view act, std::optional<double> alpha, std::optional<double> gain,
                        std::optional<double> clamp) {
   BiasActProblem problem = resolve_bias_act(kept, b, dim, act, alpha, gain, clamp);
-  check_companion(kOp, "dy", dy, kept, kept.sizes(), kept.scalar_type());
-  if (given(dy2)) check_companion(kOp, "dy2", *dy2, kept, kept.sizes(), kept.scalar_type());
+  check_companion(kBiasActGradientName, "dy", dy, kept, kept.sizes(), kept.scalar_type());
+  if (given(dy2)) check_companion(kBiasActGradientName, "dy2", *dy2, kept, kept.sizes(), kept.scalar_type());
   if (result_tells_slope(problem)) {
     problem.alpha = *lower_slope(problem);
     problem.clamp = rounded_clamp(problem);
@@ -59,7 +57,7 @@ BiasActProblem resolve(const at::Tensor& dy, const OptionalTensor& dy2, const at
 }
 
 /// act'(v) and act''(v).
-Pair derivatives(const at::Tensor& v, const BiasActProblem& p) {
+TensorPair derivatives(const at::Tensor& v, const BiasActProblem& p) {
   const auto below_zero = [&](const at::Tensor& lower, double upper) { return at::where(v > 0, upper, lower); };
   const at::Tensor rising = v.sigmoid();
   const at::Tensor falling = v.neg().sigmoid();
@@ -86,9 +84,10 @@ Pair derivatives(const at::Tensor& v, const BiasActProblem& p) {
   }
 }
 
-Pair decomposition(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept, const OptionalTensor& b,
-                   int64_t dim, std::string_view act, std::optional<double> alpha, std::optional<double> gain,
-                   std::optional<double> clamp, bool sum) {
+TensorPair bias_act_gradient_decomposition(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept,
+                                           const OptionalTensor& b, int64_t dim, std::string_view act,
+                                           std::optional<double> alpha, std::optional<double> gain,
+                                           std::optional<double> clamp, bool sum) {
   const ReferenceScope stock_operators_only;
   const BiasActProblem p = resolve(dy, dy2, kept, b, dim, act, alpha, gain, clamp);
   const bool from_result = p.activation == Activation::kFromResult;
@@ -103,23 +102,24 @@ Pair decomposition(const at::Tensor& dy, const OptionalTensor& dy2, const at::Te
   return {dx.to(dy.scalar_type()), sum ? sum_to_vector(dx, dim).to(dy.scalar_type()) : dy.new_empty({0})};
 }
 
-Pair gradient_with_gradients(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept,
-                             const OptionalTensor& b, int64_t dim, std::string_view act, std::optional<double> alpha,
-                             std::optional<double> gain, std::optional<double> clamp, bool sum);
+TensorPair bias_act_gradient_with_gradients(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept,
+                                            const OptionalTensor& b, int64_t dim, std::string_view act,
+                                            std::optional<double> alpha, std::optional<double> gain,
+                                            std::optional<double> clamp, bool sum);
 
-const Operator kGradient(kOp,
-                         "(Tensor dy, Tensor? dy2, Tensor kept, Tensor? b, int dim, str act, float? alpha, "
-                         "float? gain, float? clamp, bool sum) -> (Tensor, Tensor)",
-                         decomposition, gradient_with_gradients);
+const Operator kBiasActGradient(kBiasActGradientName,
+                                "(Tensor dy, Tensor? dy2, Tensor kept, Tensor? b, int dim, str act, float? alpha, "
+                                "float? gain, float? clamp, bool sum) -> (Tensor, Tensor)",
+                                bias_act_gradient_decomposition, bias_act_gradient_with_gradients);
 
 /// Calls bias_act_gradient, and gives dx and db. db is undefined without `sum`.
-Pair gradient(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept, const at::Tensor& b,
-              const BiasActOptions& o, bool sum) {
-  const auto [dx, db] = kGradient(dy, dy2, kept, if_defined(b), o.dim, o.act, o.alpha, o.gain, o.clamp, sum);
+TensorPair bias_act_gradient(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept,
+                             const at::Tensor& b, const BiasActOptions& o, bool sum) {
+  const auto [dx, db] = kBiasActGradient(dy, dy2, kept, if_defined(b), o.dim, o.act, o.alpha, o.gain, o.clamp, sum);
   return {dx, sum ? db : at::Tensor()};
 }
 
-struct Settings {
+struct BiasActSettings {
   BiasActOptions options;
   BiasActProblem resolved;
   bool sum;  ///< there is a bias whose gradient may be wanted
@@ -129,7 +129,7 @@ struct Settings {
 
 struct BiasAct : torch::autograd::Function<BiasAct> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const OptionalTensor& b,
-                            const Settings& settings) {
+                            const BiasActSettings& settings) {
     keep_settings(context, settings);
     const BelowAutograd below;
     at::Tensor y = bias_act(x, b, settings.options);
@@ -140,7 +140,7 @@ struct BiasAct : torch::autograd::Function<BiasAct> {
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    const auto& settings = kept_settings<Settings>(context);
+    const auto& settings = kept_settings<BiasActSettings>(context);
     const bool sum = settings.sum && context->needs_input_grad(1);
     const at::Tensor& dy = gradients[0];
     if (settings.only_scales()) {
@@ -148,53 +148,54 @@ struct BiasAct : torch::autograd::Function<BiasAct> {
       return {dx, sum ? sum_to_vector(dx, settings.options.dim) : at::Tensor(), {}};
     }
     const variable_list kept = context->get_saved_variables();
-    const auto [dx, db] = gradient(dy, std::nullopt, kept[0], kept[1], settings.options, sum);
+    const auto [dx, db] = bias_act_gradient(dy, std::nullopt, kept[0], kept[1], settings.options, sum);
     return {dx, db, {}};
   }
 };
 
 struct BiasActGradient : torch::autograd::Function<BiasActGradient> {
   static variable_list forward(AutogradContext* context, const at::Tensor& dy, const at::Tensor& kept,
-                               const OptionalTensor& b, const Settings& settings) {
+                               const OptionalTensor& b, const BiasActSettings& settings) {
     keep_settings(context, settings);
     const bool curved = settings.resolved.activation != Activation::kFromResult;
     context->save_for_backward({curved ? dy : at::Tensor(), kept, b.value_or(at::Tensor())});
     const BelowAutograd below;
     const BiasActOptions& o = settings.options;
-    const auto [dx, db] = kGradient(dy, std::nullopt, kept, b, o.dim, o.act, o.alpha, o.gain, o.clamp, settings.sum);
+    const auto [dx, db] =
+        kBiasActGradient(dy, std::nullopt, kept, b, o.dim, o.act, o.alpha, o.gain, o.clamp, settings.sum);
     return {dx, db};
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    const auto& [options, resolved, summed] = kept_settings<Settings>(context);
+    const auto& [options, resolved, summed] = kept_settings<BiasActSettings>(context);
     const variable_list saved = context->get_saved_variables();
     const at::Tensor &dy = saved[0], &kept = saved[1], &b = saved[2];
     const at::Tensor upstream = through_sum(gradients, options.dim, summed);
     variable_list results(4);
-    if (context->needs_input_grad(0)) results[0] = std::get<0>(gradient(upstream, {}, kept, b, options, false));
+    if (context->needs_input_grad(0))
+      results[0] = std::get<0>(bias_act_gradient(upstream, {}, kept, b, options, false));
     const bool sum = b.defined() && context->needs_input_grad(2);
     if (dy.defined() && (sum || context->needs_input_grad(1))) {
-      std::tie(results[1], results[2]) = gradient(dy, upstream, kept, b, options, sum);
+      std::tie(results[1], results[2]) = bias_act_gradient(dy, upstream, kept, b, options, sum);
     }
     return results;
   }
 };
 
-Pair gradient_with_gradients(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept,
-                             const OptionalTensor& b, int64_t dim, std::string_view act, std::optional<double> alpha,
-                             std::optional<double> gain, std::optional<double> clamp, bool sum) {
+TensorPair bias_act_gradient_with_gradients(const at::Tensor& dy, const OptionalTensor& dy2, const at::Tensor& kept,
+                                            const OptionalTensor& b, int64_t dim, std::string_view act,
+                                            std::optional<double> alpha, std::optional<double> gain,
+                                            std::optional<double> clamp, bool sum) {
   if (!at::GradMode::is_enabled()) {
     const BelowAutograd below;
-    return kGradient(dy, dy2, kept, b, dim, act, alpha, gain, clamp, sum);
+    return kBiasActGradient(dy, dy2, kept, b, dim, act, alpha, gain, clamp, sum);
   }
-  if (given(dy2)) return decomposition(dy, dy2, kept, b, dim, act, alpha, gain, clamp, sum);
-  const Settings settings{
+  if (given(dy2)) return bias_act_gradient_decomposition(dy, dy2, kept, b, dim, act, alpha, gain, clamp, sum);
+  const BiasActSettings settings{
       {dim, std::string(act), alpha, gain, clamp}, resolve(dy, dy2, kept, b, dim, act, alpha, gain, clamp), sum};
   const variable_list results = BiasActGradient::apply(dy, kept, b, settings);
   return {results[0], results[1]};
 }
-
-}  // namespace
 
 Call<BiasActProblem, Gradient> prepare_bias_act_gradient(const at::Tensor& dy, const OptionalTensor& dy2,
                                                          const at::Tensor& kept, const OptionalTensor& b, int64_t dim,
@@ -214,10 +215,16 @@ Call<BiasActProblem, Gradient> prepare_bias_act_gradient(const at::Tensor& dy, c
   return call;
 }
 
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  register_kernels<prepare_bias_act_gradient, cpu::bias_act, GAN_CUDA_KERNEL(bias_act)>(m, kBiasActGradientName);
+}
+
 at::Tensor bias_act_with_gradients(const at::Tensor& x, const OptionalTensor& b, int64_t dim, std::string_view act,
                                    std::optional<double> alpha, std::optional<double> gain,
                                    std::optional<double> clamp) {
-  const Settings settings{
+  const BiasActSettings settings{
       {dim, std::string(act), alpha, gain, clamp}, resolve_bias_act(x, b, dim, act, alpha, gain, clamp), given(b)};
   return BiasAct::apply(x, b, settings);
 }

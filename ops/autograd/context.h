@@ -37,10 +37,6 @@ inline at::Tensor watched(const OptionalTensor& filter) {
   return given(filter) && !filter->is_inference() ? *filter : at::Tensor();
 }
 
-inline OptionalTensor if_defined(const at::Tensor& tensor) {
-  return tensor.defined() ? std::optional(tensor) : std::nullopt;
-}
-
 /// A gradient's operator returns a map and that map's sum along `dim`. This is what flows back into the map from both.
 /// The context must have made the gradients of unused results zero.
 inline at::Tensor through_sum(const variable_list& gradients, int64_t dim, bool summed) {

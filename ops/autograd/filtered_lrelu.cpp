@@ -9,35 +9,36 @@
 #include <ATen/ops/where.h>
 #include <ATen/ops/zeros_like.h>
 
+#include "ops/autograd/autograd.h"
+#include "ops/autograd/context.h"
 #include "ops/detail/calls.h"
 #include "ops/detail/filtered_lrelu_arguments.h"
 #include "ops/detail/operator.h"
-#include "ops/autograd/context.h"
-#include "ops/autograd/autograd.h"
 
 namespace gan::ops::detail {
 namespace {
 
-constexpr const char* kOp = "filtered_lrelu_gradient";
-
-using Pair = std::tuple<at::Tensor, at::Tensor>;
+constexpr const char* kFilteredLReluGradientName = "filtered_lrelu_gradient";
 
 /// Checks the arguments, and gives the result's height and width.
-std::array<int64_t, 2> check(const at::Tensor& v, bool transposed, const at::Tensor& x, const FilteredLReluOptions& o) {
-  check_map(kOp, x);
+std::array<int64_t, 2> check_filtered_lrelu_gradient_arguments(const at::Tensor& v, bool transposed,
+                                                               const at::Tensor& x, const FilteredLReluOptions& o) {
+  check_map(kFilteredLReluGradientName, x);
   const std::array<int64_t, 2> in{x.size(2), x.size(3)};
   const std::array<int64_t, 2> out = check_filtered_lrelu(x, x.size(1), o);
   const auto [height, width] = transposed ? out : in;
-  check_companion(kOp, "v", v, x, {x.size(0), x.size(1), height, width}, x.scalar_type());
+  check_companion(kFilteredLReluGradientName, "v", v, x, {x.size(0), x.size(1), height, width}, x.scalar_type());
   return transposed ? in : out;
 }
 
-Pair decomposition(const at::Tensor& v, bool transposed, bool sum, const at::Tensor& x, const OptionalTensor& fu,
-                   const OptionalTensor& fd, const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding,
-                   double gain, double slope, std::optional<double> clamp, bool flip_filter) {
+TensorPair filtered_lrelu_gradient_decomposition(const at::Tensor& v, bool transposed, bool sum, const at::Tensor& x,
+                                                 const OptionalTensor& fu, const OptionalTensor& fd,
+                                                 const OptionalTensor& b, int64_t up, int64_t down,
+                                                 at::IntArrayRef padding, double gain, double slope,
+                                                 std::optional<double> clamp, bool flip_filter) {
   const ReferenceScope stock_operators_only;
   const FilteredLReluOptions o = filtered_lrelu_options(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter);
-  check(v, transposed, x, o);
+  check_filtered_lrelu_gradient_arguments(v, transposed, x, o);
   const Upfirdn2dOptions going_up{
       .up = {up, up}, .padding = o.padding, .flip_filter = flip_filter, .gain = gain * static_cast<double>(up * up)};
   const Upfirdn2dOptions going_down{.down = {down, down}, .flip_filter = flip_filter};
@@ -61,8 +62,8 @@ Pair decomposition(const at::Tensor& v, bool transposed, bool sum, const at::Ten
 /// transpose(J) is the same chain with the filters exchanged and reversed. Its high-rate map starts where the last tap
 /// of fu first meets x.
 FilteredLReluOptions transposed_chain(const at::Tensor& x, const FilteredLReluOptions& o) {
-  const FilterSize up_taps = check_filter(kOp, "fu", o.fu, x);
-  const FilterSize down_taps = check_filter(kOp, "fd", o.fd, x);
+  const FilterSize up_taps = check_filter(kFilteredLReluGradientName, "fu", o.fu, x);
+  const FilterSize down_taps = check_filter(kFilteredLReluGradientName, "fd", o.fd, x);
   return {.fu = o.fd,
           .fd = o.fu,
           .up = o.down,
@@ -75,35 +76,39 @@ FilteredLReluOptions transposed_chain(const at::Tensor& x, const FilteredLReluOp
           .flip_filter = !o.flip_filter};
 }
 
-Pair gradient_with_gradients(const at::Tensor& v, bool transposed, bool sum, const at::Tensor& x,
-                             const OptionalTensor& fu, const OptionalTensor& fd, const OptionalTensor& b, int64_t up,
-                             int64_t down, at::IntArrayRef padding, double gain, double slope,
-                             std::optional<double> clamp, bool flip_filter);
+TensorPair filtered_lrelu_gradient_with_gradients(const at::Tensor& v, bool transposed, bool sum, const at::Tensor& x,
+                                                  const OptionalTensor& fu, const OptionalTensor& fd,
+                                                  const OptionalTensor& b, int64_t up, int64_t down,
+                                                  at::IntArrayRef padding, double gain, double slope,
+                                                  std::optional<double> clamp, bool flip_filter);
 
-const Operator kGradient(kOp,
-                         filtered_lrelu_signature("Tensor v, bool transposed, bool sum, Tensor x", "(Tensor, Tensor)"),
-                         decomposition, gradient_with_gradients);
+const Operator kFilteredLReluGradient(kFilteredLReluGradientName,
+                                      filtered_lrelu_signature("Tensor v, bool transposed, bool sum, Tensor x",
+                                                               "(Tensor, Tensor)"),
+                                      filtered_lrelu_gradient_decomposition, filtered_lrelu_gradient_with_gradients);
 
 /// The arguments other than the tensors that take a gradient: `options.b` is empty.
-struct Settings {
+struct FilteredLReluSettings {
   FilteredLReluOptions options;
   bool transposed = false, sum = false;
 };
 
-Pair gradient(const at::Tensor& v, const at::Tensor& x, const OptionalTensor& b, const Settings& settings) {
+TensorPair filtered_lrelu_gradient(const at::Tensor& v, const at::Tensor& x, const OptionalTensor& b,
+                                   const FilteredLReluSettings& settings) {
   const FilteredLReluOptions& o = settings.options;
-  return kGradient(v, settings.transposed, settings.sum, x, o.fu, o.fd, b, o.up, o.down, o.padding, o.gain, o.slope,
-                   o.clamp, o.flip_filter);
+  return kFilteredLReluGradient(v, settings.transposed, settings.sum, x, o.fu, o.fd, b, o.up, o.down, o.padding, o.gain,
+                                o.slope, o.clamp, o.flip_filter);
 }
 
-void keep(AutogradContext* context, const at::Tensor& x, const OptionalTensor& b, const Settings& settings) {
+void keep(AutogradContext* context, const at::Tensor& x, const OptionalTensor& b,
+          const FilteredLReluSettings& settings) {
   keep_settings(context, settings);
   context->save_for_backward({x, b.value_or(at::Tensor()), watched(settings.options.fu), watched(settings.options.fd)});
 }
 
 struct FilteredLRelu : torch::autograd::Function<FilteredLRelu> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const OptionalTensor& b,
-                            const Settings& settings) {
+                            const FilteredLReluSettings& settings) {
     keep(context, x, b, settings);
     FilteredLReluOptions options = settings.options;
     options.b = b;
@@ -114,28 +119,29 @@ struct FilteredLRelu : torch::autograd::Function<FilteredLRelu> {
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
     const bool sum = saved[1].defined() && context->needs_input_grad(1);
-    const auto [dx, db] =
-        gradient(gradients[0], saved[0], if_defined(saved[1]), {kept_settings<Settings>(context).options, true, sum});
+    const auto [dx, db] = filtered_lrelu_gradient(gradients[0], saved[0], if_defined(saved[1]),
+                                                  {kept_settings<FilteredLReluSettings>(context).options, true, sum});
     return {dx, sum ? db : at::Tensor(), {}};
   }
 };
 
 struct FilteredLReluGradient : torch::autograd::Function<FilteredLReluGradient> {
   static variable_list forward(AutogradContext* context, const at::Tensor& v, const at::Tensor& x,
-                               const OptionalTensor& b, const Settings& settings) {
+                               const OptionalTensor& b, const FilteredLReluSettings& settings) {
     keep(context, x, b, settings);
     const BelowAutograd below;
-    const auto [map, sums] = gradient(v, x, b, settings);
+    const auto [map, sums] = filtered_lrelu_gradient(v, x, b, settings);
     return {map, sums};
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    const auto& [options, transposed, summed] = kept_settings<Settings>(context);
+    const auto& [options, transposed, summed] = kept_settings<FilteredLReluSettings>(context);
     const variable_list saved = context->get_saved_variables();
     const at::Tensor &x = saved[0], &b = saved[1];
     variable_list results(4);
     if (context->needs_input_grad(0)) {
-      results[0] = std::get<0>(gradient(through_sum(gradients, 1, summed), x, if_defined(b), {options, !transposed}));
+      results[0] = std::get<0>(
+          filtered_lrelu_gradient(through_sum(gradients, 1, summed), x, if_defined(b), {options, !transposed}));
     }
     // The slopes are constant between their steps. Zeros say so; an undefined gradient would say that x was unused.
     if (context->needs_input_grad(1)) results[1] = at::zeros_like(x);
@@ -144,17 +150,16 @@ struct FilteredLReluGradient : torch::autograd::Function<FilteredLReluGradient> 
   }
 };
 
-Pair gradient_with_gradients(const at::Tensor& v, bool transposed, bool sum, const at::Tensor& x,
-                             const OptionalTensor& fu, const OptionalTensor& fd, const OptionalTensor& b, int64_t up,
-                             int64_t down, at::IntArrayRef padding, double gain, double slope,
-                             std::optional<double> clamp, bool flip_filter) {
-  const Settings settings{filtered_lrelu_options(fu, fd, {}, up, down, padding, gain, slope, clamp, flip_filter),
-                          transposed, sum};
+TensorPair filtered_lrelu_gradient_with_gradients(const at::Tensor& v, bool transposed, bool sum, const at::Tensor& x,
+                                                  const OptionalTensor& fu, const OptionalTensor& fd,
+                                                  const OptionalTensor& b, int64_t up, int64_t down,
+                                                  at::IntArrayRef padding, double gain, double slope,
+                                                  std::optional<double> clamp, bool flip_filter) {
+  const FilteredLReluSettings settings{
+      filtered_lrelu_options(fu, fd, {}, up, down, padding, gain, slope, clamp, flip_filter), transposed, sum};
   const variable_list results = FilteredLReluGradient::apply(v, x, b, settings);
   return {results[0], results[1]};
 }
-
-}  // namespace
 
 Call<FilteredLReluProblem, Gradient> prepare_filtered_lrelu_gradient(const at::Tensor& v, bool transposed, bool sum,
                                                                      const at::Tensor& x, const OptionalTensor& fu,
@@ -163,7 +168,7 @@ Call<FilteredLReluProblem, Gradient> prepare_filtered_lrelu_gradient(const at::T
                                                                      double gain, double slope,
                                                                      std::optional<double> clamp, bool flip_filter) {
   FilteredLReluOptions o = filtered_lrelu_options(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter);
-  const auto [height, width] = check(v, transposed, x, o);
+  const auto [height, width] = check_filtered_lrelu_gradient_arguments(v, transposed, x, o);
   o.b.reset();
 
   Call<FilteredLReluProblem, Gradient> call;
@@ -184,11 +189,19 @@ Call<FilteredLReluProblem, Gradient> prepare_filtered_lrelu_gradient(const at::T
   return call;
 }
 
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  register_kernels<prepare_filtered_lrelu_gradient, cpu::filtered_lrelu, GAN_CUDA_KERNEL(filtered_lrelu)>(
+      m, kFilteredLReluGradientName);
+}
+
 at::Tensor filtered_lrelu_with_gradients(const at::Tensor& x, const OptionalTensor& fu, const OptionalTensor& fd,
                                          const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding,
                                          double gain, double slope, std::optional<double> clamp, bool flip_filter) {
   return FilteredLRelu::apply(
-      x, b, Settings{filtered_lrelu_options(fu, fd, {}, up, down, padding, gain, slope, clamp, flip_filter)});
+      x, b,
+      FilteredLReluSettings{filtered_lrelu_options(fu, fd, {}, up, down, padding, gain, slope, clamp, flip_filter)});
 }
 
 }  // namespace gan::ops::detail

@@ -1,18 +1,18 @@
 // upfirdn2d is linear, and its transpose is another upfirdn2d. So it gives its own gradients of every order.
-#include "ops/autograd/context.h"
 #include "ops/autograd/autograd.h"
+#include "ops/autograd/context.h"
 
 namespace gan::ops::detail {
 namespace {
 
-struct Settings {
+struct Upfirdn2dSettings {
   OptionalTensor f;
   Upfirdn2dOptions options;
   std::vector<int64_t> x_shape;
 };
 
 struct Upfirdn2d : torch::autograd::Function<Upfirdn2d> {
-  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const Settings& settings) {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const Upfirdn2dSettings& settings) {
     keep_settings(context, settings);
     context->save_for_backward({watched(settings.f)});
     const BelowAutograd below;
@@ -21,7 +21,7 @@ struct Upfirdn2d : torch::autograd::Function<Upfirdn2d> {
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     context->get_saved_variables();  // checks the filter
-    const auto& [f, options, x_shape] = kept_settings<Settings>(context);
+    const auto& [f, options, x_shape] = kept_settings<Upfirdn2dSettings>(context);
     return {transposed_upfirdn2d(gradients[0], f, options, x_shape), {}};
   }
 };
@@ -45,7 +45,8 @@ at::Tensor transposed_upfirdn2d(const at::Tensor& dy, const OptionalTensor& f, c
 
 at::Tensor upfirdn2d_with_gradients(const at::Tensor& x, const OptionalTensor& f, at::IntArrayRef up,
                                     at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter, double gain) {
-  return Upfirdn2d::apply(x, Settings{f, upfirdn2d_options(up, down, padding, flip_filter, gain), x.sizes().vec()});
+  return Upfirdn2d::apply(
+      x, Upfirdn2dSettings{f, upfirdn2d_options(up, down, padding, flip_filter, gain), x.sizes().vec()});
 }
 
 }  // namespace gan::ops::detail

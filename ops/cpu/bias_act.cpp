@@ -8,11 +8,11 @@
 #include <span>
 
 #include "ops/cpu/integers.h"
-#include "ops/cpu/kernels.h"
 #include "ops/cpu/memory.h"
 #include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
 #include "ops/detail/activation.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cpu {
 namespace {

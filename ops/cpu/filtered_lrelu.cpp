@@ -6,10 +6,10 @@
 #include "ops/cpu/filtered_lrelu_generic.h"
 #include "ops/cpu/instruction_sets.h"
 #include "ops/cpu/integers.h"
-#include "ops/cpu/kernels.h"
 #include "ops/cpu/memory.h"
 #include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cpu {
 namespace {

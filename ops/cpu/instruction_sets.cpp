@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "ops/cpu/kernels.h"
+#include "ops/cpu_runtime.h"
 
 namespace gan::ops::cpu {
 

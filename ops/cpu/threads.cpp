@@ -9,6 +9,8 @@
 #include <mutex>
 #include <thread>
 
+#include "ops/cpu_runtime.h"
+
 namespace gan::ops::cpu {
 
 int thread_count() { return at::in_parallel_region() ? 1 : at::get_num_threads(); }

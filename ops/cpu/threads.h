@@ -16,9 +16,4 @@ int64_t tasks_for_balance();
 /// task when it is free.
 void parallel_for(int64_t tasks, const std::function<void(int64_t task, int thread)>& run);
 
-/// Has the pool's idle threads sleep and not spin, for the rest of the process. Where other programs share the cores,
-/// a spinning thread takes the time of the one that it waits for, and small networks run many times slower.
-/// It has no effect unless the pool has more than half as many threads as the process has cores.
-void stop_spinning();
-
 }  // namespace gan::ops::cpu

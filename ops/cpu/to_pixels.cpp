@@ -7,9 +7,9 @@
 #include <atomic>
 #include <vector>
 
-#include "ops/cpu/kernels.h"
 #include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cpu {
 namespace {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "ops/cpu/kernels.h"
 #include "ops/cpu/memory.h"
 #include "ops/cpu/resampler.h"
 #include "ops/cpu/scalars.h"
 #include "ops/cpu/threads.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cpu {
 namespace {

@@ -1,8 +1,8 @@
 // Computes  a float32 sum with a float16 branch, and its layer norm in float16.
 // Tiling    A block for each row, and a thread for each column, so that a few hundred tokens fill the card.
 // Traffic   12 bytes for each element. It takes one launch where the decomposition takes three.
-#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/common/early_launch.cuh"
+#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/conv_layer/kernels.h"
 
 namespace gan::ops::cuda {

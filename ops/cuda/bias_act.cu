@@ -4,8 +4,8 @@
 //           last block, and where a pointer is not aligned, a pack moves one element at a time.
 // Traffic   One read of each input and one write. Memory-bound: judge it against a device copy.
 #include "ops/cuda/common/divisor.cuh"
-#include "ops/cuda/kernels.h"
 #include "ops/detail/activation.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 namespace {

@@ -2,7 +2,7 @@
 // Tiling    A thread makes one row of one channel, so it works out its wave once and a warp's writes are adjacent.
 // Traffic   One write of a small map.
 #include "ops/cuda/common/elements.cuh"
-#include "ops/cuda/kernels.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 namespace {

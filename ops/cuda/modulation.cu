@@ -4,7 +4,7 @@
 #include <cfloat>
 
 #include "ops/cuda/common/elements.cuh"
-#include "ops/cuda/kernels.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 namespace {

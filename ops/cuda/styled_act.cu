@@ -3,8 +3,8 @@
 // Tiling    With the blur, a thread walks down two columns of one pack of channels, and keeps the three rows that are
 //           under way. Without it, up to a warp lies across a pixel's channels, and shuffles add up the colours.
 // Traffic   One read and one write of the map, or in the last block only the read. Memory-bound.
-#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/common/early_launch.cuh"
+#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/styled_kernels.h"
 
 namespace gan::ops::cuda {

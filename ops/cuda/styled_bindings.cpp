@@ -8,7 +8,7 @@
 namespace gan::ops::detail {
 namespace {
 
-constexpr const char* kOp = "styled_act";
+constexpr const char* kStyledActName = "styled_act";
 
 /// The activation's slope below zero, or nullopt if it is not linear, relu or lrelu.
 std::optional<float> slope_of(const std::string& act) {
@@ -17,7 +17,7 @@ std::optional<float> slope_of(const std::string& act) {
   return act == "linear" ? std::optional(1.0F) : std::nullopt;
 }
 
-bool suits_kernels(const at::Tensor& x, const StyledActivation& activation) {
+bool suits_styled_kernels(const at::Tensor& x, const StyledActivation& activation) {
   constexpr int64_t kLargestGridSide = 65535;
   const bool whole_packs =
       x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
@@ -35,7 +35,7 @@ cuda::SampleRows rows_of(const OptionalTensor& tensor, Held& held) {
 
 cuda::StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const StyledActivation& activation,
                                const OptionalTensor& style, Held& held) {
-  return {.scalar = scalar_of(kOp, x),
+  return {.scalar = scalar_of(kStyledActName, x),
           .x = map_of(x),
           .y = y.numel() > 0 ? map_of(y) : Map{},
           .demodulation = rows_of(activation.demodulation, held),
@@ -44,12 +44,12 @@ cuda::StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const S
           .bias = held.floats(activation.bias),
           .slope = slope_of(activation.act).value(),
           .gain = static_cast<float>(activation.gain),
-          .clamp = static_cast<float>(clamp_or_infinity(kOp, activation.clamp))};
+          .clamp = static_cast<float>(clamp_or_infinity(kStyledActName, activation.clamp))};
 }
 
 at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
                         const OptionalTensor& style) {
-  if (!suits_kernels(x, activation) || !f.is_cpu() || f.dim() != 1 || f.size(0) != cuda::kBlurTaps) {
+  if (!suits_styled_kernels(x, activation) || !f.is_cpu() || f.dim() != 1 || f.size(0) != cuda::kBlurTaps) {
     return library_blur_styled_act(x, f, activation, style);
   }
   at::Tensor y = empty_channels_last(x, x.size(1), x.size(2) - 1, x.size(3) - 1);
@@ -63,7 +63,7 @@ at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledAc
 
 Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
                       const std::optional<StyledRgb>& rgb) {
-  if (!suits_kernels(x, activation)) return library_styled_act(x, activation, style, rgb);
+  if (!suits_styled_kernels(x, activation)) return library_styled_act(x, activation, style, rgb);
   Styled result{empty_channels_last(x, given(style) ? x.size(1) : 0, x.size(2), x.size(3)),
                 x.new_empty({x.size(0), rgb ? rgb->bias.size(0) : 0, x.size(2), x.size(3)}, at::kFloat)};
   Held held;
@@ -75,7 +75,7 @@ Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, c
                .bias = held.floats(rgb->bias),
                .style = rows_of(rgb->style, held),
                .scale = rows_of(rgb->scale, held),
-               .clamp = static_cast<float>(clamp_or_infinity(kOp, rgb->clamp)),
+               .clamp = static_cast<float>(clamp_or_infinity(kStyledActName, rgb->clamp)),
                .base = static_cast<const float*>(held.dense(rgb->base)),
                .image = result.image.data_ptr<float>()};
   }

@@ -4,8 +4,8 @@
 //           thread makes a pixel.
 // Traffic   One read of x, and a byte for each colour. Memory-bound.
 #include "ops/cuda/common/elements.cuh"
-#include "ops/cuda/kernels.h"
 #include "ops/cuda/common/mma.cuh"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 namespace {

@@ -14,6 +14,10 @@ using OptionalTensor = std::optional<at::Tensor>;
 
 inline bool given(const OptionalTensor& tensor) { return tensor.has_value() && tensor->defined(); }
 
+inline OptionalTensor if_defined(const at::Tensor& tensor) {
+  return tensor.defined() ? std::optional(tensor) : std::nullopt;
+}
+
 /// x's type as a Scalar. Checks that it is one of the four floating types.
 Scalar scalar_of(const char* op, const at::Tensor& x);
 

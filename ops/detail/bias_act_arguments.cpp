@@ -7,7 +7,7 @@
 namespace gan::ops::detail {
 namespace {
 
-constexpr const char* kOp = "bias_act";
+constexpr const char* kBiasActName = "bias_act";
 
 struct NamedActivation {
   std::string_view name;
@@ -30,18 +30,18 @@ constexpr std::array<NamedActivation, 9> kActivations{{{"linear", Activation::kL
 BiasActProblem resolve_bias_act(const at::Tensor& x, const OptionalTensor& b, int64_t dim, std::string_view act,
                                 std::optional<double> alpha, std::optional<double> gain, std::optional<double> clamp) {
   BiasActProblem problem{};
-  problem.scalar = scalar_of(kOp, x);
+  problem.scalar = scalar_of(kBiasActName, x);
   if (given(b)) {
-    TORCH_CHECK(dim >= -x.dim() && dim < x.dim(), kOp, ": dim is ", dim, ", but x has shape ", x.sizes());
-    check_companion(kOp, "b", *b, x, {x.size(dim)}, x.scalar_type());
+    TORCH_CHECK(dim >= -x.dim() && dim < x.dim(), kBiasActName, ": dim is ", dim, ", but x has shape ", x.sizes());
+    check_companion(kBiasActName, "b", *b, x, {x.size(dim)}, x.scalar_type());
   }
   const auto* const named = std::ranges::find(kActivations, act, &NamedActivation::name);
-  TORCH_CHECK(named != kActivations.end(), kOp,
+  TORCH_CHECK(named != kActivations.end(), kBiasActName,
               ": act must be linear, relu, lrelu, tanh, sigmoid, elu, selu, softplus or swish, but is '", act, "'");
   problem.activation = named->activation;
   problem.alpha = alpha.value_or(0.2);
   problem.gain = gain.value_or(named->gain);
-  problem.clamp = clamp_or_infinity(kOp, clamp);
+  problem.clamp = clamp_or_infinity(kBiasActName, clamp);
   return problem;
 }
 

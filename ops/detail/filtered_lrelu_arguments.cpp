@@ -1,11 +1,6 @@
 #include "ops/detail/filtered_lrelu_arguments.h"
 
 namespace gan::ops::detail {
-namespace {
-
-constexpr const char* kOp = "filtered_lrelu";
-
-}  // namespace
 
 std::string filtered_lrelu_signature(const std::string& first_arguments, const std::string& results) {
   return "(" + first_arguments +
@@ -17,26 +12,29 @@ std::string filtered_lrelu_signature(const std::string& first_arguments, const s
 FilteredLReluOptions filtered_lrelu_options(const OptionalTensor& fu, const OptionalTensor& fd, const OptionalTensor& b,
                                             int64_t up, int64_t down, at::IntArrayRef padding, double gain,
                                             double slope, std::optional<double> clamp, bool flip_filter) {
-  TORCH_CHECK(padding.size() == 4, kOp, ": padding must be [left, right, top, bottom], but is ", padding);
+  TORCH_CHECK(padding.size() == 4, kFilteredLReluName, ": padding must be [left, right, top, bottom], but is ",
+              padding);
   return {fu, fd, b, up, down, {padding[0], padding[1], padding[2], padding[3]}, gain, slope, clamp, flip_filter};
 }
 
 std::array<int64_t, 2> check_filtered_lrelu(const at::Tensor& x, int64_t channels, const FilteredLReluOptions& o) {
-  if (given(o.b)) check_companion(kOp, "b", *o.b, x, {channels}, x.scalar_type());
-  TORCH_CHECK(o.gain > 0, kOp, ": gain must be above 0, but is ", o.gain);
-  TORCH_CHECK(o.slope >= 0, kOp, ": slope must be at least 0, but is ", o.slope);
-  clamp_or_infinity(kOp, o.clamp);
-  const FilterSize up_taps = check_filter(kOp, "fu", o.fu, x);
-  const FilterSize down_taps = check_filter(kOp, "fd", o.fd, x);
-  const int64_t height = resampled_size(kOp, x.size(2), o.up, 1, o.padding[2], o.padding[3], up_taps.height);
-  const int64_t width = resampled_size(kOp, x.size(3), o.up, 1, o.padding[0], o.padding[1], up_taps.width);
-  return {resampled_size(kOp, height, 1, o.down, 0, 0, down_taps.height),
-          resampled_size(kOp, width, 1, o.down, 0, 0, down_taps.width)};
+  if (given(o.b)) check_companion(kFilteredLReluName, "b", *o.b, x, {channels}, x.scalar_type());
+  TORCH_CHECK(o.gain > 0, kFilteredLReluName, ": gain must be above 0, but is ", o.gain);
+  TORCH_CHECK(o.slope >= 0, kFilteredLReluName, ": slope must be at least 0, but is ", o.slope);
+  clamp_or_infinity(kFilteredLReluName, o.clamp);
+  const FilterSize up_taps = check_filter(kFilteredLReluName, "fu", o.fu, x);
+  const FilterSize down_taps = check_filter(kFilteredLReluName, "fd", o.fd, x);
+  const int64_t height =
+      resampled_size(kFilteredLReluName, x.size(2), o.up, 1, o.padding[2], o.padding[3], up_taps.height);
+  const int64_t width =
+      resampled_size(kFilteredLReluName, x.size(3), o.up, 1, o.padding[0], o.padding[1], up_taps.width);
+  return {resampled_size(kFilteredLReluName, height, 1, o.down, 0, 0, down_taps.height),
+          resampled_size(kFilteredLReluName, width, 1, o.down, 0, 0, down_taps.width)};
 }
 
 FilteredLReluProblem describe_filtered_lrelu(const at::Tensor& x, const at::Tensor& y, int64_t channels,
                                              const FilteredLReluOptions& o, Held& held) {
-  return {.scalar = scalar_of(kOp, x),
+  return {.scalar = scalar_of(kFilteredLReluName, x),
           .x = map_of(x),
           .y = map_of(y),
           .channels = channels,
@@ -54,7 +52,7 @@ FilteredLReluProblem describe_filtered_lrelu(const at::Tensor& x, const at::Tens
           .flip = o.flip_filter,
           .gain = o.gain,
           .slope = o.slope,
-          .clamp = clamp_or_infinity(kOp, o.clamp)};
+          .clamp = clamp_or_infinity(kFilteredLReluName, o.clamp)};
 }
 
 }  // namespace gan::ops::detail

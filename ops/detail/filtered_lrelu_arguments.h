@@ -8,6 +8,8 @@
 
 namespace gan::ops::detail {
 
+inline constexpr const char* kFilteredLReluName = "filtered_lrelu";
+
 /// A schema whose last arguments are the options.
 std::string filtered_lrelu_signature(const std::string& first_arguments, const std::string& results = "Tensor");
 

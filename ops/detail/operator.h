@@ -10,6 +10,9 @@
 
 namespace gan::ops::detail {
 
+/// Whether autograd must record a call with these arguments.
+bool needs_gradient(c10::ArrayRef<c10::IValue> arguments);
+
 /// An autograd kernel: the decomposition if a gradient is needed, and otherwise the operator's own kernel.
 void differentiate_by_decomposition(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack);
 

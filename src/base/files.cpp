@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,14 +15,6 @@
 #include "base/text.h"
 
 namespace gan {
-namespace {
-
-struct Unmap {
-  size_t size;
-  void operator()(void* mapped) const { ::munmap(mapped, size); }
-};
-
-}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
@@ -31,39 +22,41 @@ Descriptor::~Descriptor() {
 
 bool Descriptor::close() { return ::close(std::exchange(number_, -1)) == 0; }
 
-Bytes map_file(const std::filesystem::path& path) {
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail_on_file(path, "read it", errno);
-  if (!S_ISREG(status.st_mode)) {
-    throw UserError(concat(path.string(), ": this is a folder, a pipe or a device. Name a regular file."));
-  }
-  const auto size = static_cast<size_t>(status.st_size);
-  if (size == 0) return {};
-  void* data = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (data == MAP_FAILED) fail_on_file(path, "map it into memory", errno);
-  return {{static_cast<const char*>(data), size}, std::shared_ptr<void>(data, Unmap{size})};
-}
-
-void release_pages(const Bytes& bytes) {
-  if (std::get_deleter<Unmap>(bytes.owner) == nullptr || bytes.view.empty()) return;
-  const size_t into_page = reinterpret_cast<uintptr_t>(bytes.view.data()) % ::sysconf(_SC_PAGESIZE);
-  ::madvise(const_cast<char*>(bytes.view.data()) - into_page, into_page + bytes.view.size(), MADV_DONTNEED);
-}
-
-void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts) {
+void write_file(const std::filesystem::path& path, std::string_view bytes, const BeforePublishing& before) {
   PartialFile file(path);
-  for (const std::string_view part : parts) file.append(part);
-  file.publish();
+  file.append(bytes);
+  file.publish(before);
 }
-
-void write_file(const std::filesystem::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }
 
 std::optional<FileIdentity> identify_file(const std::filesystem::path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return std::nullopt;
   return FileIdentity(status.st_dev, status.st_ino);
+}
+
+FileVersion version_of(const std::filesystem::path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return {};
+  return {
+      {status.st_dev, status.st_ino}, status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+void check_unchanged(const std::filesystem::path& path, const FileVersion& version) {
+  if (version_of(path) == version) return;
+  throw UserError(path.string() + ": it changed while it was being read. Wait until it is saved, and try again.");
+}
+
+bool is_stream(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
+  return std::filesystem::is_fifo(status) || std::filesystem::is_character_file(status);
+}
+
+std::filesystem::path resolved(const std::filesystem::path& path) {
+  std::error_code failure;
+  const std::filesystem::path whole =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, failure), failure);
+  return failure ? path : whole;
 }
 
 void make_folder(const std::filesystem::path& path) {

@@ -4,35 +4,43 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <utility>
 
 namespace gan {
 
-/// Read-only bytes, and whatever keeps them alive.
-struct Bytes {
-  std::string_view view;
-  std::shared_ptr<const void> owner;
-};
+/// Runs once a new file is whole, just before it takes its name. It may move an older file aside, or throw.
+using BeforePublishing = std::function<void()>;
 
-/// Maps a regular file into memory. Only the pages that are touched are read.
-Bytes map_file(const std::filesystem::path& path);
+/// The file appears under `path`, replacing any other, only when it is whole.
+void write_file(const std::filesystem::path& path, std::string_view bytes, const BeforePublishing& before = {});
 
-/// Stops counting these bytes of a mapped file as resident. They stay readable. Does nothing to any other bytes.
-void release_pages(const Bytes& bytes);
-
-/// Writes `parts` one after another. The file appears under `path`, replacing any other, only when it is whole.
-void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
-void write_file(const std::filesystem::path& path, std::string_view bytes);
-
-/// The same for every path and link to one file, and for no other file.
+/// A file's device and inode, which are the same for every path and link to it.
 using FileIdentity = std::pair<uint64_t, uint64_t>;
 
-/// Nothing if there is no such file.
+/// Returns nullopt if there is no such file.
 std::optional<FileIdentity> identify_file(const std::filesystem::path& path);
+
+/// What changes when a file is saved over, or a folder gains or loses a file.
+struct FileVersion {
+  FileIdentity identity{};
+  int64_t size = -1, modified_ns = 0;
+
+  bool operator==(const FileVersion&) const = default;
+};
+
+/// A file that is missing has the default version.
+FileVersion version_of(const std::filesystem::path& path);
+
+/// Throws a UserError if the file no longer has that version.
+void check_unchanged(const std::filesystem::path& path, const FileVersion& version);
+
+/// Whether the path leads to a named pipe or a device, which is written to and never replaced.
+bool is_stream(const std::filesystem::path& path);
+
+/// The one spelling of a path, without links or dots.
+std::filesystem::path resolved(const std::filesystem::path& path);
 
 /// Makes a folder and its parents, unless they exist.
 void make_folder(const std::filesystem::path& path);
@@ -46,7 +54,7 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
 
   int get() const { return number_; }
-  /// A network file system may report a failed write only here.
+  /// Returns whether it succeeded: a network file system may report a failed write only here.
   bool close();
 
  private:

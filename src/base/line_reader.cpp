@@ -11,13 +11,14 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/system_calls.h"
+#include "base/text.h"
 
 namespace gan {
 
-/// Bytes to UTF-8, in pieces of any size.
+/// Decodes bytes to UTF-8, in pieces of any size.
 class LineReader::Decoder {
  public:
-  /// Nothing if they are UTF-16 that is not valid.
+  /// Returns nullopt if they are UTF-16 that is not valid.
   std::optional<std::string> decode(std::string_view bytes, bool last) {
     held_ += bytes;
     if (!started_) {
@@ -93,12 +94,18 @@ void LineReader::take(std::string_view text) {
       current_.text += letter;
     } else {
       current_.too_long = true;
+      ++passed_over_;
     }
+  }
+  if (passed_over_ > kMostBytesPassedOver) {
+    throw UserError(concat(name_, ": line ", current_.number, " goes on for over ", kMostBytesPassedOver >> 20,
+                           " MiB, so this is no text of settings or jobs. Check the path."));
   }
 }
 
 void LineReader::end_line() {
   constexpr std::string_view kMark = "\xEF\xBB\xBF";  // Files that were joined have one in the middle.
+  passed_over_ = 0;
   if (current_.too_long) current_.text = std::string();
   if (current_.text.starts_with(kMark)) current_.text.erase(0, kMark.size());
   whole_.push_back(std::exchange(current_, {current_.number + 1, "", false}));

@@ -15,7 +15,10 @@ namespace gan {
 /// mark, and its lines end in LF, CRLF or CR. Failures are UserErrors that name the file.
 class LineReader {
  public:
+  /// A longer line is passed over, and given as `too_long`.
   static constexpr size_t kMostBytes = 1 << 20;
+  /// A line that goes on for longer than this may never end, as in /dev/zero, so the whole text is refused.
+  static constexpr size_t kMostBytesPassedOver = 64 << 20;
 
   struct Line {
     int64_t number;    ///< from 1, as an editor counts
@@ -30,7 +33,7 @@ class LineReader {
   /// The path, or "standard input".
   const std::string& name() const { return name_; }
 
-  /// With `wait`, nothing means the end, or an interrupt. Without it, nothing may also mean that no line is whole yet.
+  /// With `wait`, nullopt means the end, or an interrupt. Without it, nullopt may also mean that no line is whole yet.
   std::optional<Line> next(bool wait = true);
 
  private:
@@ -46,6 +49,7 @@ class LineReader {
   std::unique_ptr<Decoder> decoder_;
   std::deque<Line> whole_;
   Line current_{1, "", false};
+  size_t passed_over_ = 0;  ///< bytes of the current line
   bool after_return_ = false, ended_ = false;
 };
 

@@ -8,6 +8,8 @@
 #include <mutex>
 #include <string>
 
+#include "base/text.h"
+
 namespace gan::log {
 namespace {
 
@@ -22,7 +24,7 @@ class Console : public spdlog::sinks::base_sink<std::mutex> {
 
  protected:
   void sink_it_(const spdlog::details::log_msg& message) override {
-    print(std::string(message.payload.data(), message.payload.size()) + '\n', status_line_);
+    print(printable({message.payload.data(), message.payload.size()}) + '\n', status_line_);
   }
   void flush_() override { std::fflush(stderr); }
 

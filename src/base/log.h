@@ -1,4 +1,4 @@
-// Messages for people, on standard error. Any thread may log.
+// Messages for people, on standard error. Any thread may log. Control characters are shown escaped.
 #pragma once
 
 #include <string_view>

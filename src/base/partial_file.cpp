@@ -1,6 +1,7 @@
 #include "base/partial_file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -10,6 +11,7 @@
 #include <fstream>
 #include <random>
 
+#include "base/mapped_file.h"
 #include "base/system_calls.h"
 #include "base/text.h"
 
@@ -49,6 +51,11 @@ bool is_abandoned(const fs::directory_entry& entry) {
 
 }  // namespace
 
+std::string partial_name() {
+  static std::atomic<uint64_t> counter;
+  return concat(own_prefix(), ::getpid(), "-", counter++, kExtension);
+}
+
 PartialFile::PartialFile(fs::path final_path) : final_(std::move(final_path)), file_(create()) {}
 
 PartialFile::~PartialFile() {
@@ -56,9 +63,8 @@ PartialFile::~PartialFile() {
 }
 
 int PartialFile::create() {
-  static std::atomic<uint64_t> counter;
   for (;;) {
-    hidden_ = final_.parent_path() / concat(own_prefix(), ::getpid(), "-", counter++, kExtension);
+    hidden_ = final_.parent_path() / partial_name();
     const int number = ::open(hidden_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (number >= 0) return number;
     if (errno != EEXIST) fail_on_file(final_, "write it", errno);
@@ -76,8 +82,24 @@ void PartialFile::rewrite_start(std::string_view bytes) {
   }
 }
 
-void PartialFile::publish() {
-  if (!file_.close() || ::rename(hidden_.c_str(), final_.c_str()) != 0) fail_on_file(final_, "write it", errno);
+void PartialFile::rewrite_end(int64_t dropped, std::string_view bytes) {
+  if (::lseek(file_.get(), -dropped, SEEK_END) < 0) fail_on_file(final_, "write it", errno);
+  append(bytes);
+}
+
+void PartialFile::copy_to_stream() const {
+  const Descriptor stream(::open(final_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (stream.get() < 0 || !write_all(stream.get(), map_file(hidden_).view)) fail_on_file(final_, "write it", errno);
+}
+
+void PartialFile::publish(const BeforePublishing& before) {
+  if (!file_.close()) fail_on_file(final_, "write it", errno);
+  if (before) before();
+  if (is_stream(final_)) {
+    copy_to_stream();
+    return;
+  }
+  if (::rename(hidden_.c_str(), final_.c_str()) != 0) fail_on_file(final_, "write it", errno);
   published_ = true;
 }
 
@@ -85,7 +107,10 @@ void remove_abandoned_files(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
-    if (is_abandoned(*entry)) ::unlink(entry->path().c_str());
+    struct stat status{};
+    if (!is_abandoned(*entry) || ::lstat(entry->path().c_str(), &status) != 0) continue;
+    std::error_code ignored;
+    if (!S_ISDIR(status.st_mode) || status.st_uid == ::geteuid()) fs::remove_all(entry->path(), ignored);
   }
 }
 

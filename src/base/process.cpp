@@ -1,19 +1,22 @@
 #include "base/process.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <system_error>
 #include <utility>
 
 #include "base/error.h"
+#include "base/files.h"
+#include "base/interrupt.h"
 #include "base/system.h"
 #include "base/system_calls.h"
 #include "base/text.h"
@@ -30,21 +33,23 @@ sigset_t only_sigpipe() {
   return signals;
 }
 
-/// Returns 0, or an errno.
-int spawn(pid_t& id, const std::filesystem::path& program, const std::vector<std::string>& arguments, int pipe_end,
-          bool is_input, int errors) {
-  std::vector<char*> words = {const_cast<char*>(program.c_str())};
-  for (const std::string& argument : arguments) words.push_back(const_cast<char*>(argument.c_str()));
-  words.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, pipe_end, is_input ? STDIN_FILENO : STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, is_input ? STDOUT_FILENO : STDIN_FILENO, "/dev/null", O_RDWR, 0);
-  const int code = posix_spawn(&id, program.c_str(), &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  return code;
+/// Starts `words` with those three standard streams, in a process group of its own. The kernel kills it when the
+/// calling thread ends, which posix_spawn cannot ask for. Returns 0, or an errno.
+int spawn(pid_t& id, char* const* words, const std::array<int, 3>& streams) {
+  volatile int failure = 0;  // The child shares this memory until it has become the program.
+  const pid_t child = ::vfork();
+  if (child == 0) {
+    if (::setpgid(0, 0) == 0 && ::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::dup2(streams[0], STDIN_FILENO) >= 0 &&
+        ::dup2(streams[1], STDOUT_FILENO) >= 0 && ::dup2(streams[2], STDERR_FILENO) >= 0) {
+      ::execv(words[0], words);
+    }
+    failure = errno;
+    ::_exit(127);
+  }
+  if (child < 0) return errno;
+  if (failure != 0) ::waitpid(child, nullptr, 0);
+  id = child;
+  return failure;
 }
 
 std::string last_lines(std::string_view text) {
@@ -67,25 +72,33 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
 }
 
 Process::Process(const std::filesystem::path& program, const std::vector<std::string>& arguments, Pipe pipe) {
+  std::vector<char*> words = {const_cast<char*>(program.c_str())};
+  for (const std::string& argument : arguments) words.push_back(const_cast<char*>(argument.c_str()));
+  words.push_back(nullptr);
+
   const bool is_input = pipe == Pipe::kToInput;
+  const Descriptor nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
   int ends[2] = {-1, -1};
   errors_ = ::memfd_create("stderr", MFD_CLOEXEC);
   int code = errors_ < 0 || ::pipe2(ends, O_CLOEXEC) != 0 ? errno : 0;
   pipe_ = ends[is_input ? 1 : 0];
   const int theirs = ends[is_input ? 0 : 1];
-  if (code == 0) code = spawn(id_, program, arguments, theirs, is_input, errors_);
+  const std::array streams{is_input ? theirs : nothing.get(), is_input ? nothing.get() : theirs, errors_};
+  if (code == 0) code = spawn(id_, words.data(), streams);
   if (theirs >= 0) ::close(theirs);
   if (code != 0) {
     close_descriptors();
     throw UserError(concat(program.string(), ": cannot start it: ", std::generic_category().message(code),
                            ". Check that it runs by itself."));
   }
+  kill_on_interrupt(id_);
   ::fcntl(pipe_, F_SETPIPE_SZ, 1 << 20);  // Fewer wake-ups, where it is allowed.
 }
 
 Process::~Process() {
   if (id_ > 0) {
-    ::kill(id_, SIGKILL);
+    ::kill(-id_, SIGKILL);
+    spare_on_interrupt(id_);
     despite_signals([&] { return ::waitpid(id_, nullptr, 0); });
   }
   close_descriptors();
@@ -119,6 +132,10 @@ Process::Outcome Process::wait() {
   if (id_ <= 0) throw std::logic_error("the process was waited for already");
   ::close(std::exchange(pipe_, -1));
   const pid_t id = std::exchange(id_, -1);
+  // The number stays the program's own until it is reaped, so an interrupt cannot kill another in its place.
+  siginfo_t ended{};
+  despite_signals([&] { return ::waitid(P_PID, id, &ended, WEXITED | WNOWAIT); });
+  spare_on_interrupt(id);
   Outcome outcome;
   if (int status = 0; despite_signals([&] { return ::waitpid(id, &status, 0); }) < 0) {
     outcome.failure = "ended with an unknown status";

@@ -15,7 +15,8 @@ namespace gan {
 std::optional<std::filesystem::path> find_program(std::string_view name);
 
 /// A running program with a pipe at one end, and /dev/null at the other. It may write any amount to standard error
-/// without waiting for us. An object serves one thread at a time.
+/// without waiting for us. An interrupt kills it, and so does the end of the thread that started it. An object serves
+/// one thread at a time.
 class Process {
  public:
   enum class Pipe { kToInput, kFromOutput };

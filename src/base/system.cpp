@@ -1,10 +1,16 @@
 #include "base/system.h"
 
+#include <fcntl.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdlib>
 #include <fstream>
@@ -36,6 +42,12 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int usable_cores() {
   cpu_set_t mask;
   int64_t cores =
@@ -49,6 +61,28 @@ int usable_cores() {
 }
 
 int64_t peak_resident_bytes() { return proc_bytes("/proc/self/status", "VmHWM"); }
+
+bool has_memory_limit() {
+  return std::ranges::any_of(std::array{RLIMIT_DATA, RLIMIT_AS}, [](auto resource) {
+    rlimit limit{};
+    return ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  });
+}
+
+bool has_room_for(int64_t bytes) {
+  void* const trial =
+      ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return trial != MAP_FAILED && ::munmap(trial, bytes) == 0;
+}
+
+int64_t thread_stack_bytes() {
+  pthread_attr_t defaults;
+  size_t bytes = 0;
+  ::pthread_attr_init(&defaults);
+  ::pthread_attr_getstacksize(&defaults, &bytes);
+  ::pthread_attr_destroy(&defaults);
+  return static_cast<int64_t>(bytes);
+}
 
 void keep_freed_memory() {
   ::mallopt(M_MMAP_MAX, 0);

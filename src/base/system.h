@@ -12,11 +12,24 @@ namespace gan {
 /// A variable's value, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 
+/// Fills the place of each standard stream that is closed, which the next file to be opened would otherwise take. Using
+/// such a stream still fails.
+void reserve_standard_streams();
+
 /// The cores that this process may use: its affinity mask, cut to its container's quota.
 int usable_cores();
 
 /// The most memory that this process has had resident.
 int64_t peak_resident_bytes();
+
+/// Whether `ulimit -d` or `ulimit -v` limits this process.
+bool has_memory_limit();
+
+/// Whether those limits leave room for so many more bytes.
+bool has_room_for(int64_t bytes);
+
+/// The memory that a new thread's stack counts against those limits.
+int64_t thread_stack_bytes();
 
 /// Has malloc keep large blocks for reuse, for the rest of the process. It would otherwise hand each back to the
 /// system, which has to map and clear the pages again for the next.

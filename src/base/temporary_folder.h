@@ -4,7 +4,8 @@
 
 namespace gan {
 
-/// A new, empty folder in TMPDIR or /tmp, which goes with this object. Failure to make it is a UserError.
+/// A new, empty folder in TMPDIR or /tmp, which is removed with this object, or by the next one if this process is
+/// killed. Failure to make it is a UserError.
 class TemporaryFolder {
  public:
   TemporaryFolder();

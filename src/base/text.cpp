@@ -26,6 +26,23 @@ std::string lowercase(std::string text) {
   return text;
 }
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte_at = [&](size_t at) { return at < text.size() ? static_cast<unsigned char>(text[at]) : 0; };
+    const bool is_c1 = byte_at(i) == 0xC2 && byte_at(i + 1) >= 0x80 && byte_at(i + 1) < 0xA0;
+    const int code = is_c1 ? byte_at(++i) : byte_at(i);
+    if (is_c1 || (code < 0x20 && code != '\n') || code == 0x7F) {
+      shown += concat("\\u", std::hex, std::setfill('0'), std::setw(4), code);
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
+}
+
+std::string counted(int64_t count, std::string_view noun) { return concat(count, " ", noun, count == 1 ? "" : "s"); }
+
 std::string fixed(double value, int decimals) { return concat(std::fixed, std::setprecision(decimals), value); }
 
 std::string padded(int64_t number, int digits) { return concat(std::setfill('0'), std::setw(digits), number); }

@@ -16,7 +16,7 @@ std::string concat(const Parts&... parts) {
   return out.str();
 }
 
-/// The items with `separator` between them.
+/// Joins the items with `separator` between them.
 template <typename Range>
 std::string join(const Range& items, std::string_view separator) {
   std::ostringstream out;
@@ -28,22 +28,29 @@ std::string join(const Range& items, std::string_view separator) {
   return out.str();
 }
 
-/// Without the blanks around it.
+/// The text without the blanks around it.
 std::string_view trim(std::string_view text);
 
 /// The parts between separators, without the blanks around them. Empty parts are kept, so there is at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// With the ASCII letters in lower case.
+/// The text with its ASCII letters in lower case.
 std::string lowercase(std::string text);
+
+/// The text with each control character but the line feed written out as JSON does, such as \u001b, so that a terminal
+/// shows it and does not obey it.
+std::string printable(std::string_view text);
+
+/// A count with its noun, such as "1 face" or "2 faces".
+std::string counted(int64_t count, std::string_view noun);
 
 /// `value` with that many decimals.
 std::string fixed(double value, int decimals);
 
-/// With zeros in front, up to `digits`.
+/// The number with zeros in front, up to `digits`.
 std::string padded(int64_t number, int digits);
 
-/// In millions, with one decimal and no unit.
+/// The number of bytes in millions, with one decimal and no unit.
 std::string megabytes(int64_t bytes);
 
 }  // namespace gan

@@ -2,22 +2,24 @@
 
 namespace gan {
 
-WorkerPool::WorkerPool(int threads, size_t capacity) : capacity_(capacity) {
-  try {
-    for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { work(); });
-  } catch (const std::system_error&) {
-    if (threads_.empty()) throw;  // otherwise those that did start will do
-  }
-}
-
 WorkerPool::~WorkerPool() { join(); }
 
 void WorkerPool::post(std::function<void()> task) {
   std::unique_lock lock(mutex_);
   has_room_.wait(lock, [&] { return tasks_.size() < capacity_; });
   if (failure_) std::rethrow_exception(failure_);
+  if (tasks_.size() + busy_ >= threads_.size() && threads_.size() < most_threads_) start_thread();
   tasks_.push_back(std::move(task));
   has_task_.notify_one();
+}
+
+void WorkerPool::start_thread() {
+  try {
+    threads_.emplace_back([this] { work(); });
+  } catch (const std::system_error&) {
+    if (threads_.empty()) throw;
+    most_threads_ = threads_.size();  // Those that did start will do.
+  }
 }
 
 void WorkerPool::finish() {
@@ -43,6 +45,7 @@ void WorkerPool::work() {
     const std::function<void()> task = std::move(tasks_.front());
     tasks_.pop_front();
     has_room_.notify_one();
+    ++busy_;
     lock.unlock();
     try {
       task();
@@ -52,6 +55,7 @@ void WorkerPool::work() {
       tasks_.clear();
       has_room_.notify_all();
     }
+    --busy_;
   }
 }
 

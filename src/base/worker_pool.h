@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -14,7 +15,8 @@ namespace gan {
 /// still queued are dropped, and `post` and `finish` throw it.
 class WorkerPool {
  public:
-  WorkerPool(int threads, size_t capacity);
+  /// A thread starts only when there is work for it.
+  WorkerPool(int threads, size_t capacity) : most_threads_(threads), capacity_(capacity) {}
   /// Does the tasks that are queued.
   ~WorkerPool();
   WorkerPool(const WorkerPool&) = delete;
@@ -27,10 +29,12 @@ class WorkerPool {
   void finish();
 
  private:
+  void start_thread();
   void work();
   void join();
 
-  size_t capacity_;
+  size_t most_threads_, capacity_;
+  std::atomic<size_t> busy_ = 0;
   std::mutex mutex_;
   std::condition_variable has_task_, has_room_;
   std::deque<std::function<void()>> tasks_;

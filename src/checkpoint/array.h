@@ -11,7 +11,7 @@
 
 namespace gan::checkpoint {
 
-/// A read-only, row-major float32 tensor. `data` may point into a mapped file, which it then keeps alive.
+/// A read-only, row-major float32 tensor. It never points into a mapped file, which could be saved over.
 struct Array {
   std::vector<int64_t> shape;
   std::shared_ptr<const float> data;

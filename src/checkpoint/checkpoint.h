@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "checkpoint/identify.h"
 #include "checkpoint/limits.h"
 #include "checkpoint/safetensors.h"

@@ -59,8 +59,8 @@ Array NpzFile::read(const std::string& name) {
     throw ContentError("it has no array named ", excerpt(name), ", but others, such as ", excerpt(names_.front()),
                        ". Save the array under that name.");
   }
-  const TensorView view = view_of(archive_.read(member));
-  if (!view.in_place()) budget_.spend(view.size(), sizeof(float));
+  const TensorView view = view_of(archive_.read(member, ZipArchive::Checksum::kAlways));
+  if (!view.is_plain()) budget_.spend(view.size(), sizeof(float));
   return to_array(view);
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "checkpoint/array.h"
 #include "checkpoint/limits.h"
 #include "checkpoint/zip_archive.h"

@@ -1,9 +1,13 @@
 #include "checkpoint/safetensors.h"
 
+#include <libdeflate.h>
+
 #include <algorithm>
+#include <iomanip>
 #include <utility>
 #include <vector>
 
+#include "base/mapped_file.h"
 #include "checkpoint/byte_reader.h"
 #include "checkpoint/json.h"
 #include "checkpoint/limits.h"
@@ -85,10 +89,11 @@ Safetensors parse_safetensors(const Bytes& bytes) {
 }
 
 Arrays read_safetensors(const std::filesystem::path& path) {
-  return naming_file(path.string(), [&] { return to_arrays(parse_safetensors(map_file(path)).tensors); });
+  const auto read = [](const Bytes& bytes) { return to_arrays(parse_safetensors(bytes).tensors); };
+  return naming_file(path.string(), [&] { return read_mapped(path, read); });
 }
 
-void write_safetensors(const std::filesystem::path& path, const Arrays& arrays, const Metadata& metadata) {
+void write_safetensors(PartialFile& file, const Arrays& arrays, const Metadata& metadata) {
   json header = json::object();
   if (!metadata.empty()) header[kMetadataKey] = metadata;
   std::vector<std::string_view> elements;
@@ -104,9 +109,29 @@ void write_safetensors(const std::filesystem::path& path, const Arrays& arrays, 
   std::string text = header.dump();
   while ((sizeof(uint64_t) + text.size()) % kAlignment != 0) text += ' ';
   const uint64_t length = text.size();
-  std::vector<std::string_view> parts = {{reinterpret_cast<const char*>(&length), sizeof(length)}, text};
-  parts.insert(parts.end(), elements.begin(), elements.end());
-  write_file(path, parts);
+  file.append({reinterpret_cast<const char*>(&length), sizeof(length)});
+  file.append(text);
+  for (const std::string_view part : elements) file.append(part);
+}
+
+void write_safetensors(const std::filesystem::path& path, const Arrays& arrays, const Metadata& metadata) {
+  PartialFile file(path);
+  write_safetensors(file, arrays, metadata);
+  file.publish();
+}
+
+std::string checksum_of(std::string_view text, const Arrays& arrays) {
+  uint32_t crc = libdeflate_crc32(0, text.data(), text.size());
+  const auto add = [&](const auto& items) {
+    // Given no data, libdeflate would start again.
+    if (!items.empty()) crc = libdeflate_crc32(crc, items.data(), items.size() * sizeof(items[0]));
+  };
+  for (const auto& [name, array] : arrays) {
+    add(name);
+    add(array.shape);
+    add(array.values());
+  }
+  return concat(std::hex, std::setfill('0'), std::setw(8), crc);
 }
 
 }  // namespace gan::checkpoint

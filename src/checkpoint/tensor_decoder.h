@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "checkpoint/limits.h"
 #include "checkpoint/tensor_view.h"
 #include "checkpoint/torch_file.h"

@@ -168,12 +168,6 @@ void TensorView::gather(Out* out) const {
   }
 }
 
-std::shared_ptr<const float> TensorView::in_place() const {
-  const char* floats = plain_floats();
-  if (floats == nullptr || reinterpret_cast<uintptr_t>(floats) % alignof(float) != 0) return nullptr;
-  return {storage_.owner, reinterpret_cast<const float*>(floats)};
-}
-
 void TensorView::copy_to(float* out) const {
   if (const char* floats = plain_floats()) {
     std::memcpy(out, floats, size_ * sizeof(float));
@@ -192,19 +186,15 @@ Arrays to_arrays(const TensorViews& views) {
   constexpr int64_t kLine = 16;  // each copy starts on a cache line
   const auto room_for = [](const TensorView& view) { return (view.size() + kLine - 1) / kLine * kLine; };
   int64_t room = 0;
-  for (const auto& [name, view] : views) room += view.in_place() ? 0 : room_for(view);
+  for (const auto& [name, view] : views) room += room_for(view);
   const std::shared_ptr<float> copies = allocate_floats(room);
 
   Arrays arrays;
   float* next = copies.get();
   for (const auto& [name, view] : views) {
-    std::shared_ptr<const float> data = view.in_place();
-    if (!data) {
-      view.copy_to(next);
-      view.release_storage();
-      data = {copies, std::exchange(next, next + room_for(view))};
-    }
-    arrays[name] = {view.shape(), std::move(data)};
+    view.copy_to(next);
+    view.release_storage();
+    arrays[name] = {view.shape(), {copies, std::exchange(next, next + room_for(view))}};
   }
   return arrays;
 }

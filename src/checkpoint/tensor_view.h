@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "checkpoint/array.h"
 #include "checkpoint/element_type.h"
 
@@ -35,8 +35,8 @@ class TensorView {
   const std::vector<int64_t>& shape() const { return layout_.shape; }
   int64_t size() const { return size_; }
 
-  /// The storage itself, if it holds the tensor as aligned, row-major float32. Otherwise null.
-  std::shared_ptr<const float> in_place() const;
+  /// Whether the elements lie as row-major float32, so that their copy is no larger than their storage.
+  bool is_plain() const { return plain_floats() != nullptr; }
   /// Writes `size()` elements in row-major order, widened or rounded as need be.
   void copy_to(float* out) const;
   std::vector<double> to_doubles() const;
@@ -57,7 +57,7 @@ class TensorView {
 
 using TensorViews = std::map<std::string, TensorView>;
 
-/// Converts tensors to float32 Arrays, copying only those that cannot be used in place.
+/// Copies tensors into float32 Arrays, which then no longer depend on the file.
 Arrays to_arrays(const TensorViews& views);
 Array to_array(const TensorView& view);
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "checkpoint/limits.h"
 #include "checkpoint/value.h"
 

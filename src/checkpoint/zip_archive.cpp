@@ -1,5 +1,6 @@
 #include "checkpoint/zip_archive.h"
 
+#include <libdeflate.h>
 #include <zip.h>
 
 #include <algorithm>
@@ -58,11 +59,17 @@ bool ZipArchive::contains(const std::string& name) const {
   return zip_name_locate(archive_.get(), name.c_str(), 0) >= 0;
 }
 
-Bytes ZipArchive::read(const std::string& name) {
+Bytes ZipArchive::read(const std::string& name, Checksum checksum) {
   zip_stat_t member;
   if (zip_stat(archive_.get(), name.c_str(), 0, &member) != 0) throw damaged("its zip lacks ", excerpt(name));
   if (member.comp_method == ZIP_CM_STORE) {
-    if (const std::optional<Bytes> stored = find_in_place(member.index, member.size)) return *stored;
+    if (const std::optional<Bytes> stored = find_in_place(member.index, member.size)) {
+      const std::string_view bytes = stored->view;
+      if (checksum == Checksum::kAlways && libdeflate_crc32(0, bytes.data(), bytes.size()) != member.crc) {
+        throw damaged(excerpt(name), " does not match its checksum");
+      }
+      return *stored;
+    }
   } else if (member.comp_method != ZIP_CM_DEFLATE) {
     throw ContentError("its zip is compressed by method ", member.comp_method,
                        ", and only deflate can be read. Unpack it, and pack it again with `zip`.");

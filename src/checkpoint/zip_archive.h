@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "checkpoint/limits.h"
 
 struct zip;
@@ -24,10 +24,11 @@ class ZipArchive {
   std::vector<std::string> names() const;
   bool contains(const std::string& name) const;
 
-  /// Reads a member. An uncompressed one is a view of the archive: its bytes are not read, nor is their checksum
-  /// checked.
-  /// A compressed one is inflated and checked, once.
-  Bytes read(const std::string& name);
+  enum class Checksum { kIfCompressed, kAlways };
+
+  /// Reads a member. An uncompressed one is a view of the archive, whose bytes are read only to check their checksum.
+  /// A compressed one is inflated and checked, once. PyTorch checks no stored member, and some tools rely on that.
+  Bytes read(const std::string& name, Checksum checksum = Checksum::kIfCompressed);
 
  private:
   std::optional<Bytes> find_in_place(uint64_t index, uint64_t size) const;

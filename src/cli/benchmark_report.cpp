@@ -12,11 +12,11 @@
 namespace gan::cli {
 namespace {
 
-using pipelines::BenchmarkReport;
-using pipelines::LayerReport;
-using pipelines::OpsReport;
-using pipelines::OpTime;
-using pipelines::StepTime;
+using jobs::BenchmarkReport;
+using jobs::LayerReport;
+using jobs::OpsReport;
+using jobs::OpTime;
+using jobs::StepTime;
 
 Json to_json(const BenchmarkReport& report) {
   Json object = {{"network", report.network},
@@ -139,7 +139,7 @@ void print_benchmark(const OpsReport& report, const Reporting& reporting) {
 int run_benchmark(const Timing& timing, const runtime::Options& options, const Reporting& reporting,
                   const std::function<BenchmarkReport()>& time_job) {
   if (timing.ops) {
-    print_benchmark(pipelines::benchmark_ops(options, timing.options.iterations), reporting);
+    print_benchmark(jobs::benchmark_ops(options, timing.options.iterations), reporting);
   } else {
     print_benchmark(time_job(), reporting);
   }

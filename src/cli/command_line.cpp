@@ -1,27 +1,63 @@
 #include "cli/command_line.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <iostream>
+#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/convert.h"
+#include "cli/faces.h"
+#include "cli/info.h"
+#include "cli/mix.h"
+#include "cli/models.h"
+#include "cli/output.h"
+#include "cli/render.h"
+#include "cli/video.h"
 #include "hub/url.h"
 
 namespace gan::cli {
 namespace {
 
-template <typename Chosen>
-Command parse(const std::vector<std::string>& arguments) {
-  Chosen command;
-  Flags flags(Chosen::kName, Chosen::kSummary, Chosen::kEpilogue);
-  command.declare(flags);
-  try {
-    if (auto text = flags.parse(arguments)) return PrintCommand{*std::move(text)};
-  } catch (const UsageError& error) {
-    throw UsageError(concat(error.what(), " See `", Chosen::kName, " --help`."));
+struct CommandRow {
+  std::string_view words;              ///< that name it; none for rendering
+  std::string_view operands, purpose;  ///< for the list in --help
+  const char *summary, *epilogue;      ///< of its own --help
+  std::unique_ptr<Command> (*make)();
+};
+
+template <typename Kind>
+constexpr CommandRow row(std::string_view words, std::string_view operands, std::string_view purpose) {
+  return {words,          operands,        purpose,
+          Kind::kSummary, Kind::kEpilogue, []() -> std::unique_ptr<Command> { return std::make_unique<Kind>(); }};
+}
+
+constexpr std::array kCommands{
+    row<RenderCommand>("", "", ""),
+    row<VideoCommand>("video", "", "Render a looping interpolation"),
+    row<MixCommand>("mix", "", "Render a style-mixing grid"),
+    row<RestoreCommand>("restore", "", "Restore the faces in photos or a video with CodeFormer"),
+    row<ColorizeCommand>("colorize", "", "Give colour to aligned faces"),
+    row<InpaintCommand>("inpaint", "", "Fill holes in aligned faces"),
+    row<ConvertCommand>("convert", " IN OUTDIR", "Write a checkpoint as model.json and model.safetensors"),
+    row<InfoCommand>("info", " [MODEL]", "Describe a model, a result, or this build and its devices"),
+    row<ModelsCommand>("models", "", "List the official models"),
+    row<PullCommand>("models pull", " NAME", "Download official models"),
+};
+
+std::string full_name(const CommandRow& command) {
+  return concat("gan-generate", command.words.empty() ? "" : " ", command.words);
+}
+
+std::string list_of_commands() {
+  Table table;
+  for (const CommandRow& command : kCommands) {
+    if (!command.words.empty())
+      table.push_back({concat("  ", full_name(command), command.operands), std::string(command.purpose)});
   }
-  return command;
+  return concat("Other commands, each with its own --help:\n", format_table(table), "\n");
 }
 
 bool may_precede_command(std::string_view argument) {
@@ -37,13 +73,24 @@ std::optional<std::string> take_word(std::vector<std::string>& arguments) {
   return name;
 }
 
-Command parse_models(std::vector<std::string> arguments) {
+/// Removes the words that name the command from `arguments`.
+const CommandRow& take_command(std::vector<std::string>& arguments) {
   const std::optional<std::string> word = take_word(arguments);
-  if (!word) return parse<ModelsCommand>(arguments);
-  if (word == "pull") return parse<PullCommand>(arguments);
-  throw UsageError(concat("'", hub::without_secrets(*word),
-                          "' is not a command of models. Write `gan-generate models` ",
-                          "to list them, or `gan-generate models pull NAME` to download one."));
+  if (!word) return kCommands.front();
+  const std::optional<std::string> second = word == "models" ? take_word(arguments) : std::nullopt;
+  const std::string words = second ? concat(*word, " ", *second) : *word;
+  std::vector<std::string_view> names;
+  for (const CommandRow& command : std::span(kCommands).subspan(1)) {
+    if (command.words == words) return command;
+    names.push_back(command.words);
+  }
+  if (second) {
+    throw UsageError(concat("'", hub::without_secrets(*second),
+                            "' is not a command of models. Write `gan-generate models` ",
+                            "to list them, or `gan-generate models pull NAME` to download one."));
+  }
+  throw UsageError(concat("'", hub::without_secrets(*word), "' is not a command: there are ", join(names, ", "),
+                          ". Rendering takes only flags, as in `gan-generate --network MODEL --seeds 0-3`."));
 }
 
 }  // namespace
@@ -53,21 +100,20 @@ int PrintCommand::run() const {
   return EXIT_SUCCESS;
 }
 
-Command parse_command_line(std::vector<std::string> arguments) {
-  const std::optional<std::string> name = take_word(arguments);
-  if (!name) return parse<RenderCommand>(arguments);
-  if (name == "video") return parse<VideoCommand>(arguments);
-  if (name == "mix") return parse<MixCommand>(arguments);
-  if (name == "restore") return parse<RestoreCommand>(arguments);
-  if (name == "colorize") return parse<ColorizeCommand>(arguments);
-  if (name == "inpaint") return parse<InpaintCommand>(arguments);
-  if (name == "convert") return parse<ConvertCommand>(arguments);
-  if (name == "info") return parse<InfoCommand>(arguments);
-  if (name == "models") return parse_models(std::move(arguments));
-  throw UsageError(
-      concat("'", hub::without_secrets(*name),
-             "' is not a command: there are video, mix, restore, colorize, inpaint, convert, info and models. ",
-             "Rendering takes only flags, as in `gan-generate --network MODEL --seeds 0-3`."));
+std::unique_ptr<Command> parse_command_line(std::vector<std::string> arguments) {
+  const CommandRow& chosen = take_command(arguments);
+  std::unique_ptr<Command> command = chosen.make();
+  Flags flags(full_name(chosen), chosen.summary, (chosen.words.empty() ? list_of_commands() : "") + chosen.epilogue);
+  command->declare(flags);
+  try {
+    std::optional<std::string> text = flags.parse(arguments);
+    if (!text) return command;
+    auto answer = std::make_unique<PrintCommand>();
+    answer->text = *std::move(text);
+    return answer;
+  } catch (const UsageError& error) {
+    throw UsageError(concat(error.what(), " See `", full_name(chosen), " --help`."));
+  }
 }
 
 }  // namespace gan::cli

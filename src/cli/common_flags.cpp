@@ -23,7 +23,7 @@ void read_device(std::string_view text, runtime::Options& options) {
       numbered ? "cuda" : text, {{"auto", DeviceKind::kAuto}, {"cpu", DeviceKind::kCpu}, {"cuda", DeviceKind::kCuda}});
 }
 
-pipelines::Shard read_shard(std::string_view text) {
+jobs::Shard read_shard(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '/');
   if (parts.size() != 2) throw UsageError(concat("'", text, "' is not I/N, such as 0/4."));
   const int count = read_integer(parts[1], 1, INT_MAX);
@@ -66,10 +66,16 @@ void Timing::check() const {
   if (options.iterations && !wanted) throw UsageError("--benchmark-iterations needs --benchmark.");
 }
 
-void declare_sharing_flags(Flags& flags, bool& resume, pipelines::Shard& shard) {
-  flags.toggle("--resume", "Skip what an earlier run has finished", resume);
+void declare_overwrite_flag(Flags& flags, jobs::OutputOptions& files) {
+  flags.toggle("--overwrite", "Keep no NAME.~N~ of another program's file that is in the way", files.overwrite);
+  flags.collect_configs(files.inputs);
+}
+
+void declare_output_flags(Flags& flags, jobs::OutputOptions& files) {
+  declare_overwrite_flag(flags, files);
+  flags.toggle("--resume", "Skip what an earlier run has finished", files.resume);
   flags.option("--shard", "I/N", "Take every Nth item from I, counted from 0",
-               [&](const auto& text) { shard = read_shard(text); });
+               [&](const auto& text) { files.shard = read_shard(text); });
 }
 
 void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help) {

@@ -3,7 +3,7 @@
 
 #include "cli/flags.h"
 #include "jobs/benchmark.h"
-#include "jobs/shard.h"
+#include "jobs/output.h"
 #include "runtime/options.h"
 
 namespace gan::cli {
@@ -21,17 +21,20 @@ struct Reporting {
 struct Timing {
   bool wanted = false;
   bool ops = false;  ///< the operators, and not the job
-  pipelines::BenchmarkOptions options;
+  jobs::BenchmarkOptions options;
 
   void declare(Flags& flags);
   /// Throws a UsageError for iterations without a benchmark.
   void check() const;
 };
 
-/// --resume and --shard.
-void declare_sharing_flags(Flags& flags, bool& resume, pipelines::Shard& shard);
+/// Declares --overwrite, and counts the config files among the inputs.
+void declare_overwrite_flag(Flags& flags, jobs::OutputOptions& files);
 
-/// --device, --precision, --ops, --batch, --threads and --deterministic.
+/// Declares --overwrite, --resume and --shard.
+void declare_output_flags(Flags& flags, jobs::OutputOptions& files);
+
+/// Declares --device, --precision, --ops, --batch, --threads and --deterministic.
 void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help);
 
 }  // namespace gan::cli

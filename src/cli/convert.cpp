@@ -8,6 +8,7 @@
 #include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
+#include "pipelines/convert/convert_model.h"
 
 namespace gan::cli {
 namespace {
@@ -24,23 +25,24 @@ void ConvertCommand::declare(Flags& flags) {
   flags.positional("IN", Flags::Presence::kRequired, "A .pkl, .pt, .pth or .safetensors file",
                    [this](const auto& text) { in = read_path(text); });
   flags.positional("OUTDIR", Flags::Presence::kRequired, "The folder to write, for --network",
-                   [this](const auto& text) { outdir = read_path(text); });
+                   [this](const auto& text) { files.folder = read_path(text); });
   flags.list_option("--set", "KEY=VALUE", "What a bare state dict cannot say; may be repeated",
                     [this](const auto& texts) {
                       for (const std::string& text : texts) read_override(text, overrides);
                     });
+  declare_overwrite_flag(flags, files);
   reporting.declare(flags);
 }
 
 int ConvertCommand::run() const {
   convert::check_overrides(overrides);
   reporting.apply();
-  const Json report = model_report_json(convert::convert_model(in, outdir, overrides));
+  const Json report = model_report_json(convert::convert_model(in, files, overrides));
   std::string what = report.at("family");
   if (report.contains("width")) what = concat("a ", report.at("width"), "x", report.at("height"), " ", what, " model");
-  log::info(concat("Wrote ", what, " to ", outdir.string(), "."));
+  log::info(concat("Wrote ", what, " to ", files.folder.string(), "."));
   if (reporting.json) {
-    Json result = {{"input", in.string()}, {"output", outdir.string()}};
+    Json result = {{"input", in.string()}, {"output", files.folder.string()}};
     for (const char* key : {"family", "resolution", "width", "height", "sha256"})
       result[key] = report.value(key, Json());
     print_json(result);

@@ -2,14 +2,14 @@
 
 #include <filesystem>
 
+#include "cli/command.h"
 #include "cli/common_flags.h"
 #include "weights_convert/convert.h"
 
 namespace gan::cli {
 
 /// `gan-generate convert IN OUTDIR`.
-struct ConvertCommand {
-  static constexpr const char* kName = "gan-generate convert";
+struct ConvertCommand : Command {
   static constexpr const char* kSummary =
       "Writes a checkpoint's generator as model.json and model.safetensors. Nothing in the file is run.";
   static constexpr const char* kEpilogue = R"(Keys for --set:
@@ -20,12 +20,13 @@ Examples:
   gan-generate convert state_dict.pt mine --set conv_clamp=none
 )";
 
-  std::filesystem::path in, outdir;
+  std::filesystem::path in;
+  jobs::OutputOptions files;
   convert::Overrides overrides;
   Reporting reporting;
 
-  void declare(Flags& flags);
-  int run() const;
+  void declare(Flags& flags) override;
+  int run() const override;
 };
 
 }  // namespace gan::cli

@@ -1,11 +1,10 @@
 #include "cli/faces.h"
 
 #include <climits>
-#include <cstdlib>
 
 #include "base/log.h"
 #include "cli/benchmark_report.h"
-#include "cli/faces_report.h"
+#include "cli/report.h"
 #include "cli/values.h"
 #include "pipelines/restore/benchmark.h"
 #include "pipelines/restore/inputs.h"
@@ -13,10 +12,9 @@
 namespace gan::cli {
 namespace {
 
-using pipelines::restore::Gray;
-using pipelines::restore::Job;
-using pipelines::restore::Settings;
-using pipelines::restore::Task;
+using restore::Gray;
+using restore::Settings;
+using restore::Task;
 
 double read_fraction(std::string_view text) {
   const double number = read_number(text);
@@ -74,7 +72,7 @@ void declare_restoration_flags(Flags& flags, Settings& settings) {
   flags.toggle("--draw-box", "Frame each face in green", settings.draw_boxes);
 }
 
-void note_idle_flags(const Job& job) {
+void note_idle_flags(const restore::Job& job) {
   const Settings& settings = job.settings;
   const auto note = [](bool idle, const char* flags, const char* reason) {
     if (idle) log::info(concat(flags, " has no effect ", reason, "."));
@@ -82,7 +80,7 @@ void note_idle_flags(const Job& job) {
   note(settings.aligned && settings.upsample_background, "--bg-upsampler", "with --has-aligned");
   note(settings.aligned && settings.upsample_faces, "--face-upsample", "with --has-aligned");
   note(settings.aligned && settings.draw_boxes, "--draw-box", "with --has-aligned");
-  note(settings.detect_only && job.resume, "--resume", "with --detect-only");
+  note(settings.detect_only && job.files.resume, "--resume", "with --detect-only");
   note(settings.detect_only && settings.compare, "--compare", "with --detect-only");
   note(!is_video(job) && job.save_frames, "--save-frames", "on pictures");
   note(!is_video(job) && !job.frame_rate.empty(), "--save-video-fps", "on pictures");
@@ -96,7 +94,7 @@ void FacesCommand::declare_files(Flags& flags, const std::string& default_input)
   flags.option("--input-path,-i", "PATH", concat("A picture, a folder or a video (default ", default_input, ")"),
                [this](const auto& text) { job.input = read_path(text); });
   flags.option("--output-path,-o", "FOLDER", "Where the results go (default: a folder in results)",
-               [this](const auto& text) { job.output = read_path(text); });
+               [this](const auto& text) { job.files.folder = read_path(text); });
   flags.option("--weights-dir", "FOLDER", "Holds codeformer.pth and the others (default: download them)",
                [this](const auto& text) { job.weights_dir = read_path(text); });
   flags.option("--suffix", "TEXT", "Adds _TEXT to the results' names",
@@ -105,7 +103,7 @@ void FacesCommand::declare_files(Flags& flags, const std::string& default_input)
                [this](const auto& text) { job.format = read_format(text); });
   flags.toggle("--compare", "Also write before and after, side by side", job.settings.compare);
   flags.toggle("--recursive", "Take sub-folders too; the output mirrors them", job.recursive);
-  declare_sharing_flags(flags, job.resume, job.shard);
+  declare_output_flags(flags, job.files);
   flags.toggle("--save-frames", "Write a video's frames and faces as pictures too", job.save_frames);
   flags.option("--save-video-fps", "RATE", "Frames a second of the video that is written (default: the source's)",
                [this](const auto& text) { job.frame_rate = concat(read_frame_rate(text)); });
@@ -147,14 +145,10 @@ int FacesCommand::run() const {
   reporting.apply();
   note_idle_flags(job);
   if (timing.wanted) {
-    return run_benchmark(timing, job.runtime, reporting,
-                         [&] { return pipelines::restore::benchmark(job, timing.options); });
+    return run_benchmark(timing, job.runtime, reporting, [&] { return restore::benchmark(job, timing.options); });
   }
-  FacesReport report(job, reporting);
-  const int64_t failures = pipelines::restore::run(job, {.started = [&](auto results) { report.start(results); },
-                                                       .finished = [&](const auto& result) { report.add(result); }});
-  report.finish();
-  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  Report report(is_video(job) ? "frame" : "picture", reporting, /*counts_faces=*/job.settings.whole_photos());
+  return report.finish(restore::run(job, report.observer()));
 }
 
 }  // namespace gan::cli

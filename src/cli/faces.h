@@ -1,17 +1,18 @@
 #pragma once
 
+#include "cli/command.h"
 #include "cli/common_flags.h"
 #include "pipelines/restore/job.h"
 
 namespace gan::cli {
 
 /// What `restore`, `colorize` and `inpaint` share. Their flags include those of CodeFormer's three scripts.
-struct FacesCommand {
-  pipelines::restore::Job job;
+struct FacesCommand : Command {
+  restore::Job job;
   Timing timing;
   Reporting reporting;
 
-  int run() const;
+  int run() const override;
 
  protected:
   void declare_files(Flags& flags, const std::string& default_input);
@@ -19,7 +20,6 @@ struct FacesCommand {
 };
 
 struct RestoreCommand : FacesCommand {
-  static constexpr const char* kName = "gan-generate restore";
   static constexpr const char* kSummary = "Restores the faces in photos or a video with CodeFormer.";
   static constexpr const char* kEpilogue = R"(Examples:
   gan-generate restore -i photos
@@ -27,28 +27,26 @@ struct RestoreCommand : FacesCommand {
   gan-generate restore -i wedding.mp4 -w 1 --bg-upsampler realesrgan
 )";
 
-  void declare(Flags& flags);
+  void declare(Flags& flags) override;
 };
 
 struct ColorizeCommand : FacesCommand {
-  static constexpr const char* kName = "gan-generate colorize";
   static constexpr const char* kSummary = "Gives colour to aligned 512x512 faces with CodeFormer.";
   static constexpr const char* kEpilogue = R"(Example:
   gan-generate restore -i photos -o found --detect-only
   gan-generate colorize -i found/cropped_faces -o coloured
 )";
 
-  void declare(Flags& flags);
+  void declare(Flags& flags) override;
 };
 
 struct InpaintCommand : FacesCommand {
-  static constexpr const char* kName = "gan-generate inpaint";
   static constexpr const char* kSummary = "Fills holes in aligned 512x512 faces with CodeFormer.";
   static constexpr const char* kEpilogue = R"(Example:
   gan-generate inpaint -i face.png --mask scratches.png -o mended
 )";
 
-  void declare(Flags& flags);
+  void declare(Flags& flags) override;
 };
 
 }  // namespace gan::cli

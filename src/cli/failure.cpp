@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 
 namespace gan::cli {
 
@@ -13,7 +14,7 @@ int report_failure(const std::exception& error) {
   constexpr int kBadUsage = 2;
   const std::string_view message = error.what();
   if (host_memory_ran_out(error)) {
-    log::error("out of memory. Close other programs, or try a smaller --batch.");
+    log::error(concat("out of memory. ", kFreeMemory, "."));
     return EXIT_FAILURE;
   }
   // A c10::Error appends its stack trace to the message. The trace is for --verbose.

@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "checkpoint/content_error.h"
 #include "cli/json_input.h"
 #include "cli/values.h"
-#include "checkpoint/content_error.h"
 #include "hub/url.h"
 
 namespace gan::cli {
@@ -41,7 +41,7 @@ struct LongFlag {
   std::optional<std::string> value;
 };
 
-/// With hyphens, and without the dashes that a flag starts with.
+/// A JSON key with hyphens, and without the dashes that a flag starts with.
 std::string key_name(std::string key) {
   std::ranges::replace(key, '_', '-');
   return key.substr(key.starts_with("--") ? 2 : 0);
@@ -157,6 +157,7 @@ void Flags::read_configs(const std::vector<std::string>& arguments) const {
   }
   for (const std::string& file : files) {
     naming(kConfig, [&] { read_path(file); });
+    if (configs_) configs_->emplace_back(file);
     nlohmann::json object = read_json_object(file);
     std::erase_if(object.get_ref<nlohmann::json::object_t&>(),
                   [&](const auto& entry) { return displaced.contains(key_name(entry.first)); });

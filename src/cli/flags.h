@@ -3,6 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -49,6 +50,9 @@ class Flags {
   /// Neither the command line nor one JSON object may have both.
   void exclude(const std::string& name, const std::string& other);
 
+  /// Has the files that --config names added to `files`, so that no output replaces them.
+  void collect_configs(std::vector<std::filesystem::path>& files) { configs_ = &files; }
+
   enum class Presence { kRequired, kOptional, kOneOrMore };
   void positional(const std::string& name, Presence presence, const std::string& help, Reader read);
 
@@ -73,6 +77,7 @@ class Flags {
   std::unique_ptr<CLI::App> app_;
   std::map<std::string, Key> keys_;  ///< by each long name, without its dashes
   std::multimap<std::string, std::string> displacing_;
+  std::vector<std::filesystem::path>* configs_ = nullptr;
   std::string section_ = "Options";
   std::string epilogue_;
 };

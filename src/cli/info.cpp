@@ -4,13 +4,13 @@
 
 #include <cstdlib>
 #include <iostream>
-#include <set>
 
 #include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
 #include "hub/network.h"
-#include "pipelines/generate/record.h"
+#include "jobs/provenance.h"
+#include "media/file_kind.h"
 #include "runtime/inventory.h"
 
 namespace gan::cli {
@@ -52,7 +52,7 @@ std::string to_text(const runtime::Inventory& inventory) {
 }
 
 /// Values are printed as JSON, so that a stranger's file sends nothing odd to the terminal.
-std::string to_text(const pipelines::Record& record) {
+std::string to_text(const jobs::Provenance& record) {
   const auto plain = [](const Json& value) {
     const std::string text = value.dump(-1, ' ', /*ensure_ascii=*/true);
     return value.is_string() ? text.substr(1, text.size() - 2) : text;
@@ -64,14 +64,20 @@ std::string to_text(const pipelines::Record& record) {
   return format_table(table);
 }
 
-void refuse_other_pictures(const std::filesystem::path& path) {
-  const std::string extension = lowercase(path.extension());
-  const std::set<std::string> rendered = {".png", ".jpg", ".jpeg", ".webp", ".npz"};
-  if (std::error_code ignored; rendered.contains(extension) && std::filesystem::is_regular_file(path, ignored)) {
-    throw UserError(path.string() +
-                    ": it has no record of its settings. Another program made it or saved it again, or it "
-                    "is cut short. Name a file that gan-generate rendered, or a model.");
+/// Says what a picture, a video or an .npz without a record is, which would otherwise be called a damaged model.
+void refuse_unrecorded_file(const std::filesystem::path& path) {
+  const media::FileKind kind = media::kind_by_name(path);
+  std::error_code ignored;
+  if ((kind == media::FileKind::kOther && lowercase(path.extension()) != ".npz") ||
+      !std::filesystem::is_regular_file(path, ignored)) {
+    return;
   }
+  const char* const what = kind == media::FileKind::kVideo     ? "a video"
+                           : kind == media::FileKind::kPicture ? "a picture"
+                                                               : "a NumPy archive";
+  throw UserError(concat(path.string(), ": this is ", what, " with no record of its settings. Another program made it ",
+                         "or saved it again, or it is cut short, or it is a restoration or a video from gan-generate ",
+                         "0.1.0, which wrote none in those. Name a model, or a file with a record."));
 }
 
 void print(const Json& json, const std::string& text, const Reporting& reporting) {
@@ -86,17 +92,19 @@ void print(const Json& json, const std::string& text, const Reporting& reporting
 
 void InfoCommand::declare(Flags& flags) {
   flags.positional("MODEL", Flags::Presence::kOptional,
-                   "A file, folder, official name, URL or random:PRESET; or a rendered picture",
+                   "A file, folder, official name, URL or random:PRESET; or a picture or video that it made",
                    [this](const auto& text) { network = read_path(text); });
   reporting.declare(flags);
 }
 
 int InfoCommand::run() const {
   reporting.apply();
-  if (const auto record = network ? pipelines::read_record(*network) : std::nullopt) {
-    print(*record, to_text(*record), reporting);
+  if (const auto record = network ? jobs::read_provenance(*network) : std::nullopt) {
+    if (!record->file_is_whole)
+      throw UserError(*network + ": gan-generate made this file, but it is cut short. Make it again.");
+    print(record->provenance, to_text(record->provenance), reporting);
   } else if (network) {
-    refuse_other_pictures(*network);
+    refuse_unrecorded_file(*network);
     const weights::AnyModel model = hub::open_any_network(*network);
     print(model_report_json(model), model_report_text(model), reporting);
   } else {

@@ -3,15 +3,16 @@
 #include <optional>
 #include <string>
 
+#include "cli/command.h"
 #include "cli/common_flags.h"
 
 namespace gan::cli {
 
 /// `gan-generate info [MODEL]`.
-struct InfoCommand {
-  static constexpr const char* kName = "gan-generate info";
+struct InfoCommand : Command {
   static constexpr const char* kSummary =
-      "Describes a model, or how a picture was rendered. Without either: this build, and the devices that it sees.";
+      "Describes a model, or how a picture or video was made. Without either: this build, and the devices that it "
+      "sees.";
   static constexpr const char* kEpilogue = R"(Examples:
   gan-generate info
   gan-generate info stylegan3-t-ffhq-1024x1024.pkl --json
@@ -21,8 +22,8 @@ struct InfoCommand {
   std::optional<std::string> network;
   Reporting reporting;
 
-  void declare(Flags& flags);
-  int run() const;
+  void declare(Flags& flags) override;
+  int run() const override;
 };
 
 }  // namespace gan::cli

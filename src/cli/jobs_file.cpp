@@ -9,7 +9,7 @@
 namespace gan::cli {
 namespace {
 
-using pipelines::LatentSpace;
+using generate::LatentSpace;
 
 bool is_blank(const LineReader::Line& line) { return !line.too_long && trim(line.text).empty(); }
 
@@ -29,9 +29,9 @@ std::optional<checkpoint::Array> take_numbers(nlohmann::json& object, const std:
 
 }  // namespace
 
-JobsFile::JobsFile(const std::filesystem::path& path, pipelines::Request defaults)
+JobsFile::JobsFile(const std::filesystem::path& path, generate::Request defaults)
     : reader_(path), defaults_(std::move(defaults)), flags_("", "", "") {
-  declare_request_flags(flags_, line_.request, pipelines::Seeds::Repeats::kDropped);
+  declare_request_flags(flags_, line_.request, generate::Seeds::Repeats::kDropped);
   flags_.option("--output", "", "", [this](const auto& text) { line_.output = read_path(text); });
   if (!can_be_read_twice(path)) return;
   LineReader ahead(path);
@@ -42,11 +42,11 @@ JobsFile::JobsFile(const std::filesystem::path& path, pipelines::Request default
   count_ = count;
 }
 
-pipelines::JobLines JobsFile::lines() {
+generate::JobLines JobsFile::lines() {
   return {reader_.name(), count_, {inputs_.begin(), inputs_.end()}, [this](bool wait) { return next(reader_, wait); }};
 }
 
-std::optional<pipelines::JobLine> JobsFile::next(LineReader& reader, bool wait) {
+std::optional<generate::JobLine> JobsFile::next(LineReader& reader, bool wait) {
   std::optional<LineReader::Line> line = reader.next(wait);
   while (line && is_blank(*line)) line = reader.next(wait);
   if (!line) return std::nullopt;
@@ -61,7 +61,7 @@ std::optional<pipelines::JobLine> JobsFile::next(LineReader& reader, bool wait) 
 }
 
 void JobsFile::read(std::string_view text) {
-  pipelines::Request& request = line_.request;
+  generate::Request& request = line_.request;
   request.seeds.reset();
   request.latents.reset();
 

@@ -13,20 +13,20 @@ namespace gan::cli {
 class JobsFile {
  public:
   /// `path` may be a pipe, or "-". What a line does not say comes from `defaults`.
-  JobsFile(const std::filesystem::path& path, pipelines::Request defaults);
+  JobsFile(const std::filesystem::path& path, generate::Request defaults);
 
-  /// They are read as they are asked for, from this object.
-  pipelines::JobLines lines();
+  /// The lines are read from this object as they are asked for.
+  generate::JobLines lines();
 
  private:
-  std::optional<pipelines::JobLine> next(LineReader& reader, bool wait);
+  std::optional<generate::JobLine> next(LineReader& reader, bool wait);
   void read(std::string_view text);
 
   LineReader reader_;
   std::optional<int64_t> count_;
   std::set<std::filesystem::path> inputs_;
-  pipelines::Request defaults_;
-  pipelines::JobLine line_{};
+  generate::Request defaults_;
+  generate::JobLine line_{};
   Flags flags_;  ///< bound to `line_`
 };
 

@@ -12,19 +12,19 @@
 
 namespace gan::cli {
 
-/// One line of a jobs file.
+/// Parses one line of a jobs file.
 nlohmann::json parse_json_object(std::string_view line);
 
-/// A whole file, which may have comments. A failure names it, and the line.
+/// Reads a whole file, which may have comments. A failure names it, and the line.
 nlohmann::json read_json_object(const std::filesystem::path& path);
 
-/// As it would be typed after a flag: [0, 1] is "0,1". Only a `toggle` takes true or false.
+/// A value as it would be typed after a flag: [0, 1] is "0,1". Only a `toggle` takes true or false.
 std::string as_flag_value(const nlohmann::json& value, bool toggle);
 
-/// For a flag that may be repeated: a list's items, an object's as KEY=VALUE, or one value.
+/// The values for a flag that may be repeated: a list's items, an object's as KEY=VALUE, or one value.
 std::vector<std::string> as_flag_values(const nlohmann::json& value);
 
-/// Whether it is a list, and starts with a number or another list.
+/// Whether the value is a list, and starts with a number or another list.
 bool is_array_of_numbers(const nlohmann::json& value);
 checkpoint::Array as_array(const nlohmann::json& value);
 

@@ -2,16 +2,16 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/system.h"
 #include "cli/command_line.h"
 #include "cli/failure.h"
 
 namespace {
 
 int run(std::vector<std::string> arguments) {
-  const gan::cli::Command command = gan::cli::parse_command_line(std::move(arguments));
-  const int status = std::visit([](const auto& chosen) { return chosen.run(); }, command);
+  const int status = gan::cli::parse_command_line(std::move(arguments))->run();
   if (!std::cout.flush() && !gan::interrupted()) {
-    throw gan::UserError("standard output: the results could not be written. Is its disk full?");
+    throw gan::UserError("standard output: the results could not be written. Is it closed, or its disk full?");
   }
   return status;
 }
@@ -19,6 +19,7 @@ int run(std::vector<std::string> arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  gan::reserve_standard_streams();
   gan::survive_file_size_limit();
   int status = 0;
   try {

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "cli/benchmark_report.h"
 #include "cli/picture_flags.h"
-#include "cli/render_report.h"
+#include "cli/report.h"
 #include "pipelines/generate/benchmark.h"
 
 namespace gan::cli {
@@ -11,18 +11,18 @@ namespace gan::cli {
 void MixCommand::declare(Flags& flags) {
   declare_network_flag(flags, job.network);
   flags.option("--rows", "LIST", "The rows' seeds, such as 1,2,5-7", [this](const auto& text) {
-    job.rows = pipelines::Seeds(text);
+    job.rows = generate::Seeds(text);
     has_rows = true;
   });
   flags.option("--cols", "LIST", "The columns' seeds", [this](const auto& text) {
-    job.columns = pipelines::Seeds(text);
+    job.columns = generate::Seeds(text);
     has_columns = true;
   });
   flags.option("--styles", "LIST", "The rows of w that come from the column's seed (default 0-6)",
                [this](const auto& text) { job.styles = read_styles(text); });
   declare_setting_flags(flags, job.request.settings);
-  declare_delivery_flags(flags, job.delivery);
-  flags.toggle("--save-latents", "Also write each picture's w, as ROW-COL.npz", job.delivery.save_latents);
+  declare_file_flags(flags, job);
+  flags.toggle("--save-latents", "Also write each picture's w, as ROW-COL.npz", job.save_latents);
   declare_running_flags(flags, job, timing, reporting);
 }
 
@@ -31,10 +31,10 @@ int MixCommand::run() const {
   if (!has_rows || !has_columns) throw UsageError("mix needs --rows and --cols, such as --rows 1-3 --cols 10-13.");
   reporting.apply();
   if (timing.wanted) {
-    return run_benchmark(timing, job.runtime, reporting, [&] { return pipelines::benchmark_mix(job, timing.options); });
+    return run_benchmark(timing, job.runtime, reporting, [&] { return generate::benchmark_mix(job, timing.options); });
   }
-  RenderReport report("picture", reporting);
-  return report.finish(pipelines::render_mix(job, report.observer()));
+  Report report("picture", reporting);
+  return report.finish(generate::render_mix(job, report.observer()));
 }
 
 }  // namespace gan::cli

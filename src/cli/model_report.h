@@ -11,7 +11,7 @@ namespace gan::cli {
 Json model_report_json(const weights::AnyModel& model);
 std::string model_report_text(const weights::AnyModel& model);
 
-/// Null for an empty text.
+/// The text as JSON, or null if it is empty.
 Json or_null(const std::string& text);
 
 }  // namespace gan::cli

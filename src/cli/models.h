@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "cli/command.h"
 #include "cli/common_flags.h"
 
 namespace gan::cli {
 
 /// `gan-generate models`.
-struct ModelsCommand {
-  static constexpr const char* kName = "gan-generate models";
+struct ModelsCommand : Command {
   static constexpr const char* kSummary = "Lists the official models. Each is downloaded when it is first used.";
   static constexpr const char* kEpilogue = R"(Examples:
   gan-generate models --json
@@ -19,13 +19,12 @@ struct ModelsCommand {
 
   Reporting reporting;
 
-  void declare(Flags& flags);
-  int run() const;
+  void declare(Flags& flags) override;
+  int run() const override;
 };
 
 /// `gan-generate models pull NAME...`.
-struct PullCommand {
-  static constexpr const char* kName = "gan-generate models pull";
+struct PullCommand : Command {
   static constexpr const char* kSummary = "Downloads models into the cache, so that later runs need no network.";
   static constexpr const char* kEpilogue = R"(Variables:
   GAN_GENERATE_CACHE    The cache folder (default ~/.cache/gan-generate)
@@ -40,8 +39,8 @@ Examples:
   std::vector<std::string> names;
   Reporting reporting;
 
-  void declare(Flags& flags);
-  int run() const;
+  void declare(Flags& flags) override;
+  int run() const override;
 };
 
 }  // namespace gan::cli

@@ -10,10 +10,9 @@
 namespace gan::cli {
 
 void print_json(const Json& object) {
-  std::cout << object.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n' << std::flush;
+  std::cout << printable(object.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace)) + '\n'
+            << std::flush;
 }
-
-std::string counted(int64_t count, std::string_view noun) { return concat(count, " ", noun, count == 1 ? "" : "s"); }
 
 std::string format_table(const Table& rows, size_t text_columns) {
   std::vector<size_t> widths;
@@ -30,7 +29,7 @@ std::string format_table(const Table& rows, size_t text_columns) {
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
-  return text;
+  return printable(text);
 }
 
 }  // namespace gan::cli

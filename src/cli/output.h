@@ -1,11 +1,9 @@
-// Results, on standard output. Messages go through base/log.h.
+// Results, on standard output, with control characters escaped. Messages go through base/log.h.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
 
-#include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace gan::cli {
@@ -14,9 +12,6 @@ using Json = nlohmann::ordered_json;
 
 /// Prints one line and flushes it. Bytes that are not UTF-8, which a path may hold, become U+FFFD.
 void print_json(const Json& object);
-
-/// Such as "1 face" or "2 faces".
-std::string counted(int64_t count, std::string_view noun);
 
 using Table = std::vector<std::vector<std::string>>;
 

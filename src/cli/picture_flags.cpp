@@ -9,8 +9,8 @@
 namespace gan::cli {
 namespace {
 
-using pipelines::LatentSpace;
-using pipelines::Seeds;
+using generate::LatentSpace;
+using generate::Seeds;
 
 std::vector<std::filesystem::path> read_paths(const std::vector<std::string>& texts) {
   std::vector<std::filesystem::path> paths(texts.size());
@@ -24,7 +24,7 @@ std::vector<double> read_numbers(std::string_view text) {
   return numbers;
 }
 
-std::optional<media::Format> read_format(std::string_view text) {
+std::optional<media::Format> read_picture_format(std::string_view text) {
   using enum media::Format;
   return read_choice<std::optional<media::Format>>(
       text == "jpeg" ? "jpg" : text, {{"png", kPng}, {"jpg", kJpeg}, {"webp", kWebp}, {"npz", std::nullopt}});
@@ -32,7 +32,7 @@ std::optional<media::Format> read_format(std::string_view text) {
 
 }  // namespace
 
-pipelines::Grid read_grid(std::string_view text) {
+generate::Grid read_grid(std::string_view text) {
   constexpr int kLongestSide = 4096;
   const std::string lower = lowercase(std::string(text));
   const std::vector<std::string_view> sides = split(lower, lower.find(',') == std::string::npos ? 'x' : ',');
@@ -48,7 +48,7 @@ Seeds read_styles(const std::string& text) {
   }
 }
 
-void check_edit(const pipelines::Request& request) {
+void check_edit(const generate::Request& request) {
   if (!request.direction && !request.strengths.empty()) throw UsageError("--strength needs --direction.");
 }
 
@@ -58,14 +58,14 @@ void declare_network_flag(Flags& flags, std::string& network) {
                [&](const auto& text) { network = read_path(text); });
 }
 
-void declare_setting_flags(Flags& flags, pipelines::PictureSettings& settings) {
+void declare_setting_flags(Flags& flags, generate::PictureSettings& settings) {
   flags.option("--truncation,--trunc", "PSI", "Below 1: more typical, less varied (default 1)",
                [&](const auto& text) { settings.truncation = read_number(text); });
   flags.option("--truncation-cutoff", "ROWS", "Truncate only the first rows of w (default all)",
                [&](const auto& text) { settings.truncation_cutoff = read_integer(text, 0, INT_MAX); });
   flags.option("--class", "N|random", "For a conditional model; random follows from the seed", [&](const auto& text) {
     if (text == "random") {
-      settings.label = pipelines::RandomClass();
+      settings.label = generate::RandomClass();
     } else {
       settings.label = int64_t{read_integer(text, 0, INT_MAX)};
     }
@@ -82,7 +82,7 @@ void declare_setting_flags(Flags& flags, pipelines::PictureSettings& settings) {
                [&](const auto& text) { settings.rotate = read_number(text); });
 }
 
-void declare_request_flags(Flags& flags, pipelines::Request& request, Seeds::Repeats repeats) {
+void declare_request_flags(Flags& flags, generate::Request& request, Seeds::Repeats repeats) {
   flags.option("--seeds,--seed", "LIST", "Such as 7 or 0,1,4-6",
                [&request, repeats](const auto& text) { request.seeds = Seeds(text, repeats); });
   declare_setting_flags(flags, request.settings);
@@ -105,16 +105,16 @@ void declare_request_flags(Flags& flags, pipelines::Request& request, Seeds::Rep
                [&](const auto& text) { request.styles = read_styles(text); });
 }
 
-void declare_delivery_flags(Flags& flags, pipelines::Delivery& delivery) {
+void declare_file_flags(Flags& flags, generate::Job& job) {
   flags.section("Files");
   flags.option("--outdir", "FOLDER", "Where the files go (default out)",
-               [&](const auto& text) { delivery.outdir = read_path(text); });
+               [&](const auto& text) { job.files.folder = read_path(text); });
   flags.option("--format", "png|jpg|webp|npz", "npz: all pictures in one samples.npz (default png)",
-               [&](const auto& text) { delivery.format = read_format(text); });
-  declare_sharing_flags(flags, delivery.resume, delivery.shard);
+               [&](const auto& text) { job.format = read_picture_format(text); });
+  declare_output_flags(flags, job.files);
 }
 
-void declare_running_flags(Flags& flags, pipelines::Job& job, Timing& timing, Reporting& reporting) {
+void declare_running_flags(Flags& flags, generate::Job& job, Timing& timing, Reporting& reporting) {
   declare_runtime_flags(flags, job.runtime, "auto: the fastest that stays within 3 levels of fp32");
   timing.declare(flags);
   reporting.declare(flags);

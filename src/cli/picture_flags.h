@@ -8,25 +8,25 @@ namespace gan::cli {
 
 void declare_network_flag(Flags& flags, std::string& network);
 
-/// Truncation, class, noise and transform.
-void declare_setting_flags(Flags& flags, pipelines::PictureSettings& settings);
+/// Declares the flags for truncation, class, noise and transform.
+void declare_setting_flags(Flags& flags, generate::PictureSettings& settings);
 
-/// Seeds, latents, an edit, and the settings.
-void declare_request_flags(Flags& flags, pipelines::Request& request, pipelines::Seeds::Repeats repeats);
+/// Declares the flags for seeds, latents, an edit, and the settings.
+void declare_request_flags(Flags& flags, generate::Request& request, generate::Seeds::Repeats repeats);
 
-/// --outdir, --format, --resume and --shard.
-void declare_delivery_flags(Flags& flags, pipelines::Delivery& delivery);
+/// Declares --outdir, --format, --overwrite, --resume and --shard.
+void declare_file_flags(Flags& flags, generate::Job& job);
 
-/// The runtime's flags, and those of timing and reporting.
-void declare_running_flags(Flags& flags, pipelines::Job& job, Timing& timing, Reporting& reporting);
+/// Declares the runtime's flags, and those of timing and reporting.
+void declare_running_flags(Flags& flags, generate::Job& job, Timing& timing, Reporting& reporting);
 
-/// "4x3" or "4,3": columns, then rows.
-pipelines::Grid read_grid(std::string_view text);
+/// Reads "4x3" or "4,3": columns, then rows.
+generate::Grid read_grid(std::string_view text);
 
-/// Rows of w, written like seeds.
-pipelines::Seeds read_styles(const std::string& text);
+/// Reads rows of w, which are written like seeds.
+generate::Seeds read_styles(const std::string& text);
 
 /// Throws a UsageError for a strength without a direction.
-void check_edit(const pipelines::Request& request);
+void check_edit(const generate::Request& request);
 
 }  // namespace gan::cli

@@ -5,32 +5,32 @@
 #include "cli/benchmark_report.h"
 #include "cli/jobs_file.h"
 #include "cli/picture_flags.h"
-#include "cli/render_report.h"
+#include "cli/report.h"
 #include "cli/values.h"
 #include "pipelines/generate/benchmark.h"
 
 namespace gan::cli {
 namespace {
 
-int render_jobs(pipelines::ImagesJob job, const std::filesystem::path& path, Reporting reporting) {
-  if (path == "-" && !job.delivery.format) {
+int render_jobs(generate::ImagesJob job, const std::filesystem::path& path, Reporting reporting) {
+  if (path == "-" && !job.format) {
     throw UsageError(
         "--format npz cannot go with --jobs -, since its file is whole only at the end. Name a file of jobs.");
   }
   JobsFile file(path, job.request);
-  job.delivery.inputs.push_back(path);
+  job.files.inputs.push_back(path);
   if (path == "-") reporting.json = true;
-  RenderReport report("picture", reporting);
-  return report.finish(pipelines::render_lines(job, file.lines(), report.observer()));
+  Report report("picture", reporting);
+  return report.finish(generate::render_lines(job, file.lines(), report.observer()));
 }
 
 }  // namespace
 
 void RenderCommand::declare(Flags& flags) {
   declare_network_flag(flags, job.network);
-  declare_request_flags(flags, job.request, pipelines::Seeds::Repeats::kDropped);
-  declare_delivery_flags(flags, job.delivery);
-  flags.toggle("--save-latents", "Also write each picture's w, as seed0007.npz", job.delivery.save_latents);
+  declare_request_flags(flags, job.request, generate::Seeds::Repeats::kDropped);
+  declare_file_flags(flags, job);
+  flags.toggle("--save-latents", "Also write each picture's w, as seed0007.npz", job.save_latents);
   flags.option("--grid", "WxH", "Also write a contact sheet, grid.png",
                [this](const auto& text) { job.grid = read_grid(text); });
   flags.option("--jobs", "FILE|-", "JSON Lines, one picture a line; with -, each is answered on standard output",
@@ -46,10 +46,10 @@ int RenderCommand::run() const {
   check_edit(job.request);
   if (timing.wanted) {
     return run_benchmark(timing, job.runtime, reporting,
-                         [&] { return pipelines::benchmark_images(job, timing.options); });
+                         [&] { return generate::benchmark_images(job, timing.options); });
   }
-  RenderReport report("picture", reporting);
-  return report.finish(pipelines::render_images(job, report.observer()));
+  Report report("picture", reporting);
+  return report.finish(generate::render_images(job, report.observer()));
 }
 
 }  // namespace gan::cli

@@ -12,18 +12,18 @@
 
 namespace gan::cli {
 
-/// A finite number, such as "-.5" or "1e-3".
+/// Reads a finite number, such as "-.5" or "1e-3".
 double read_number(std::string_view text);
 
-/// Two of them, as "X,Y".
+/// Reads two numbers, as "X,Y".
 std::pair<double, double> read_pair(std::string_view text);
 
-/// Frames a second.
+/// Reads a number of frames a second.
 double read_frame_rate(std::string_view text);
 
 int read_integer(std::string_view text, int least, int most);
 
-/// Any text but the empty one, which is what a script's unset variable turns into.
+/// Takes any text but the empty one, which is what a script's unset variable turns into.
 std::string read_path(std::string_view text);
 
 /// Returns `read()`, and puts `name` in front of what it complains of.

@@ -3,13 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include <climits>
-#include <cstdlib>
 
 #include "base/log.h"
 #include "cli/benchmark_report.h"
 #include "cli/output.h"
 #include "cli/picture_flags.h"
-#include "cli/render_report.h"
+#include "cli/report.h"
 #include "cli/values.h"
 #include "media/video.h"
 #include "pipelines/generate/benchmark.h"
@@ -17,9 +16,9 @@
 namespace gan::cli {
 namespace {
 
-using pipelines::Interpolation;
-using pipelines::Seeds;
-using pipelines::VideoJob;
+using generate::Interpolation;
+using generate::Seeds;
+using generate::VideoJob;
 
 std::filesystem::path read_output(std::string_view text) {
   std::filesystem::path path = read_path(text);
@@ -38,45 +37,40 @@ uint32_t read_seed(const std::string& text) {
 }
 
 VideoJob with_defaults(VideoJob job) {
-  if (job.output.empty()) job.output = job.delivery.outdir / "video.mp4";
+  if (job.output.empty()) job.output = job.files.folder / "video.mp4";
   if (!job.request.seeds && !job.request.latents) job.request.seeds = Seeds(job.request.direction ? "0" : "0-3");
   return job;
 }
 
-void check_file_flags(const pipelines::Delivery& delivery) {
-  if (delivery.shard.count > 1) {
+void check_file_flags(const VideoJob& job) {
+  if (job.files.shard.count > 1) {
     throw UsageError(
         "--shard cannot split a video file. Name a folder with --output, and join its frames with ffmpeg.");
   }
-  if (delivery.resume) log::info("--resume has no effect on a video file. A folder of frames can be resumed.");
-  if (delivery.format != media::Format::kPng) log::info("--format has no effect on a video file.");
+  if (job.files.resume) log::info("--resume has no effect on a video file. A folder of frames can be resumed.");
+  if (job.format != media::Format::kPng) log::info("--format has no effect on a video file.");
 }
 
-void report_file(const VideoJob& job, const pipelines::VideoResult& video, double seconds, const Reporting& reporting) {
-  const pipelines::Pace pace = video.pace.value_or(pipelines::Pace());
-  log::info(concat("Wrote ", job.output.string(), ", ", video.frames, " frames of ", video.width, "x", video.height,
-                   ", in ", fixed(seconds, 2), " s. The pace was set by ",
-                   pace.ffmpeg > pace.network ? "ffmpeg." : "the network."));
-  if (!reporting.json) return;
-  print_json({{"output", job.output.string()},
-              {"frames", video.frames},
-              {"width", video.width},
-              {"height", video.height},
-              {"fps", video.fps},
-              {"seconds", seconds},
-              {"network_seconds", pace.network},
-              {"ffmpeg_seconds", pace.ffmpeg},
-              {"slower", pace.slower()}});
-}
-
+/// A video file is one result, so its frames only move the progress bar.
 int render_file(const VideoJob& job, const Reporting& reporting) {
-  JobClock clock;
-  int64_t done = 0;
-  const pipelines::VideoResult video =
-      pipelines::render_video(job, {.started = [&](auto frames) { clock.start(frames, reporting); },
-                                    .finished = [&](const auto&) { clock.update(++done); }});
-  report_file(job, video, clock.stop(), reporting);
-  return EXIT_SUCCESS;
+  Report report("frame", {.quiet = reporting.quiet});
+  const generate::VideoResult video = generate::render_video(job, report.observer());
+  const int status = report.finish(0);
+  const generate::Pace pace = video.pace.value();
+  log::info(concat("Its frames are ", video.width, "x", video.height, ". The pace was set by ",
+                   pace.ffmpeg > pace.network ? "ffmpeg." : "the network."));
+  if (reporting.json) {
+    print_json({{"output", job.output.string()},
+                {"frames", video.frames},
+                {"width", video.width},
+                {"height", video.height},
+                {"fps", video.fps},
+                {"seconds", report.seconds()},
+                {"network_seconds", pace.network},
+                {"ffmpeg_seconds", pace.ffmpeg},
+                {"slower", pace.slower()}});
+  }
+  return status;
 }
 
 }  // namespace
@@ -106,7 +100,7 @@ void VideoCommand::declare(Flags& flags) {
                });
   flags.toggle("--stabilize-video", "Keep a StyleGAN3 picture from drifting and turning", job.stabilise);
 
-  declare_delivery_flags(flags, job.delivery);
+  declare_file_flags(flags, job);
   declare_running_flags(flags, job, timing, reporting);
 }
 
@@ -116,14 +110,14 @@ int VideoCommand::run() const {
   reporting.apply();
   const VideoJob video = with_defaults(job);
   const bool to_file = media::video_format_by_name(video.output).has_value();
-  if (to_file) check_file_flags(video.delivery);
+  if (to_file) check_file_flags(video);
   if (timing.wanted) {
     return run_benchmark(timing, job.runtime, reporting,
-                         [&] { return pipelines::benchmark_video(video, timing.options); });
+                         [&] { return generate::benchmark_video(video, timing.options); });
   }
   if (to_file) return render_file(video, reporting);
-  RenderReport report("frame", reporting);
-  return report.finish(pipelines::render_video(video, report.observer()).failures);
+  Report report("frame", reporting);
+  return report.finish(generate::render_video(video, report.observer()).failures);
 }
 
 }  // namespace gan::cli

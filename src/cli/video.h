@@ -1,13 +1,13 @@
 #pragma once
 
+#include "cli/command.h"
 #include "cli/common_flags.h"
 #include "pipelines/generate/video.h"
 
 namespace gan::cli {
 
 /// `gan-generate video`. Its flags include those of NVIDIA's gen_video.py.
-struct VideoCommand {
-  static constexpr const char* kName = "gan-generate video";
+struct VideoCommand : Command {
   static constexpr const char* kSummary = "Renders a seamless loop through keyframes: seeds (default 0-3) or latents.";
   static constexpr const char* kEpilogue = R"(Examples:
   gan-generate video --seeds 0-7 --truncation 0.7 --output loop.mp4
@@ -16,12 +16,12 @@ struct VideoCommand {
   gan-generate video --seeds 0-99 --output frames --shard 0/4 --resume
 )";
 
-  pipelines::VideoJob job;
+  generate::VideoJob job;
   Timing timing;
   Reporting reporting;
 
-  void declare(Flags& flags);
-  int run() const;
+  void declare(Flags& flags) override;
+  int run() const override;
 };
 
 }  // namespace gan::cli

@@ -1,11 +1,11 @@
-find_package(CURL 7.64 REQUIRED) # only its headers: see libcurl.h
+find_package(CURL 7.64 REQUIRED)
 
 add_library(gan_hub STATIC
-  cache.cpp catalogue.cpp download.cpp http.cpp libcurl.cpp network.cpp settings.cpp url.cpp verify.cpp
+  cache.cpp catalogue.cpp download.cpp http.cpp network.cpp settings.cpp url.cpp verify.cpp
   presets/filter_design.cpp presets/layer_plan.cpp presets/presets.cpp presets/random_weights.cpp
   presets/stylegan2_plan.cpp)
-target_include_directories(gan_hub SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
-target_link_libraries(gan_hub PUBLIC gan_weights_convert PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(gan_hub PUBLIC gan_weights_convert PRIVATE nlohmann_json::nlohmann_json CURL::libcurl)
+gan_compile_together(gan_hub)
 
 gan_embed_json_folder(gan_hub catalogue ${PROJECT_SOURCE_DIR}/configs/catalogue)
 gan_embed_json_folder(gan_hub presets ${PROJECT_SOURCE_DIR}/configs)

@@ -1,10 +1,12 @@
 #include "hub/http.h"
 
+// The options that replace the deprecated ones need libcurl 7.85, and Ubuntu 22.04 has 7.81.
+#define CURL_DISABLE_DEPRECATION
+#include <curl/curl.h>
+
 #include <exception>
 #include <memory>
 #include <utility>
-
-#include "hub/libcurl.h"
 
 namespace gan::hub {
 namespace {
@@ -17,7 +19,7 @@ constexpr long kBufferBytes = 512 << 10;
 /// Throws the error for a libcurl code. Uses only libcurl's fixed texts: its detailed ones can quote a proxy's
 /// password.
 [[noreturn]] void fail(CURLcode code, bool answered) {
-  const std::string cause = libcurl().easy_strerror(code);
+  const std::string cause = curl_easy_strerror(code);
   switch (code) {
     case CURLE_UNSUPPORTED_PROTOCOL:
       throw DownloadError("the server does not answer in HTTP, or redirects to an address that is not ",
@@ -63,14 +65,14 @@ class Transfer {
   }
 
   void add_header(const std::string& line) {
-    curl_slist* longer = curl_.slist_append(headers_.get(), line.c_str());
+    curl_slist* longer = curl_slist_append(headers_.get(), line.c_str());
     if (longer == nullptr) throw std::bad_alloc();
     if (!headers_) headers_.reset(longer);
     set(CURLOPT_HTTPHEADER, longer);
   }
 
   void run() {
-    const CURLcode code = curl_.easy_perform(handle_.get());
+    const CURLcode code = curl_easy_perform(handle_.get());
     if (failure_) std::rethrow_exception(failure_);
     if (started_ && !wanted_) return;
     if (code == CURLE_ABORTED_BY_CALLBACK) throw Interruption("the server stopped sending", answered_);
@@ -81,7 +83,7 @@ class Transfer {
  private:
   template <typename Value>
   void set(CURLoption option, Value value) {
-    const CURLcode code = curl_.easy_setopt(handle_.get(), option, value);
+    const CURLcode code = curl_easy_setopt(handle_.get(), option, value);
     if (code != CURLE_OK) throw DownloadError("libcurl refuses option ", option, ". Install version 7.64 or later.");
   }
 
@@ -124,14 +126,13 @@ class Transfer {
   void start() {
     if (std::exchange(started_, true)) return;
     long status = 0;
-    curl_.easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
     response_.status = static_cast<int>(status);
     wanted_ = receiver_.start(response_);
   }
 
-  const Libcurl& curl_ = libcurl();
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_.slist_free_all};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_.easy_init(), curl_.easy_cleanup};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
   std::chrono::milliseconds stall_timeout_;
   const Receiver& receiver_;
   Response response_;
@@ -143,6 +144,8 @@ class Transfer {
 }  // namespace
 
 void get(const Url& url, const std::vector<std::string>& headers, const Settings& settings, const Receiver& receiver) {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  if (started != CURLE_OK) fail(started, /*answered=*/false);
   Transfer transfer(url, settings, receiver);
   for (const std::string& line : headers) transfer.add_header(line);
   transfer.run();

@@ -23,7 +23,8 @@ constexpr std::string_view kRandomPrefix = "random:";
 
 weights::StyleGan3Model open_demo() {
   log::info("Using the built-in demo model, which draws small landscapes. Name your own with --network.");
-  auto model = std::get<weights::StyleGan3Model>(convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo"));
+  auto model =
+      std::get<weights::StyleGan3Model>(convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo"));
   model.source.sha256 = weights::sha256_of(embedded::demo_model());
   return model;
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/files.h"
 #include "base/log.h"
+#include "base/mapped_file.h"
 #include "checkpoint/identify.h"
 #include "hub/error.h"
 #include "weights/sha256.h"

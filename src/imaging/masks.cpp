@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "imaging/fused.h"
+#include "imaging/operators.h"
 #include "imaging/separable.h"
 
 namespace gan::imaging {
@@ -46,8 +46,11 @@ at::Tensor erode(const at::Tensor& mask, int64_t size) {
 }
 
 at::Tensor blur(const at::Tensor& mask, int64_t size, std::optional<double> sigma) {
-  const std::vector<double> weights = gaussian(size, sigma);
-  if (auto result = fused::blur(mask, weights)) return *std::move(result);
+  return operators::blur(mask, gaussian(size, sigma));
+}
+
+at::Tensor decompositions::blur(const at::Tensor& mask, at::ArrayRef<double> weights) {
+  const auto size = static_cast<int64_t>(weights.size());
   return filter_separably(mask, size_of(mask), [&](int64_t index, int64_t inputs, int64_t /*outputs*/) {
     std::vector<Tap> taps(size);
     for (int64_t i = 0; i < size; ++i) taps[i] = {mirrored(index + i - size / 2, inputs), weights[i]};

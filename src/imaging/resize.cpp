@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "imaging/fused.h"
+#include "imaging/operators.h"
 #include "imaging/separable.h"
 
 namespace gan::imaging {
@@ -50,13 +50,20 @@ at::Tensor table(const std::array<std::vector<Number>, 2>& sides, at::Device dev
 }
 
 at::Tensor resize_bytes(const at::Tensor& picture, Size size, std::optional<double> step) {
+  return operators::resize_bytes(
+      picture, size,
+      {step.value_or(ratio(picture.size(1), size.width)), step.value_or(ratio(picture.size(0), size.height))});
+}
+
+double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
+
+}  // namespace
+
+at::Tensor decompositions::resize_bytes(const at::Tensor& picture, Size size, Point step) {
   constexpr int64_t kStripSamples = 1 << 19;
-  const Point steps(step.value_or(ratio(picture.size(1), size.width)),
-                    step.value_or(ratio(picture.size(0), size.height)));
-  if (auto result = fused::resize_bytes(picture, size, steps)) return *std::move(result);
   const int64_t channels = picture.size(2);
-  const IntegerTaps across(picture.size(1), size.width, steps.real(), channels);
-  const IntegerTaps down(picture.size(0), size.height, steps.imag(), 1);
+  const IntegerTaps across(picture.size(1), size.width, step.real(), channels);
+  const IntegerTaps down(picture.size(0), size.height, step.imag(), 1);
   const at::Tensor columns = table(across.indices, picture.device());
   const at::Tensor column_weights = table(across.weights, picture.device());
   const at::Tensor rows = table(down.indices, picture.device());
@@ -80,10 +87,6 @@ at::Tensor resize_bytes(const at::Tensor& picture, Size size, std::optional<doub
   }
   return result.view({size.height, size.width, channels});
 }
-
-double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
-
-}  // namespace
 
 at::Tensor resize_linear(const at::Tensor& picture, Size size, std::optional<double> step) {
   if (size_of(picture) == size) return picture;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "imaging/fused.h"
+#include "imaging/operators.h"
 
 namespace gan::imaging {
 namespace {
@@ -52,9 +52,12 @@ at::Tensor framed(const at::Tensor& part, at::ArrayRef<float> border) {
 }  // namespace
 
 at::Tensor warp(const at::Tensor& source, const Similarity& move, const Region& region, at::ArrayRef<float> border) {
+  return operators::warp(source, move.inverse(), region, border);
+}
+
+at::Tensor decompositions::warp(const at::Tensor& source, const Similarity& back, const Region& region,
+                                at::ArrayRef<float> border) {
   constexpr int64_t kStripPixels = 1 << 18;
-  const Similarity back = move.inverse();
-  if (auto result = fused::warp(source, back, region, border)) return *std::move(result);
   const Region shown =
       footprint(region.size, Similarity{1, Point(region.left, region.top)}.then(back), size_of(source));
   const at::Tensor frame = framed(part_of(source, shown), border);

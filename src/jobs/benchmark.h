@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace gan::pipelines {
+namespace gan::jobs {
 
 struct BenchmarkOptions {
   std::optional<int> iterations;  ///< timed batches; by default as many as fit in a few seconds
@@ -39,4 +39,4 @@ struct BenchmarkReport {
   std::string slower_part;  ///< of a video file: "network" or "ffmpeg"
 };
 
-}  // namespace gan::pipelines
+}  // namespace gan::jobs

@@ -6,14 +6,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "jobs/measuring.h"
+#include "models/forward_hook.h"
 #include "ops/tuning/stopwatch.h"
 #include "ops/tuning/tuner.h"
-#include "jobs/measuring.h"
 
-namespace gan::pipelines {
+namespace gan::jobs {
 namespace {
 
-/// What the device reaches on a large copy and a large matrix product.
+/// Measures the rates that the device reaches on a large copy and a large matrix product.
 LayerReport measure_ceilings(const runtime::Target& target) {
   const int64_t side = target.device.is_cpu() ? 2048 : 8192;
   const auto random = [&](int64_t rows) {
@@ -32,19 +33,24 @@ LayerReport measure_ceilings(const runtime::Target& target) {
 
 }  // namespace
 
-LayerReport time_layers(const runtime::Target& target, int batch, int iterations,
-                        const std::function<void(const models::StepObserver&)>& pass) {
+LayerReport time_layers(const runtime::Target& target, const BenchmarkReport& run,
+                        std::span<const models::StepCost> steps, const std::function<void()>& pass) {
   constexpr int kMostIterations = 50;
   const c10::DeviceGuard on_device(target.device);
   LayerReport report = measure_ceilings(target);
 
-  std::vector<models::Step> steps;
-  pass([&](const models::Step& step) { steps.push_back(step); });
+  pass();
   // Nothing waits between passes, so the host runs ahead and its launches are not counted.
   ops::tuning::Stopwatch watch(target.device);
-  for (int i = 0; i < std::min(iterations, kMostIterations); ++i) {
-    pass([&](const models::Step&) { watch.lap(); });
-  }
+  size_t laps_taken = 0;
+  const models::ForwardHook hook([&](std::string_view layer, std::string_view /*step*/, const at::Tensor&) {
+    if (layer != steps[laps_taken % steps.size()].layer) return;  // a part within the step
+    watch.lap();
+    ++laps_taken;
+  });
+  const int passes = std::min(run.iterations, kMostIterations);
+  for (int i = 0; i < passes; ++i) pass();
+  TORCH_CHECK(laps_taken == passes * steps.size(), "the network does not run the steps that its costs list");
   const std::vector<double> laps = watch.milliseconds();
 
   for (size_t i = 0; i < steps.size(); ++i) {
@@ -52,10 +58,10 @@ LayerReport time_layers(const runtime::Target& target, int batch, int iterations
     for (size_t lap = i; lap < laps.size(); lap += steps.size()) times.push_back(laps[lap]);
     const double gflop = steps[i].flop / 1e9;
     const double megabytes = steps[i].bytes / 1e6;
-    report.steps.push_back({steps[i].layer, steps[i].name, median(times) / batch, gflop, megabytes,
+    report.steps.push_back({steps[i].layer, steps[i].step, median(times) / run.batch, gflop, megabytes,
                             std::max(gflop / report.gemm_tflop_per_s, megabytes / report.copy_gb_per_s)});
   }
   return report;
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::jobs

@@ -1,14 +1,17 @@
 // The table of `--benchmark=layers`.
 #pragma once
 
-#include "models/step.h"
+#include <functional>
+#include <span>
+
 #include "jobs/benchmark.h"
+#include "models/step_costs.h"
 #include "runtime/target.h"
 
-namespace gan::pipelines {
+namespace gan::jobs {
 
-/// `pass` enqueues one batch, and tells its observer of each step.
-LayerReport time_layers(const runtime::Target& target, int batch, int iterations,
-                        const std::function<void(const models::StepObserver&)>& pass);
+/// Times each of a network's `steps` through a forward hook. `pass` enqueues one batch of the report's size.
+LayerReport time_layers(const runtime::Target& target, const BenchmarkReport& run,
+                        std::span<const models::StepCost> steps, const std::function<void()>& pass);
 
-}  // namespace gan::pipelines
+}  // namespace gan::jobs

@@ -9,17 +9,17 @@
 #include <algorithm>
 #include <functional>
 
+#include "jobs/measuring.h"
 #include "ops/bias_act.h"
 #include "ops/filtered_lrelu.h"
 #include "ops/group_norm.h"
 #include "ops/reference.h"
 #include "ops/tuning/stopwatch.h"
 #include "ops/upfirdn2d.h"
-#include "jobs/measuring.h"
 #include "runtime/gpu.h"
 #include "runtime/target.h"
 
-namespace gan::pipelines {
+namespace gan::jobs {
 namespace {
 
 struct Case {
@@ -143,4 +143,4 @@ OpsReport benchmark_ops(const runtime::Options& options, std::optional<int> iter
   return report;
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::jobs

@@ -8,7 +8,7 @@
 
 #include "runtime/options.h"
 
-namespace gan::pipelines {
+namespace gan::jobs {
 
 struct OpTime {
   std::string op, call;  ///< such as "upfirdn2d" and "blur"
@@ -27,4 +27,4 @@ struct OpsReport {
 /// Without a precision in `options`, a GPU times float16, bfloat16 and float32.
 OpsReport benchmark_ops(const runtime::Options& options, std::optional<int> iterations);
 
-}  // namespace gan::pipelines
+}  // namespace gan::jobs

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace gan::pipelines {
+namespace gan::jobs {
 
 /// One process's part of a job: every `count`th item, from number `index`.
 struct Shard {
@@ -13,4 +13,4 @@ struct Shard {
   int64_t share_of(int64_t items) const { return (items + count - 1 - index) / count; }
 };
 
-}  // namespace gan::pipelines
+}  // namespace gan::jobs

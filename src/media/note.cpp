@@ -2,10 +2,11 @@
 
 #include <libdeflate.h>
 
+#include <set>
 #include <stdexcept>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "media/codecs/codecs.h"
 #include "media/codecs/integers.h"
 
@@ -17,6 +18,7 @@ using enum ByteOrder;
 
 constexpr std::string_view kPngLabel = "tEXtgan-generate\0"sv;
 constexpr std::string_view kCommentLabel = "gan-generate ";
+constexpr std::string_view kTrailerLabel = "\ngan-generate ";
 constexpr const char* kWebpChunk = "gang";
 constexpr size_t kPngSignatureBytes = 8, kPngHeaderBytes = 25, kPngFrameBytes = 12;
 constexpr uint32_t kJpegApp0 = 0xFFE0, kJpegComment = 0xFFFE, kJpegScan = 0xFFDA;
@@ -31,13 +33,12 @@ void add_to_png(std::string& file, std::string_view note) {
               big_endian(body.size() - 4, 4) + body + big_endian(libdeflate_crc32(0, body.data(), body.size()), 4));
 }
 
-std::optional<std::string_view> find_in_png(std::string_view file) {
-  std::optional<std::string_view> note;
+/// The type and the data of the first whole chunk that starts with `label`, without that label.
+std::optional<std::string_view> find_in_png(std::string_view file, std::string_view label) {
   for (size_t at = kPngSignatureBytes; at + kPngFrameBytes <= file.size();) {
     const size_t size = integer_at(file, at, 4, kBig);
-    const std::string_view body = file.substr(at + 4, size + 4);
-    if (body == "IEND") return note;
-    if (!note) note = after(kPngLabel, body);
+    if (at + size + kPngFrameBytes > file.size()) break;
+    if (const auto found = after(label, file.substr(at + 4, size + 4))) return found;
     at += size + kPngFrameBytes;
   }
   return std::nullopt;
@@ -50,7 +51,6 @@ void add_to_jpeg(std::string& file, std::string_view note) {
 }
 
 std::optional<std::string_view> find_in_jpeg(std::string_view file) {
-  if (!file.ends_with("\xFF\xD9")) return std::nullopt;
   for (size_t at = 2; at + 4 <= file.size() && integer_at(file, at, 2, kBig) != kJpegScan;) {
     const size_t size = integer_at(file, at + 2, 2, kBig);
     if (size < 2) break;
@@ -72,32 +72,116 @@ std::optional<std::string_view> find_in_zip(std::string_view file) {
   return after(kCommentLabel, tail.substr(end + kEndBytes));
 }
 
-std::optional<std::string_view> find_note(std::string_view file) {
-  if (file.starts_with("\x89PNG")) return find_in_png(file);
-  if (file.starts_with("\xFF\xD8")) return find_in_jpeg(file);
-  if (file.starts_with("PK")) return find_in_zip(file);
+/// Where the label of a note that ends the file begins, or npos.
+size_t find_trailer(std::string_view file) {
+  const size_t start = file.size() - std::min<size_t>(file.size(), UINT16_MAX);
+  const size_t found = file.substr(start).rfind(kTrailerLabel);
+  return found == std::string_view::npos ? found : start + found;
+}
+
+/// A GIF's comment is cut into blocks, each after its length.
+std::string gif_comment(std::string_view text) {
+  std::string comment = "\x21\xFE";
+  for (size_t at = 0; at < text.size(); at += UINT8_MAX) {
+    const std::string_view block = text.substr(at, UINT8_MAX);
+    comment.append(1, static_cast<char>(block.size())).append(block);
+  }
+  return comment + '\0';
+}
+
+std::optional<std::string> find_in_gif(std::string_view file) {
+  const size_t label = find_trailer(file);
+  if (label == std::string_view::npos || !file.ends_with("\0;"sv)) return std::nullopt;
+  std::string text;
+  for (size_t at = label - 1; at < file.size() && file[at] != 0; at += 1 + static_cast<uint8_t>(file[at])) {
+    text += file.substr(at + 1, static_cast<uint8_t>(file[at]));
+  }
+  return std::optional<std::string>(after(kTrailerLabel, text));
+}
+
+bool is_mp4(std::string_view file) { return file.size() >= 8 && file.substr(4, 4) == "ftyp"; }
+
+std::optional<std::string> find_note(std::string_view file) {
+  using Found = std::optional<std::string>;
+  if (file.starts_with("\x89PNG")) return Found(find_in_png(file, kPngLabel));
+  if (file.starts_with("\xFF\xD8")) return Found(find_in_jpeg(file));
+  if (file.starts_with("PK")) return Found(find_in_zip(file));
+  if (file.starts_with("GIF8")) return find_in_gif(file);
+  if (is_tiff(file) || is_mp4(file) || file.starts_with("\x1A\x45\xDF\xA3")) {
+    const size_t label = find_trailer(file);
+    return label == std::string_view::npos ? Found() : Found(file.substr(label + kTrailerLabel.size()));
+  }
   const std::string_view chunk = file.starts_with("RIFF") ? find_webp_chunk(file, kWebpChunk) : "";
-  return chunk.empty() ? std::nullopt : std::optional(chunk);
+  return chunk.empty() ? Found() : Found(chunk);
+}
+
+bool is_cut_png_or_jpeg(std::string_view file) {
+  if (file.starts_with("\x89PNG")) return !find_in_png(file, "IEND");
+  return file.starts_with("\xFF\xD8") && !file.ends_with("\xFF\xD9");
+}
+
+/// Whether the boxes fill the file exactly, and the index and the samples are among them.
+bool is_whole_mp4(std::string_view file) {
+  std::set<std::string_view> types;
+  while (file.size() >= 8) {
+    size_t size = integer_at(file, 0, 4, kBig);
+    if (size == 1) size = size_t{integer_at(file, 8, 4, kBig)} << 32 | integer_at(file, 12, 4, kBig);
+    if (size < 8 || size > file.size()) return false;
+    types.insert(file.substr(4, 4));
+    file.remove_prefix(size);
+  }
+  return file.empty() && types.contains("moov") && types.contains("mdat");
+}
+
+bool is_whole_file(const Bytes& bytes) {
+  const std::string_view file = bytes.view;
+  if (file.starts_with("RIFF")) return size_t{integer_at(file, 4, 4, kLittle)} + 8 <= file.size();
+  if (is_mp4(file)) return is_whole_mp4(file);
+  if (is_tiff(file)) return !decode_tiff(file).picture.samples.empty();
+  return (file.starts_with("\x89PNG") || file.starts_with("\xFF\xD8")) && !is_cut_png_or_jpeg(file);
 }
 
 }  // namespace
 
 void add_note(std::string& file, Format format, std::string_view note) {
-  if (format == Format::kTiff || note.size() > INT16_MAX) throw std::invalid_argument("this file cannot take the note");
+  if (note.size() > INT16_MAX) throw std::invalid_argument("the note is too long");
   if (format == Format::kPng) add_to_png(file, note);
   if (format == Format::kJpeg) add_to_jpeg(file, note);
   if (format == Format::kWebp) file = with_webp_chunks(file, {{kWebpChunk, note}});
+  if (format == Format::kTiff) file.append(kTrailerLabel).append(note);
+}
+
+void add_note(PartialFile& video, VideoFormat format, std::string_view note) {
+  const std::string text = std::string(kTrailerLabel).append(note);
+  if (format == VideoFormat::kGif) {
+    video.rewrite_end(1, gif_comment(text) + ';');
+  } else if (format == VideoFormat::kMp4 || format == VideoFormat::kMov) {
+    video.rewrite_end(0, big_endian(text.size() + 8, 4) + "free" + text);
+  } else {
+    constexpr uint32_t kFourByteSize = 0x10000000;
+    video.rewrite_end(0, "\xEC" + big_endian(kFourByteSize | text.size(), 4) + text);  // Matroska's Void element
+  }
 }
 
 std::string note_as_comment(std::string_view note) { return std::string(kCommentLabel).append(note); }
 
-std::optional<std::string> read_note(const std::filesystem::path& path) {
+std::optional<Note> read_note(const std::filesystem::path& path) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   try {
-    const Bytes file = map_file(path);
-    return std::optional<std::string>(find_note(file.view));
+    return read_mapped(path, [](const Bytes& file) -> std::optional<Note> {
+      std::optional<std::string> text = find_note(file.view);
+      return text ? std::optional(Note{*std::move(text), !is_cut_png_or_jpeg(file.view)}) : std::nullopt;
+    });
   } catch (const UserError&) {
     return std::nullopt;
+  }
+}
+
+bool is_whole(const std::filesystem::path& path) {
+  try {
+    return read_mapped(path, is_whole_file);
+  } catch (const std::runtime_error&) {
+    return false;
   }
 }
 

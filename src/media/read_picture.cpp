@@ -4,8 +4,8 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/log.h"
+#include "base/mapped_file.h"
 #include "base/text.h"
 #include "media/codecs/codecs.h"
 #include "media/codecs/metadata.h"
@@ -48,10 +48,6 @@ bool holds(std::string_view file, size_t offset, std::string_view bytes) {
   return file.size() >= offset && file.substr(offset).starts_with(bytes);
 }
 
-bool is_tiff(std::string_view file) {
-  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, file.substr(0, 4)) > 0;
-}
-
 [[noreturn]] void fail_unknown(std::string_view file) {
   if (file.empty()) throw CodecError("this file is empty. Copy or download it again.");
   if (file.starts_with("version https://git-lfs")) {
@@ -86,7 +82,8 @@ Decoded decode(std::string_view file, const std::filesystem::path& path) {
 
 Picture read_picture(const std::filesystem::path& path) {
   try {
-    auto [picture, orientation, warning] = decode(map_file(path).view, path);
+    auto [picture, orientation, warning] =
+        read_mapped(path, [&](const Bytes& file) { return decode(file.view, path); });
     if (!warning.empty()) log::warning(concat(path.string(), ": ", warning));
     picture.metadata = valid_metadata(std::move(picture.metadata), picture);
     return upright(std::move(picture), orientation);

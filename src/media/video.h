@@ -7,7 +7,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "base/files.h"
 #include "media/picture.h"
 
 namespace gan {
@@ -72,18 +74,20 @@ class VideoWriter {
   /// Appends a frame. Throws std::invalid_argument unless it is 8-bit and has the settings' size and channels.
   void write(const PictureView& frame);
   void write(const Picture& frame) { write(view_of(frame)); }
-  /// Completes the video, which only now appears under its name, replacing any other file.
-  void finish();
+  /// Completes the video, with `note` in it unless that is empty. Only now does the file appear under its name. A named
+  /// pipe or a device has been getting the video as it was encoded, and gets no note.
+  void finish(std::string_view note = {}, const BeforePublishing& before = {});
 
  private:
   [[noreturn]] void fail(const std::string& failure, const std::string& last_words) const;
 
   std::filesystem::path path_;
+  VideoFormat format_;
   int width_, height_, channels_;
   std::unique_ptr<const Encoding> encoding_;
   bool has_frame_ = false;
-  std::unique_ptr<PartialFile> partial_;
-  std::unique_ptr<Process> ffmpeg_;  // null once it has ended; last, so that it dies before its file is removed
+  std::unique_ptr<PartialFile> partial_;  // null for a pipe or a device
+  std::unique_ptr<Process> ffmpeg_;       // null once it has ended; last, so that it dies before its file is removed
 };
 
 }  // namespace gan::media

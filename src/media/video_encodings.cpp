@@ -57,11 +57,13 @@ std::optional<VideoFormat> video_format_by_name(const std::filesystem::path& pat
   return found == formats.end() ? std::nullopt : std::optional(found->second);
 }
 
-Encoding encoding_of(VideoFormat format, bool has_alpha) {
+Encoding encoding_of(VideoFormat format, bool has_alpha, bool seekable) {
   if (format == VideoFormat::kGif) return gif();
   if (format == VideoFormat::kWebm) return vp9(has_alpha);
   if (format == VideoFormat::kMatroska) return h264({"-fflags", "+bitexact", "-f", "matroska"});
-  return h264({"-movflags", "+faststart", "-f", format == VideoFormat::kMov ? "mov" : "mp4"});
+  // An index can be moved to the front only in a file. A pipe gets fragments, each with its own index.
+  return h264({"-movflags", seekable ? "+faststart" : "+frag_keyframe+empty_moov", "-f",
+               format == VideoFormat::kMov ? "mov" : "mp4"});
 }
 
 }  // namespace gan::media

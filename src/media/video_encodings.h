@@ -16,6 +16,6 @@ struct Encoding {
   ffmpeg::Arguments options;
 };
 
-Encoding encoding_of(VideoFormat format, bool has_alpha);
+Encoding encoding_of(VideoFormat format, bool has_alpha, bool seekable);
 
 }  // namespace gan::media

@@ -7,6 +7,7 @@
 #include "base/partial_file.h"
 #include "base/text.h"
 #include "media/codecs/samples.h"
+#include "media/note.h"
 #include "media/video_encodings.h"
 
 namespace gan::media {
@@ -91,10 +92,12 @@ void require_ffmpeg(const std::filesystem::path& video) { ffmpeg::locate("ffmpeg
 
 VideoWriter::VideoWriter(const std::filesystem::path& path, const Settings& settings)
     : path_(path),
+      format_(settings.format),
       width_(settings.width),
       height_(settings.height),
       channels_(settings.channels),
-      encoding_(std::make_unique<Encoding>(encoding_of(settings.format, channels_ % 2 == 0))) {
+      encoding_(
+          std::make_unique<Encoding>(encoding_of(settings.format, channels_ % 2 == 0, /*seekable=*/!is_stream(path)))) {
   if (width_ < 1 || height_ < 1 || channels_ < 1 || channels_ > 4) {
     throw std::invalid_argument(concat("cannot make a video of ", width_, "x", height_, "x", channels_));
   }
@@ -110,8 +113,8 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const Settings& sett
   }
 
   Arguments arguments = arguments_for(settings, *encoding_);
-  partial_ = std::make_unique<PartialFile>(path);
-  arguments.push_back(ffmpeg::url(partial_->hidden_path()));
+  if (!is_stream(path)) partial_ = std::make_unique<PartialFile>(path);
+  arguments.push_back(ffmpeg::url(partial_ ? partial_->hidden_path() : path));
   ffmpeg_ = ffmpeg::start("ffmpeg", path, arguments, Process::Pipe::kToInput);
 }
 
@@ -140,7 +143,7 @@ void VideoWriter::fail(const std::string& failure, const std::string& last_words
                                   {failure, last_words}));
 }
 
-void VideoWriter::finish() {
+void VideoWriter::finish(std::string_view note, const BeforePublishing& before) {
   if (!ffmpeg_) throw std::logic_error("the video has ended");
   if (!has_frame_) throw std::logic_error("a video needs a frame");
   // Some versions of ffmpeg exit with 0 when the disk fills as it completes the file.
@@ -149,7 +152,8 @@ void VideoWriter::finish() {
       outcome.last_words.find("Error closing file") != std::string::npos) {
     fail(outcome.failure, outcome.last_words);
   }
-  partial_->publish();
+  if (partial_ && !note.empty()) add_note(*partial_, format_, note);
+  if (partial_) partial_->publish(before);
   if (!outcome.last_words.empty()) {
     log::warning(ffmpeg::message(path_, "ffmpeg complained", "Check the video and its sound.", outcome));
   }

@@ -50,9 +50,12 @@ std::string encode(const Picture& picture, const Traits& traits) {
   return fits ? encode_held(picture) : encode_held(to_eight_bits(picture, traits.alpha, traits.gray));
 }
 
-void write_encoded(const std::filesystem::path& path, const std::function<std::string()>& bytes) {
+void write_encoded(const std::filesystem::path& path, Format format, std::string_view note,
+                   const BeforePublishing& before, const std::function<std::string()>& encoded) {
   try {
-    write_file(path, bytes());
+    std::string file = encoded();
+    if (!note.empty()) add_note(file, format, note);
+    write_file(path, file, before);
   } catch (const CodecError& error) {
     throw UserError(concat(path.string(), ": ", error.what()));
   }
@@ -69,19 +72,18 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
                          " holds at most ", traits.longest_side, " pixels a side. Use --format png."));
 }
 
-void write_picture(const std::filesystem::path& path, const Picture& picture, Format format) {
+void write_picture(const std::filesystem::path& path, const Picture& picture, Format format, std::string_view note,
+                   const BeforePublishing& before) {
   check_fields(picture);
   check_size(path, picture.width, picture.height, format);
-  write_encoded(path, [&] { return encode(picture, traits_of(format)); });
+  write_encoded(path, format, note, before, [&] { return encode(picture, traits_of(format)); });
 }
 
-void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format,
-                   std::string_view note) {
+void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format, std::string_view note,
+                   const BeforePublishing& before) {
   check_size(path, picture.width, picture.height, format);
-  write_encoded(path, [&] {
-    std::string file = format == Format::kPng ? encode_png(picture) : encode(picture.copy(), traits_of(format));
-    add_note(file, format, note);
-    return file;
+  write_encoded(path, format, note, before, [&] {
+    return format == Format::kPng ? encode_png(picture) : encode(picture.copy(), traits_of(format));
   });
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "base/files.h"
 #include "media/picture.h"
 
 namespace gan::media {
@@ -20,10 +21,13 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
 /// without alpha gets it over white, one without 16 bits gets it rounded, and WebP gets gray as RGB. The file appears
 /// only when it is whole. Any thread may call it.
 /// Throws a UserError that names the file, or std::invalid_argument if the picture's fields disagree.
-void write_picture(const std::filesystem::path& path, const Picture& picture, Format format);
+/// `note` is kept in the file as note.h describes, unless it is empty.
+void write_picture(const std::filesystem::path& path, const Picture& picture, Format format, std::string_view note = {},
+                   const BeforePublishing& before = {});
 
 /// Writes a rendered picture in the same way, with a note (see note.h) in place of metadata. A PNG is compressed for
 /// speed.
-void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format, std::string_view note);
+void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format, std::string_view note,
+                   const BeforePublishing& before = {});
 
 }  // namespace gan::media

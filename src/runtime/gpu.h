@@ -11,7 +11,8 @@
 
 namespace gan::runtime::gpu {
 
-/// Such as "13.0" and "sm_86, PTX 86". Both are empty in a build without CUDA.
+/// The toolkit's version and the code in this build, such as "13.0" and "sm_86, PTX 86". Both are empty in a build
+/// without CUDA.
 std::string cuda_version();
 std::string architectures();
 
@@ -30,17 +31,17 @@ bool runs_from_ptx();
 /// The card, its driver and the libraries: what a timing on it depends on.
 std::string fingerprint(c10::Device device);
 
-/// What could still be allocated.
+/// The memory that could still be allocated.
 int64_t available_bytes(c10::Device device);
 
-/// The most that libtorch has held since the last reset, used or not.
+/// The most memory that libtorch has held since the last reset, used or not.
 int64_t peak_reserved_bytes(c10::Device device);
 void reset_peak(c10::Device device);
 
 /// Has libtorch allocate now the workspaces that cuBLAS keeps for the current stream.
 void allocate_workspaces();
 
-/// Frees those of every stream. No graph may be left that uses them.
+/// Frees the workspaces of every stream. No graph may be left that uses them.
 void release_workspaces();
 
 /// Gives back the memory that libtorch holds but does not use.

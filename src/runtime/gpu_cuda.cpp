@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "base/text.h"
-#include "ops/cuda/kernels.h"
 #include "runtime/gpu.h"
+#include "runtime/probe.h"
 
 namespace gan::runtime::gpu {
 namespace {
@@ -64,14 +64,14 @@ std::optional<std::string> why_unusable(int index) {
     cudaGetLastError();
     return concat("cuda:", index, " does not start: ", cudaGetErrorString(status), "; see what nvidia-smi says of it");
   }
-  if (ops::cuda::probe() != ops::cuda::Code::kNone) return std::nullopt;
+  if (probe() != Code::kNone) return std::nullopt;
   const Gpu card = describe(index);
   constexpr int kOldest = 75;
   return concat(card.name, " is sm_", card.capability, " and this build has code for ", architectures(), "; ",
                 card.capability < kOldest ? "CUDA 13 supports no card this old" : "run `make` on this machine");
 }
 
-bool runs_from_ptx() { return ops::cuda::probe() == ops::cuda::Code::kPtx; }
+bool runs_from_ptx() { return probe() == Code::kPtx; }
 
 std::string fingerprint(c10::Device device) {
   return concat(describe(device.index()).name, ", driver ", version_text(driver_version()), ", cuDNN ",

@@ -3,7 +3,7 @@
 #include <torch/version.h>
 
 #include "base/system.h"
-#include "ops/cpu/kernels.h"
+#include "ops/cpu_runtime.h"
 #include "runtime/gpu.h"
 
 namespace gan::runtime {

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/log.h"
+#include "base/text.h"
+#include "runtime/gpu.h"
+
 namespace gan::runtime {
 namespace {
 
@@ -11,10 +15,10 @@ constexpr int64_t kMegapixel = 1 << 20;
 int64_t automatic_batch(const Workload& workload, int64_t gpu_bytes) {
   // Beyond this a batch gains under 1%, and only delays the first file.
   constexpr int64_t kPixelsThatFillACard = 8 * kMegapixel;
-  constexpr int64_t kLargest = 64;
   // The rest is for the weights, cuDNN's workspace, and the gaps between maps of different sizes.
   const int64_t fitting = gpu_bytes / 3 / workload.bytes;
-  const int64_t batch = std::clamp<int64_t>(std::min(kPixelsThatFillACard / workload.pixels, fitting), 1, kLargest);
+  const int64_t batch =
+      std::clamp<int64_t>(std::min(kPixelsThatFillACard / workload.pixels, fitting), 1, workload.largest_batch);
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(batch)));
 }
 
@@ -29,14 +33,28 @@ Plan make_plan(const Options& options, const Workload& workload, std::optional<i
   const bool automatic = gpu_bytes && !options.deterministic && !options.reference_ops;
   int64_t batch = options.batch.value_or(automatic ? automatic_batch(workload, *gpu_bytes) : 1);
   if (!options.deterministic) batch = std::min(batch, workload.pictures);
-  // The CPU's matrix products round a row according to its place, and a batch gains nothing there.
-  if (options.deterministic && !gpu_bytes) batch = 1;
+  // Only batches of one size meet the same kernels, and the CPU's matrix products round a row according to its place.
+  const bool pad_batches = gpu_bytes && workload.can_pad_batches;
+  if (options.deterministic && !pad_batches && batch > 1) {
+    log::info("--batch has no effect with --deterministic here, which takes one picture at a time.");
+    batch = 1;
+  }
   return {.batch = static_cast<int>(batch),
-          .pad_batches = gpu_bytes.has_value(),
+          .pad_batches = pad_batches,
           .graph = gpu_bytes && !options.reference_ops && workload.pictures / batch >= kBatchesThatRepayAGraph,
           .recall = automatic,
           .tune = automatic && workload.pictures >= kPixelsThatRepayTuning / workload.pixels,
           .search = automatic && workload.pictures >= kPixelsThatRepayASearch / workload.pixels};
+}
+
+Plan make_plan(const Options& options, const Workload& workload, const Target& target) {
+  return make_plan(options, workload,
+                   target.device.is_cpu() ? std::nullopt : std::optional(gpu::available_bytes(target.device)));
+}
+
+int halved_batch(const Target& target, int batch) {
+  log::warning(concat(target.device, " ran out of memory at batch ", batch, ". Going on with ", batch / 2, "."));
+  return batch / 2;
 }
 
 }  // namespace gan::runtime

@@ -1,15 +1,19 @@
-// How much a job should invest in its own speed.
+// The one policy for batches: how large they are, what a job invests in their speed, and how they shrink.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "runtime/options.h"
+#include "runtime/target.h"
 
 namespace gan::runtime {
 
 struct Workload {
   int64_t pictures;
-  int64_t pixels, bytes;  ///< of one picture: its size, and the memory that it takes while it is made
+  int64_t pixels, bytes;  ///< one picture's size, and the memory that it takes while it is made
+  int64_t largest_batch = 64;
+  bool can_pad_batches = true;  ///< a batch that is not full may be filled up with copies
 };
 
 struct Plan {
@@ -21,7 +25,13 @@ struct Plan {
   bool search = false;       ///< have cuDNN time its kernels, which it must do again in every process
 };
 
-/// `gpu_bytes` is the memory that is free on the GPU, or nothing for the CPU.
+/// `gpu_bytes` is the memory that is free on the GPU, or nullopt for the CPU.
 Plan make_plan(const Options& options, const Workload& workload, std::optional<int64_t> gpu_bytes);
+
+/// Plans for the memory that the target has free now.
+Plan make_plan(const Options& options, const Workload& workload, const Target& target);
+
+/// The batch size to go on with after memory has run out at `batch`. The log gets a warning.
+int halved_batch(const Target& target, int batch);
 
 }  // namespace gan::runtime

@@ -7,8 +7,9 @@
 #include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "ops/cpu/threads.h"
+#include "ops/cpu_runtime.h"
 #include "runtime/gpu.h"
+#include "runtime/memory.h"
 
 namespace gan::runtime {
 namespace {
@@ -19,6 +20,22 @@ std::optional<std::string> why_not_gpu(int index) {
     return concat("there is no cuda:", index, ", as the cards are numbered from 0 to ", gpu::count() - 1);
   }
   return gpu::why_unusable(index);
+}
+
+/// libtorch hangs or exits when it cannot start a thread, so the room for their stacks is checked first.
+int threads_that_fit(const Options& options) {
+  constexpr int64_t kPools = 3;  // libtorch has two, and stop_spinning adds one
+  const auto bytes_for = [](int threads) { return kPools * (threads - 1) * thread_stack_bytes(); };
+  int threads = options.threads.value_or(usable_cores());
+  while (threads > 1 && !has_room_for(bytes_for(threads) + kHeadroomBytes)) {
+    if (options.threads) {
+      throw UserError(
+          concat("out of memory: ", threads, " threads need ", bytes_for(threads) >> 20,
+                 " MiB for their stacks. Pass fewer --threads, or raise the limit that `ulimit -a` shows."));
+    }
+    threads /= 2;
+  }
+  return threads;
 }
 
 void configure_libtorch(const Options& options, int threads) {
@@ -35,7 +52,8 @@ void configure_libtorch(const Options& options, int threads) {
 }  // namespace
 
 Target choose_target(const Options& options) {
-  Target target{c10::kCPU, cpu_name(), c10::kFloat, options.threads.value_or(usable_cores())};
+  Target target{c10::kCPU, cpu_name(), c10::kFloat, threads_that_fit(options)};
+  keep_headroom();
   configure_libtorch(options, target.threads);
 
   std::optional<std::string> obstacle;
@@ -58,9 +76,6 @@ Target choose_target(const Options& options) {
     log::info(
         "This build has no machine code for the card, so the driver compiles its PTX, once. Run `make` on this machine "
         "for the fastest kernels.");
-  }
-  if (options.deterministic && options.batch > 1 && target.device.is_cpu()) {
-    log::info("--batch has no effect with --deterministic on the CPU, which takes one picture at a time.");
   }
   if (options.precision == Precision::kFp16 && target.device.is_cpu()) {
     log::info("--precision fp16 has no effect on the CPU, where fp32 is faster.");

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/mapped_file.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "runtime/gpu.h"

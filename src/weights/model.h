@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
+#include "base/files.h"
 #include "checkpoint/array.h"
 #include "weights/faces/networks.h"
 #include "weights/stylegan2_architecture.h"
@@ -14,9 +16,10 @@ namespace gan::weights {
 
 /// The checkpoint that a model came from. What is not known is empty.
 struct Source {
-  std::string name;       ///< the file's name, without its folder
-  std::string container;  ///< "pickle", "torch zip", "torch legacy" or "safetensors"
-  std::string sha256;     ///< in hexadecimal; known only once the checkpoint has been converted
+  std::string name;                      ///< the file's name, without its folder
+  std::string container;                 ///< "pickle", "torch zip", "torch legacy" or "safetensors"
+  std::string sha256;                    ///< in hexadecimal; known only once the checkpoint has been converted
+  std::optional<FileVersion> version{};  ///< of the file that this process read the tensors from; it is not stored
 };
 
 /// A network in memory: its architecture, and its tensors under their original names.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/mapped_file.h"
 #include "base/text.h"
 
 namespace gan::weights {
@@ -41,6 +42,7 @@ std::string sha256_of_file(const std::filesystem::path& path) {
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), &EVP_MD_CTX_free);
   check_openssl(context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1);
 
+  map_file(path);  // It says why a file cannot be read, and refuses a pipe or a device, which might never end.
   std::ifstream file(path, std::ios::binary);
   std::vector<char> block(size_t{256} << 10);
   while (file) {
@@ -52,6 +54,12 @@ std::string sha256_of_file(const std::filesystem::path& path) {
   Digest digest{};
   check_openssl(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) == 1);
   return hexadecimal(digest);
+}
+
+std::string sha256_of_file(const std::filesystem::path& path, const FileVersion& version) {
+  std::string hash = sha256_of_file(path);
+  check_unchanged(path, version);
+  return hash;
 }
 
 }  // namespace gan::weights

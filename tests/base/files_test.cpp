@@ -7,6 +7,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "base/mapped_file.h"
 #include "tests/support/files.h"
 
 namespace gan {
@@ -39,11 +40,11 @@ class FileSizeLimit {
   sighandler_t old_handler_ = std::signal(SIGXFSZ, SIG_IGN);
 };
 
-TEST(WriteFile, JoinsPartsAndReplacesTheOldFile) {
+TEST(WriteFile, ReplacesTheOldFile) {
   const test::TempDir folder;
   write_file(folder / "a", "old and longer");
   const Bytes old = map_file(folder / "a");
-  write_file(folder / "a", std::array<std::string_view, 3>{"ne", "", "w"});
+  write_file(folder / "a", "new");
   EXPECT_EQ(map_file(folder / "a").view, "new");
   EXPECT_EQ(old.view, "old and longer");
   EXPECT_THAT(listing(folder), ElementsAre("a"));

@@ -9,7 +9,7 @@ namespace {
 
 TEST(WorkerPool, DoesEveryTask) {
   std::atomic<int> sum = 0;
-  pipelines::WorkerPool pool(3, 2);
+  WorkerPool pool(3, 2);
   for (int i = 1; i <= 1000; ++i) pool.post([&sum, i] { sum += i; });
   pool.finish();
   EXPECT_EQ(sum, 500500);
@@ -17,7 +17,7 @@ TEST(WorkerPool, DoesEveryTask) {
 
 TEST(WorkerPool, APosterNeverGetsFurtherAheadThanTheQueue) {
   std::atomic<int> done = 0;
-  pipelines::WorkerPool pool(2, 3);
+  WorkerPool pool(2, 3);
   for (int posted = 1; posted <= 1000; ++posted) {
     pool.post([&] { ++done; });
     ASSERT_LE(posted - done, 2 + 3);
@@ -25,7 +25,7 @@ TEST(WorkerPool, APosterNeverGetsFurtherAheadThanTheQueue) {
 }
 
 TEST(WorkerPool, AFailureReachesThePoster) {
-  pipelines::WorkerPool pool(2, 1);
+  WorkerPool pool(2, 1);
   const auto post_forever = [&] {
     for (;;) pool.post([] { throw UserError("broken"); });
   };

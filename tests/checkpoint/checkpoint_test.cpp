@@ -1,5 +1,6 @@
 #include "checkpoint/checkpoint.h"
 
+#include "base/mapped_file.h"
 #include "tests/checkpoint/pickles.h"
 #include "tests/checkpoint/samples.h"
 #include "tests/checkpoint/zips.h"
@@ -52,10 +53,10 @@ TEST(Identify, SaysWhatAFileIsInstead) {
   EXPECT_THAT(reading(std::string(100, '\0')), FailsWith("not a checkpoint"));
 }
 
-TEST(TorchZip, UsesWhatTorchWroteInPlace) {
+TEST(TorchZip, KeepsNoPointerIntoTheFile) {
   const Bytes bytes = map_file(test::sample("sg3_state.pt"));
   Checkpoint checkpoint(bytes);
-  EXPECT_TRUE(test::lies_in(array_of(checkpoint, checkpoint.root().entry("mapping.fc0.weight")), bytes));
+  EXPECT_FALSE(test::lies_in(array_of(checkpoint, checkpoint.root().entry("mapping.fc0.weight")), bytes));
 }
 
 TEST(TorchZip, PassesOverAnEndSignatureInAMember) {

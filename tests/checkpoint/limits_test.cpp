@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "base/mapped_file.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/npy.h"
 #include "tests/checkpoint/pickles.h"

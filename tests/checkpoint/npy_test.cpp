@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/mapped_file.h"
 #include "tests/checkpoint/pickles.h"
 #include "tests/checkpoint/samples.h"
 #include "tests/checkpoint/zips.h"
@@ -36,11 +37,11 @@ auto parsing(const std::string& file) {
   return [=] { parse_npy(in_memory(file)); };
 }
 
-TEST(Npy, ReadsEachVersionInPlace) {
+TEST(Npy, ReadsACopyOfEachVersion) {
   for (const char* name : {"version1.npy", "version2.npy", "version3.npy"}) {
     const Bytes bytes = numpy_sample(name);
     expect_counting(parse_npy(bytes));
-    EXPECT_TRUE(test::lies_in(parse_npy(bytes), bytes)) << name;
+    EXPECT_FALSE(test::lies_in(parse_npy(bytes), bytes)) << name;
   }
 }
 

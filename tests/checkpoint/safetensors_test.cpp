@@ -1,5 +1,6 @@
 #include "checkpoint/safetensors.h"
 
+#include "base/mapped_file.h"
 #include "checkpoint/limits.h"
 #include "tests/checkpoint/pickles.h"
 #include "tests/checkpoint/samples.h"
@@ -9,7 +10,7 @@ namespace {
 
 using test::FailsWith;
 
-auto parsing(const std::string& header, size_t data_bytes = 8) {
+auto parsing_header(const std::string& header, size_t data_bytes = 8) {
   const std::string file = test::py::raw<uint64_t>({header.size()}) + header + std::string(data_bytes, '\0');
   return [=] { parse_safetensors(test::in_memory(file)); };
 }
@@ -18,9 +19,9 @@ std::string entry(const std::string& shape, const std::string& offsets, const st
   return R"({"dtype": ")" + type + R"(", "shape": )" + shape + R"(, "data_offsets": )" + offsets + "}";
 }
 
-auto parsing_one(const std::string& entry) { return parsing(R"({"a": )" + entry + "}"); }
+auto parsing_one(const std::string& entry) { return parsing_header(R"({"a": )" + entry + "}"); }
 
-TEST(Safetensors, ReadsBackWhatItWroteInPlace) {
+TEST(Safetensors, ReadsBackACopyOfWhatItWrote) {
   const test::TempDir folder;
   const Arrays arrays = {{"matrix", make_array({2, 2}, {1, 2, 3, 4})},
                          {"scalar", make_array({}, {-0.5})},
@@ -31,7 +32,7 @@ TEST(Safetensors, ReadsBackWhatItWroteInPlace) {
   const Bytes bytes = map_file(folder / "a");
   const Safetensors file = parse_safetensors(bytes);
   EXPECT_EQ(file.metadata, (Metadata{{"note", R"(["\"[)"}}));
-  EXPECT_TRUE(test::lies_in(to_arrays(file.tensors).at("matrix"), bytes));
+  EXPECT_FALSE(test::lies_in(to_arrays(file.tensors).at("matrix"), bytes));
 }
 
 TEST(Safetensors, NamesAFileThatIsCutShort) {
@@ -41,11 +42,11 @@ TEST(Safetensors, NamesAFileThatIsCutShort) {
 }
 
 TEST(Safetensors, RefusesABadHeader) {
-  EXPECT_THAT(parsing("{\n\"a\" 1}"), FailsWith("damaged", "malformed at line 2"));
-  EXPECT_THAT(parsing("[]"), FailsWith("not a JSON object"));
+  EXPECT_THAT(parsing_header("{\n\"a\" 1}"), FailsWith("damaged", "malformed at line 2"));
+  EXPECT_THAT(parsing_header("[]"), FailsWith("not a JSON object"));
   EXPECT_THAT(parsing_one("1e999"), FailsWith("a number that is too large"));
   EXPECT_THAT(parsing_one(std::string(201, '[')), FailsWith("limit", "more than 200 deep"));
-  EXPECT_THAT(parsing(std::string(kMaxJsonBytes + 1, ' ')), FailsWith("limit", "8 MiB of JSON"));
+  EXPECT_THAT(parsing_header(std::string(kMaxJsonBytes + 1, ' ')), FailsWith("limit", "8 MiB of JSON"));
 }
 
 TEST(Safetensors, RefusesABadEntry) {

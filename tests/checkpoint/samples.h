@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "checkpoint/array.h"
 #include "tests/support/files.h"
 

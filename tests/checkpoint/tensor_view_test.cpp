@@ -20,10 +20,10 @@ Array read(const Bytes& storage, ElementType type, const Layout& layout) {
 
 Bytes six_floats() { return in_memory(raw<float>({0, 1, 2, 3, 4, 5})); }
 
-TEST(TensorView, UsesAlignedRowMajorFloatsInPlace) {
+TEST(TensorView, CopiesAlignedRowMajorFloats) {
   const Bytes storage = six_floats();
   const Array array = read(storage, ElementType::kF32, {{2, 1, 2}, {2, 99, 1}, 1});
-  EXPECT_TRUE(test::lies_in(array, storage));
+  EXPECT_FALSE(test::lies_in(array, storage));
   EXPECT_THAT(test::values(array), ElementsAre(1, 2, 3, 4));
 }
 

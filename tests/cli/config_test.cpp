@@ -1,4 +1,8 @@
 #include "cli/command_line.h"
+#include "cli/convert.h"
+#include "cli/faces.h"
+#include "cli/render.h"
+#include "cli/video.h"
 #include "tests/cli/text_forms.h"
 #include "tests/support/files.h"
 
@@ -14,7 +18,7 @@ class Config : public testing::Test {
   Expected parse(const std::string& text, std::vector<std::string> arguments = {}) const {
     test::write_bytes(folder_ / "a.json", text);
     arguments.insert(arguments.end(), {"--config", folder_ / "a.json"});
-    return std::get<Expected>(parse_command_line(arguments));
+    return dynamic_cast<const Expected&>(*parse_command_line(arguments));
   }
 
  private:
@@ -31,13 +35,13 @@ TEST_F(Config, IsReadAlikeHoweverItWasSaved) {
 )";
   for (const std::string& form : saved_forms(text)) {
     const RenderCommand command = parse(form);
-    const pipelines::PictureSettings& settings = command.job.request.settings;
+    const generate::PictureSettings& settings = command.job.request.settings;
     EXPECT_EQ(command.job.request.seeds->text(), "1,2,5-6");
     EXPECT_THAT((std::array{settings.truncation, settings.translate_x, settings.translate_y}),
                 ElementsAre(0.7, 0.25, -1));
     EXPECT_EQ(settings.noise_mode, models::NoiseMode::kNone);
-    EXPECT_EQ(command.job.delivery.outdir, "été");
-    EXPECT_TRUE(command.job.delivery.resume && !command.reporting.json);
+    EXPECT_EQ(command.job.files.folder, "été");
+    EXPECT_TRUE(command.job.files.resume && !command.reporting.json);
   }
 }
 
@@ -46,11 +50,11 @@ TEST_F(Config, TheCommandLineWinsWhereverItStands) {
                                       {"--seeds=2", "--resume=false", "--z", "c.npy"});
   EXPECT_EQ(command.job.request.seeds->text(), "2");
   EXPECT_EQ(command.job.request.settings.rotate, 5);
-  EXPECT_FALSE(command.job.delivery.resume);
+  EXPECT_FALSE(command.job.files.resume);
   EXPECT_THAT(std::get<0>(command.job.request.latents->source), ElementsAre("c.npy"));
   EXPECT_FALSE(parse(R"({"projected_w": "a.npz"})", {"--seed=5"}).job.request.latents);
   EXPECT_FALSE(parse(R"({"verbose": true})", {"--quiet"}).reporting.verbose);
-  EXPECT_EQ(parse("{}", {"--outdir=--config"}).job.delivery.outdir, "--config");
+  EXPECT_EQ(parse("{}", {"--outdir=--config"}).job.files.folder, "--config");
 }
 
 TEST_F(Config, EveryCommandTakesOne) {

@@ -46,7 +46,7 @@ TEST_F(Program, FindsFacesWithAConvertedDetectorAndListsWhatFailed) {
 
   arguments.insert(arguments.end(), {"--detect-only", "--json"});
   const Outcome outcome = run(arguments, 1);
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("1 picture with 2 faces"), HasSubstr("1 of 2 failed: box/empty.jpg")));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("cropped_faces, with 2 faces"), HasSubstr("1 of 2 failed: box/empty.jpg")));
   const std::vector<json> lines = json_lines(outcome);
   ASSERT_EQ(lines.size(), 2);
   EXPECT_THAT(lines[0]["error"], HasSubstr("box/empty.jpg"));

@@ -6,15 +6,15 @@
 namespace gan::cli {
 namespace {
 
-using pipelines::JobLine;
+using generate::JobLine;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::vector<JobLine> read(const std::string& text, const pipelines::Request& defaults = {}) {
+std::vector<JobLine> read(const std::string& text, const generate::Request& defaults = {}) {
   const test::TempDir folder;
   test::write_bytes(folder / "jobs", text);
   JobsFile file(folder / "jobs", defaults);
-  const pipelines::JobLines source = file.lines();
+  const generate::JobLines source = file.lines();
   std::vector<JobLine> lines;
   while (std::optional<JobLine> line = source.next(true)) lines.push_back(*std::move(line));
   EXPECT_EQ(source.count, std::ssize(lines));
@@ -36,9 +36,9 @@ TEST(JobsFile, IsReadAlikeHoweverItWasSaved) {
 }
 
 TEST(JobsFile, ALineWinsOverTheCommandLineAndLeavesTheNextAlone) {
-  pipelines::Request defaults;
+  generate::Request defaults;
   defaults.settings.truncation = 0.5;
-  defaults.latents = {pipelines::LatentSpace::kW, std::vector<std::filesystem::path>{"w.npz"}};
+  defaults.latents = {generate::LatentSpace::kW, std::vector<std::filesystem::path>{"w.npz"}};
   const std::vector<JobLine> lines = read("{\"trunc\": 2, \"seed\": 3}\n{\"index\": 4}\n", defaults);
   EXPECT_EQ(lines.at(0).request.settings.truncation, 2);
   EXPECT_FALSE(lines.at(0).request.latents);
@@ -47,10 +47,10 @@ TEST(JobsFile, ALineWinsOverTheCommandLineAndLeavesTheNextAlone) {
 }
 
 TEST(JobsFile, ALineMayHoldItsLatent) {
-  const pipelines::GivenLatents latents =
+  const generate::GivenLatents latents =
       read(R"({"projected_w": [[1, 2, 3], [4, 5, 6.5]]})").at(0).request.latents.value();
   const auto& array = std::get<checkpoint::Array>(latents.source);
-  EXPECT_EQ(latents.space, pipelines::LatentSpace::kW);
+  EXPECT_EQ(latents.space, generate::LatentSpace::kW);
   EXPECT_THAT(array.shape, ElementsAre(2, 3));
   EXPECT_EQ(array.data.get()[5], 6.5);
 }

@@ -59,7 +59,8 @@ TEST(Table, AlignsTextLeftAndNumbersRight) {
 TEST(Failure, OnlyBadUsageHasStatusTwo) {
   EXPECT_EQ(captured_log([] { EXPECT_EQ(report_failure(UsageError("flag")), 2); }), "error: flag\n");
   EXPECT_EQ(captured_log([] { EXPECT_EQ(report_failure(UserError("file")), 1); }), "error: file\n");
-  EXPECT_THAT(captured_log([] { EXPECT_EQ(report_failure(std::bad_alloc()), 1); }), testing::HasSubstr("--batch"));
+  EXPECT_THAT(captured_log([] { EXPECT_EQ(report_failure(std::bad_alloc()), 1); }),
+              testing::HasSubstr("out of memory. Close other programs"));
 }
 
 TEST(Failure, LibtorchRunningOutOfMemorySaysWhatToDo) {

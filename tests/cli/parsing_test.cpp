@@ -3,6 +3,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command_line.h"
+#include "cli/convert.h"
+#include "cli/faces.h"
+#include "cli/info.h"
+#include "cli/mix.h"
+#include "cli/render.h"
+#include "cli/video.h"
 
 namespace gan::cli {
 namespace {
@@ -16,14 +22,14 @@ using Arguments = std::vector<std::string>;
 
 template <typename Expected = RenderCommand>
 Expected parse(const Arguments& arguments) {
-  return std::get<Expected>(parse_command_line(arguments));
+  return dynamic_cast<const Expected&>(*parse_command_line(arguments));
 }
 
 TEST(Parsing, NoFlagsRendersSeedZeroOfTheDemo) {
   const RenderCommand command = parse({});
   EXPECT_EQ(command.job.network, "");
   EXPECT_FALSE(command.job.request.seeds);
-  EXPECT_EQ(command.job.delivery.outdir, "out");
+  EXPECT_EQ(command.job.files.folder, "out");
   EXPECT_EQ(command.job.request.settings.truncation, 1);
   EXPECT_FALSE(command.timing.wanted);
   EXPECT_FALSE(command.job.request.settings.noise_mode);
@@ -33,9 +39,9 @@ TEST(Parsing, TakesACommandLineOfGenImages) {
   const RenderCommand command =
       parse({"--outdir=pics", "--trunc=0.7", "--seeds=600-605", "--class", "3", "--noise-mode", "const",
              "--translate=0.3, 1", "--rotate", "15", "--network=a.pkl"});
-  const pipelines::PictureSettings& settings = command.job.request.settings;
+  const generate::PictureSettings& settings = command.job.request.settings;
   EXPECT_EQ(command.job.network, "a.pkl");
-  EXPECT_EQ(command.job.delivery.outdir, "pics");
+  EXPECT_EQ(command.job.files.folder, "pics");
   EXPECT_EQ(command.job.request.seeds->size(), 6);
   EXPECT_EQ(settings.truncation, 0.7);
   EXPECT_EQ(std::get<int64_t>(settings.label), 3);
@@ -55,16 +61,16 @@ TEST(Parsing, NegativeValuesNeedNoEqualsSign) {
 TEST(Parsing, UnderscoresAreHyphensInNamesOnly) {
   const RenderCommand command = parse({"--truncation_cutoff=8", "--outdir=--a_b=c", "--model", "[my_net, 2].pkl"});
   EXPECT_EQ(command.job.request.settings.truncation_cutoff, 8);
-  EXPECT_EQ(command.job.delivery.outdir, "--a_b=c");
+  EXPECT_EQ(command.job.files.folder, "--a_b=c");
   EXPECT_EQ(command.job.network, "[my_net, 2].pkl");
 }
 
-TEST(Parsing, AValueMayLookLikeACommand) { EXPECT_EQ(parse({"--outdir", "info"}).job.delivery.outdir, "info"); }
+TEST(Parsing, AValueMayLookLikeACommand) { EXPECT_EQ(parse({"--outdir", "info"}).job.files.folder, "info"); }
 
 TEST(Parsing, TheLastOfARepeatedFlagWins) {
   const RenderCommand command = parse({"--seed", "1", "--seeds", "2", "--class=1", "--class=random"});
   EXPECT_EQ(command.job.request.seeds->text(), "2");
-  EXPECT_TRUE(std::holds_alternative<pipelines::RandomClass>(command.job.request.settings.label));
+  EXPECT_TRUE(std::holds_alternative<generate::RandomClass>(command.job.request.settings.label));
 }
 
 TEST(Parsing, RuntimeFlags) {
@@ -91,7 +97,7 @@ TEST(Parsing, BenchmarkTakesAValueOnlyAfterAnEqualsSign) {
 }
 
 TEST(Parsing, TakesTheCommandLinesOfGenVideoAndStyleMixing) {
-  const pipelines::VideoJob video =
+  const generate::VideoJob video =
       parse<VideoCommand>({"video", "--output=lerp.mp4", "--trunc=1", "--seeds=0-31,0", "--grid=4x2", "--w-frames=60",
                            "--shuffle-seed=3", "--num-keyframes=5", "--network=a.pkl"})
           .job;
@@ -99,7 +105,7 @@ TEST(Parsing, TakesTheCommandLinesOfGenVideoAndStyleMixing) {
   EXPECT_THAT((std::array<int64_t, 5>{video.grid.columns, video.grid.rows, video.frames_between, *video.shuffle_seed,
                                       *video.keyframes}),
               ElementsAre(4, 2, 60, 3, 5));
-  const pipelines::MixJob mix = parse<MixCommand>({"mix", "--rows=85,100", "--cols=55", "--styles=2-3"}).job;
+  const generate::MixJob mix = parse<MixCommand>({"mix", "--rows=85,100", "--cols=55", "--styles=2-3"}).job;
   EXPECT_THAT((std::array{mix.rows.text(), mix.columns.text(), mix.styles.text()}), ElementsAre("85,100", "55", "2-3"));
 }
 
@@ -107,36 +113,36 @@ TEST(Parsing, Convert) {
   const auto command =
       parse<ConvertCommand>({"convert", "--set", "conv_clamp=none", "a.pt", "--set=output_scale=1", "--", "--b_c"});
   EXPECT_EQ(command.in, "a.pt");
-  EXPECT_EQ(command.outdir, "--b_c");
+  EXPECT_EQ(command.files.folder, "--b_c");
   EXPECT_THAT(command.overrides, ElementsAre(Pair("conv_clamp", "none"), Pair("output_scale", "1")));
 }
 
 TEST(Parsing, TakesTheCommandLinesOfCodeFormer) {
-  const pipelines::restore::Job job = parse<RestoreCommand>({"restore",
-                                                           "-w",
-                                                           "0.7",
-                                                           "--input_path",
-                                                           "in",
-                                                           "-o",
-                                                           "there",
-                                                           "-s",
-                                                           "4",
-                                                           "--bg_upsampler",
-                                                           "realesrgan",
-                                                           "--face_upsample",
-                                                           "--bg_tile",
-                                                           "0",
-                                                           "--only_center_face",
-                                                           "--draw_box",
-                                                           "--detection_model",
-                                                           "retinaface_mobile0.25",
-                                                           "--suffix",
-                                                           "x",
-                                                           "--save_video_fps",
-                                                           "24.0"})
-                                        .job;
-  const pipelines::restore::Settings& settings = job.settings;
-  EXPECT_THAT((std::array{job.input.string(), job.output.string(), job.suffix, job.frame_rate}),
+  const restore::Job job = parse<RestoreCommand>({"restore",
+                                                  "-w",
+                                                  "0.7",
+                                                  "--input_path",
+                                                  "in",
+                                                  "-o",
+                                                  "there",
+                                                  "-s",
+                                                  "4",
+                                                  "--bg_upsampler",
+                                                  "realesrgan",
+                                                  "--face_upsample",
+                                                  "--bg_tile",
+                                                  "0",
+                                                  "--only_center_face",
+                                                  "--draw_box",
+                                                  "--detection_model",
+                                                  "retinaface_mobile0.25",
+                                                  "--suffix",
+                                                  "x",
+                                                  "--save_video_fps",
+                                                  "24.0"})
+                               .job;
+  const restore::Settings& settings = job.settings;
+  EXPECT_THAT((std::array{job.input.string(), job.files.folder.string(), job.suffix, job.frame_rate}),
               ElementsAre("in", "there", "x", "24"));
   EXPECT_THAT((std::array<double, 3>{settings.fidelity, 1.0 * settings.upscale, 1.0 * settings.tile}),
               ElementsAre(0.7, 4, 0));

@@ -31,6 +31,9 @@ RunningProgram::RunningProgram(const std::filesystem::path& folder, std::vector<
                                const Surroundings& surroundings) {
   const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe").parent_path() / "../gan-generate";
   arguments.insert(arguments.begin(), program);
+  if (!surroundings.shell_prefix.empty()) {
+    arguments.insert(arguments.begin(), {"/bin/sh", "-c", surroundings.shell_prefix + R"(; exec "$@")", "sh"});
+  }
   std::vector<std::string> variables = surroundings.variables;
   variables.emplace_back("CUDA_VISIBLE_DEVICES=");
   for (const char* name : {"ASAN_OPTIONS", "LSAN_OPTIONS", "OMP_THREAD_LIMIT", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
@@ -58,7 +61,7 @@ RunningProgram::RunningProgram(const std::filesystem::path& folder, std::vector<
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (scratch_ / "out").c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (scratch_ / "err").c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  const int error = posix_spawn(&id_, program.c_str(), &actions, &attributes, null_terminated(arguments).data(),
+  const int error = posix_spawn(&id_, arguments[0].c_str(), &actions, &attributes, null_terminated(arguments).data(),
                                 null_terminated(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);

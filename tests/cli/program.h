@@ -1,4 +1,4 @@
-// Starts the real program, without a shell.
+// Starts the real program.
 #pragma once
 
 #include <filesystem>
@@ -18,6 +18,7 @@ struct Surroundings {
   std::filesystem::path cache{};         ///< if empty, a fresh one
   std::string mirror{};                  ///< a server of the test's; without one, downloads are forbidden
   std::vector<std::string> variables{};  ///< as NAME=VALUE
+  std::string shell_prefix{};            ///< commands of sh that run first in the program's own process, such as ulimit
 };
 
 /// gan-generate, started in `folder`. It inherits only the sanitizers' settings, so it sees no LD_LIBRARY_PATH, no

@@ -35,9 +35,16 @@ class Program : public testing::Test {
               1);
   }
 
+  /// Puts a script on the PATH as ffmpeg.
+  test::Surroundings with_ffmpeg(const std::string& commands) const {
+    test::write_bytes(tools_ / "ffmpeg", "#!/bin/sh\nPATH=/usr/bin:/bin\n" + commands);
+    std::filesystem::permissions(tools_ / "ffmpeg", std::filesystem::perms::owner_all);
+    return {.variables = {"PATH=" + tools_.path().string()}};
+  }
+
   bool wrote_nothing() const { return std::filesystem::is_empty(folder_.path()); }
 
-  test::TempDir folder_;
+  test::TempDir folder_, tools_;
   std::string small_model_ = sample("checkpoints/sg3_t.pkl");
 };
 

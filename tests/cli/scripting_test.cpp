@@ -26,16 +26,6 @@ class Scripting : public Program {
     }
     return count;
   }
-
-  /// Puts a script on the PATH as ffmpeg.
-  test::Surroundings with_ffmpeg(const std::string& commands) const {
-    test::write_bytes(tools_ / "ffmpeg", "#!/bin/sh\nPATH=/usr/bin:/bin\n" + commands);
-    fs::permissions(tools_ / "ffmpeg", fs::perms::owner_all);
-    return {.variables = {"PATH=" + tools_.path().string()}};
-  }
-
- private:
-  test::TempDir tools_;
 };
 
 TEST_F(Scripting, JobsMakeAPictureALineAndABadLineFailsAlone) {

@@ -1,7 +1,7 @@
 // Each harness takes its input as far as a user's file goes, and throws a UserError if that refuses it.
 #pragma once
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 
 namespace gan::fuzz {
 

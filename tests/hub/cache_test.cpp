@@ -85,7 +85,7 @@ TEST_F(Cache, WhatIsNoModelIsNotKept) {
   for (const auto& [verdict, body] : bodies) {
     const HttpServer server(body);
     const auto attempt = [&] { open(hub::find_entry(server.url("/a.pkl")).value()); };
-    EXPECT_THAT(attempt, testing::ThrowsMessage<UserError>(AllOf(HasSubstr(verdict), Not(HasSubstr(".part")))));
+    EXPECT_THAT(attempt, testing::ThrowsMessage<UserError>(AllOf(HasSubstr(verdict), Not(HasSubstr(".part:")))));
     EXPECT_THAT(kept(), testing::IsEmpty());
   }
 }

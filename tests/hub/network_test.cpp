@@ -11,7 +11,9 @@ namespace {
 
 using test::FailsWith;
 
-weights::StyleGan3Model open_stylegan3(const std::string& network) { return std::get<weights::StyleGan3Model>(open_network(network)); }
+weights::StyleGan3Model open_stylegan3(const std::string& network) {
+  return std::get<weights::StyleGan3Model>(open_network(network));
+}
 
 TEST(OpenNetwork, NoNameIsTheDemoAndTheLogSaysSo) {
   weights::StyleGan3Model demo;

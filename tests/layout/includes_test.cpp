@@ -96,6 +96,16 @@ TEST_F(Layout, IncludesPointDown) {
   }
 }
 
+TEST_F(Layout, OnlyTheOperatorsIncludeTheirPrivateHeaders) {
+  for (const auto& [file, includes] : files_) {
+    for (const std::string& header : includes.ours) {
+      const fs::path folder = fs::path(header).parent_path();
+      EXPECT_TRUE(folder_of(file) == "ops" || folder_of(header) != "ops" || folder == "ops" || folder == "ops/tuning")
+          << file << " must not include " << header;
+    }
+  }
+}
+
 TEST_F(Layout, KernelsAndTheCommandLineIncludeNoTorchHeader) {
   ASSERT_TRUE(includes_torch("src/weights/weights.cpp"));
   for (const auto& [file, includes] : files_) {

@@ -9,23 +9,21 @@
 namespace gan::media {
 namespace {
 
-using test::Picture;
-
 /// Noise does not compress, so it needs the largest buffers.
-Picture noise(int width, int height, int channels) {
-  Picture picture{width, height, channels, std::vector<uint8_t>(width * height * channels)};
+test::Picture noise(int width, int height, int channels) {
+  test::Picture picture{width, height, channels, std::vector<uint8_t>(width * height * channels)};
   std::ranges::generate(picture.pixels, std::minstd_rand(width));
   return picture;
 }
 
-std::string encode(const Picture& picture) {
+std::string encode(const test::Picture& picture) {
   return encode_png({picture.pixels.data(), picture.width, picture.height, picture.channels});
 }
 
-void expect_round_trip(const Picture& picture) {
+void expect_round_trip(const test::Picture& picture) {
   const test::TempDir folder;
   test::write_bytes(folder / "a.png", encode(picture));
-  const Picture read = test::read_png(folder / "a.png");
+  const test::Picture read = test::read_png(folder / "a.png");
   EXPECT_EQ(std::tie(read.width, read.height, read.channels),
             std::tie(picture.width, picture.height, picture.channels));
   EXPECT_TRUE(read.pixels == picture.pixels) << picture.width << "x" << picture.height << "x" << picture.channels;

@@ -1,1 +1,1 @@
-gan_test(models SOURCES geometry_test.cpp LIBRARIES gan_models gan_hub)
+gan_test(models SOURCES generator_test.cpp geometry_test.cpp LIBRARIES gan_hub gan_models gan_runtime)

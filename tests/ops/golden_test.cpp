@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/mapped_file.h"
 #include "checkpoint/safetensors.h"
 #include "ops/bias_act.h"
 #include "ops/filtered_lrelu.h"

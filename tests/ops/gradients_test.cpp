@@ -1,4 +1,5 @@
 // Gradients against those of the decompositions, and what autograd keeps.
+#include <ATen/Context.h>
 #include <ATen/ops/full.h>
 #include <ATen/ops/ones.h>
 #include <torch/csrc/autograd/autograd.h>
@@ -6,8 +7,12 @@
 #include "ops/bias_act.h"
 #include "ops/conv2d.h"
 #include "ops/filtered_lrelu.h"
+#include "ops/fourier_features.h"
 #include "ops/fused_act.h"
+#include "ops/group_norm.h"
 #include "ops/matmul.h"
+#include "ops/modulation.h"
+#include "ops/styled_act.h"
 #include "ops/upfirdn2d.h"
 #include "tests/ops/derivatives.h"
 
@@ -195,13 +200,75 @@ TEST_P(Gradients, ReachTheBiasAloneAndNeverAFilter) {
   EXPECT_EQ(fused[1].count_nonzero().item<int64_t>() + decomposed[1].count_nonzero().item<int64_t>(), 0);
 }
 
-TEST_P(Gradients, OfTheOtherOperatorsComeFromTheirDecompositions) {
-  const at::Tensor weight = draw.normal({3, 2, 3, 3});
-  const auto call = [&](const at::Tensor& x, const auto&) {
-    const at::Tensor y = ops::conv2d(x, weight.to(x.options()), 1).view({3, 25});
-    return ops::mm(y, y.t());
+/// Holds autograd's gradient of each float32 input to a central difference of the operator's own kernel, which runs
+/// when no gradient is wanted. The step is along the gradient, so the loss must change by the gradient's length.
+void expect_slopes(const std::function<at::Tensor(const std::vector<at::Tensor>&)>& call,
+                   std::vector<at::Tensor> inputs, Draw& draw) {
+  constexpr double kStep = 2e-3;
+  for (at::Tensor& input : inputs) input.requires_grad_();
+  const at::Tensor y = call(inputs);
+  // Purely random weights could cancel a scale's slope, and leave little but rounding and the leaky ReLU's kinks.
+  const at::Tensor weights = draw.normal(y.sizes(), y.device(), at::kDouble).add(y.div(y.std()).detach());
+  const std::vector<at::Tensor> slopes = torch::autograd::grad({y.mul(weights).sum()}, inputs);
+  for (at::Tensor& input : inputs) input = input.detach();
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const auto length = slopes[i].norm().item<double>();
+    const auto loss_at = [&](double move) {
+      std::vector<at::Tensor> moved = inputs;
+      moved[i] = inputs[i].add(slopes[i], move / length);
+      return call(moved).mul(weights).sum().item<double>();
+    };
+    EXPECT_NEAR((loss_at(kStep) - loss_at(-kStep)) / (2 * kStep * length), 1, 0.01) << "input " << i;
+  }
+}
+
+TEST_P(Gradients, OfTheOtherOperatorsAgreeWithFiniteDifferencesOfTheirKernels) {
+  at::globalContext().setAllowTF32CuDNN(false);
+  const auto map = [&](int64_t side) { return draw.channels_last({2, 16, side, side}, device(), at::kFloat); };
+  const auto normal = [&](at::IntArrayRef shape) { return draw.normal(shape, device()); };
+  const at::Tensor blur = at::full({4}, 0.25);
+  using Inputs = const std::vector<at::Tensor>&;
+
+  expect_slopes([](Inputs t) { return ops::conv2d(t[0], t[1], 1); }, {map(6), normal({8, 16, 3, 3})}, draw);
+  expect_slopes([](Inputs t) { return ops::mm(t[0], t[1]); }, {normal({5, 7}), normal({7, 3})}, draw);
+  expect_slopes([](Inputs t) { return ops::group_norm(t[0], t[1], t[2], {.groups = 4, .silu = true}); },
+                {map(5), normal({16}), normal({16})}, draw);
+  expect_slopes([&](Inputs t) { return ops::blur_styled_act(t[0], blur, {t[1], t[2], t[3]}, t[4]); },
+                {map(7), normal({2, 16}), normal({16}), normal({2, 1, 6, 6}), normal({2, 16})}, draw);
+  const auto to_rgb = [](Inputs t) {
+    return ops::styled_act(t[0], {t[1], t[2]}, std::nullopt, ops::StyledRgb{t[3], t[4], t[5], t[6]}).image;
   };
-  expect_as_decomposed(call, draw.normal({1, 2, 5, 5}, device(), at::kDouble), std::nullopt);
+  expect_slopes(to_rgb,
+                {map(6), normal({2, 16}), normal({16}), normal({3, 16}), normal({2, 16}), normal({2, 3}), normal({3})},
+                draw);
+  const auto features = [](Inputs t) {
+    return ops::fourier_features(t[0], t[1], t[2], t[3], {6, 16, 2, 8, at::kFloat});
+  };
+  expect_slopes(features, {normal({2, 4}).add(2), normal({2, 3, 3}).mul(0.3), normal({5, 2}), normal({5})}, draw);
+  const ops::ModulationTables tables{
+      {normal({6, 4}), normal({5, 4})}, {normal({6}), normal({5})}, {normal({5, 6}).abs()}, {1, 2}};
+  const auto modulate = [&](Inputs t) {
+    const auto [styles, scales] = ops::modulation(t[0], tables);
+    return styles.add(scales);
+  };
+  expect_slopes(modulate, {normal({2, 2, 4})}, draw);
+}
+
+TEST_P(Gradients, OfTheModulatedFilterAgreeWithFiniteDifferencesOfItsKernel) {
+  at::globalContext().setAllowTF32CuDNN(false);
+  const auto normal = [&](at::IntArrayRef shape) { return draw.normal(shape, device()); };
+  const at::Tensor taps = draw.normal({12}).mul(0.2);
+  for (const bool mixed : {false, true}) {
+    const auto call = [&](const std::vector<at::Tensor>& t) {
+      const ops::FilteredLReluOptions options{
+          .fu = taps, .fd = taps, .b = t[3], .up = 2, .down = 2, .padding = {9, 8, 9, 8}};
+      return ops::modulated_filtered_lrelu(t[0], t[1], t[2], 8, options, mixed ? std::optional(t[4]) : std::nullopt);
+    };
+    std::vector inputs{draw.channels_last({2, 7, 9, 10}, device(), at::kFloat), normal({2, 5}), normal({2, 5}),
+                       normal({5})};
+    if (mixed) inputs.push_back(normal({6, 7, 1, 1}));
+    expect_slopes(call, inputs, draw);
+  }
 }
 
 TEST_P(Gradients, TrainTheBiasOfFusedLeakyReLU) {

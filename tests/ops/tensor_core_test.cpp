@@ -9,7 +9,7 @@
 namespace gan::test {
 namespace {
 
-struct Case {
+struct LayerShape {
   int64_t batch, height, width, channels, up, terms;
   std::array<int64_t, 4> padding;
   double deviation = 1, slope = 0.2;
@@ -28,7 +28,7 @@ class TensorCore : public OnGpu, public testing::WithParamInterface<const char*>
     return f.div(f.sum());
   }
 
-  ops::FilteredLReluOptions options_for(const Case& k) {
+  ops::FilteredLReluOptions options_for(const LayerShape& k) {
     at::Tensor fd = lopsided_filter(12);
     if (k.terms > 1) fd = fd.outer(lopsided_filter(12));
     for (int64_t term = 1; term < k.terms; ++term) fd = fd.add(draw.normal({12}).outer(draw.normal({12})), 0.005);
@@ -43,7 +43,7 @@ class TensorCore : public OnGpu, public testing::WithParamInterface<const char*>
             .flip_filter = draw.coin()};
   }
 
-  void check(const Case& k) {
+  void check(const LayerShape& k) {
     SCOPED_TRACE(c10::str(k.height, "x", k.width, "x", k.channels, " up ", k.up, " terms ", k.terms));
     const auto padded = [&] { return (k.channels + 7) / 8 * 8 + 8 * draw.between(0, 5); };
     const at::Tensor x =
@@ -77,20 +77,22 @@ TEST_P(TensorCore, SmallCases) {
 }
 
 TEST_P(TensorCore, AwkwardSizesAndPaddings) {
-  const std::vector<Case> cases{{2, 38, 38, 64, 2, 1, {9, 8, 9, 8}},         {2, 38, 38, 51, 4, 1, {-6, -9, -6, -9}},
-                                {1, 67, 95, 81, 2, 1, {-11, -12, -11, -12}}, {3, 41, 63, 1, 2, 1, {10, 7, 8, 11}},
-                                {1, 23, 51, 96, 4, 1, {-5, 3, 7, -2}},       {1, 31, 37, 33, 4, 1, {12, 0, -4, 30}},
-                                {1, 29, 40, 32, 4, 1, {27, 14, 33, 1}},      {2, 3, 3, 32, 2, 1, {9, 8, 9, 8}},
-                                {1, 1, 1, 32, 4, 1, {17, 16, 18, 17}},       {1, 40, 71, 8, 2, 1, {41, 70, 60, 45}},
-                                {2, 43, 66, 64, 2, 2, {11, 10, 11, 10}},     {1, 43, 66, 23, 2, 3, {8, 10, 10, 10}},
-                                {2, 36, 29, 64, 4, 2, {-2, -5, -2, -5}},     {1, 36, 29, 45, 4, 3, {-1, -5, -3, -5}},
-                                {4, 150, 64, 203, 2, 1, {9, 8, 9, 8}},       {4, 86, 35, 203, 4, 2, {-6, -9, -6, -9}}};
-  for (const Case& k : cases) check(k);
+  const std::vector<LayerShape> cases{
+      {2, 38, 38, 64, 2, 1, {9, 8, 9, 8}},         {2, 38, 38, 51, 4, 1, {-6, -9, -6, -9}},
+      {1, 67, 95, 81, 2, 1, {-11, -12, -11, -12}}, {3, 41, 63, 1, 2, 1, {10, 7, 8, 11}},
+      {1, 23, 51, 96, 4, 1, {-5, 3, 7, -2}},       {1, 31, 37, 33, 4, 1, {12, 0, -4, 30}},
+      {1, 29, 40, 32, 4, 1, {27, 14, 33, 1}},      {2, 3, 3, 32, 2, 1, {9, 8, 9, 8}},
+      {1, 1, 1, 32, 4, 1, {17, 16, 18, 17}},       {1, 40, 71, 8, 2, 1, {41, 70, 60, 45}},
+      {2, 43, 66, 64, 2, 2, {11, 10, 11, 10}},     {1, 43, 66, 23, 2, 3, {8, 10, 10, 10}},
+      {2, 36, 29, 64, 4, 2, {-2, -5, -2, -5}},     {1, 36, 29, 45, 4, 3, {-1, -5, -3, -5}},
+      {4, 150, 64, 203, 2, 1, {9, 8, 9, 8}},       {4, 86, 35, 203, 4, 2, {-6, -9, -6, -9}}};
+  for (const LayerShape& k : cases) check(k);
 }
 
 TEST_P(TensorCore, SmallCasesWithAMix) {
   for (const int64_t depth : {64, 112, 40}) {
-    for (const Case& k : {Case{2, 43, 86, 64, 2, 1, {11, 10, 11, 10}}, Case{1, 21, 9, 45, 2, 1, {-2, 90, 40, -3}}}) {
+    for (const LayerShape& k :
+         {LayerShape{2, 43, 86, 64, 2, 1, {11, 10, 11, 10}}, LayerShape{1, 21, 9, 45, 2, 1, {-2, 90, 40, -3}}}) {
       const at::Tensor x = draw.channels_last({k.batch, depth, k.height, k.width}, device(), at::kHalf);
       const at::Tensor mix = draw.normal({64, depth, 1, 1}, device(), at::kHalf).div_(8);
       const at::Tensor scales = draw.normal({2, k.batch, k.channels}, device()).mul(0.3).add(1);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
-#include "base/files.h"
 #include "base/system.h"
 
 namespace gan::test {
@@ -16,7 +16,14 @@ std::filesystem::path shared_path(const std::string& relative) {
   return std::filesystem::path(environment("GAN_SHARED_DIR").value_or(source_path("../shared"))) / relative;
 }
 
-std::string read_bytes(const std::filesystem::path& path) { return std::string(map_file(path).view); }
+std::string read_bytes(const std::filesystem::path& path) {
+  std::ifstream in;
+  in.exceptions(std::ios::failbit);
+  in.open(path, std::ios::binary);
+  std::ostringstream bytes;
+  bytes << in.rdbuf();
+  return std::move(bytes).str();
+}
 
 void write_bytes(const std::filesystem::path& path, std::string_view bytes) {
   std::ofstream(path, std::ios::binary) << bytes;

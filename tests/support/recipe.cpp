@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 #include "base/numpy_random.h"
 
 namespace gan::test {

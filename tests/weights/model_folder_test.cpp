@@ -3,8 +3,10 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <random>
 #include <set>
 
+#include "base/mapped_file.h"
 #include "tests/weights/tiny_model.h"
 #include "weights/model_json.h"
 
@@ -87,9 +89,40 @@ TEST_F(ModelFolder, TheTensorsDescribeThemselves) {
   const std::optional<AnyModel> model = load_self_described(checkpoint::parse_safetensors(map_file(tensors_)), "alone");
   ASSERT_TRUE(model);
   EXPECT_EQ(model_json(*model), model_json(tiny_model(1)));
-  EXPECT_TRUE(is_self_described(tensors_));
-  EXPECT_FALSE(is_self_described(json_));
-  EXPECT_FALSE(is_self_described(test::sample("sg3_r_half.safetensors")));
+  EXPECT_TRUE(read_description(tensors_));
+  EXPECT_EQ(model_json(read_description(json_).value()), model_json(tiny_model(1)));
+  EXPECT_FALSE(read_description(test::sample("sg3_r_half.safetensors")));
+}
+
+TEST_F(ModelFolder, NoFlippedBitGivesAnotherModel) {
+  const std::string good = test::read_bytes(tensors_);
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string bytes = good;
+    bytes[random() % bytes.size()] ^= static_cast<char>(1 << random() % 8);
+    test::write_bytes(tensors_, bytes);
+    try {
+      expect_only(tiny_model(1));
+    } catch (const UserError& error) {
+      EXPECT_THAT(error.what(), testing::HasSubstr("model.safetensors"));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 250);
+
+  std::string bytes = good;
+  bytes.end()[-4] ^= 1;
+  test::write_bytes(tensors_, bytes);
+  EXPECT_THAT(loading(), FailsWith(tensors_, "does not match its checksum", "gan-generate convert"));
+  EXPECT_THAT([&] { load_self_described(checkpoint::parse_safetensors(map_file(tensors_)), "alone"); },
+              FailsWith("alone", "checksum"));
+}
+
+TEST_F(ModelFolder, AModelOutlivesItsFileBeingCutShort) {
+  const StyleGan3Model in_use = std::get<StyleGan3Model>(load_model(folder_));
+  fs::resize_file(tensors_, 0);
+  test::expect_same_tensors(in_use.tensors, tiny_model(1).tensors);
 }
 
 TEST_F(ModelFolder, AnEditToTheJsonWins) {

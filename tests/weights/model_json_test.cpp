@@ -19,7 +19,8 @@ auto parsing(const Json& document) {
 }
 
 TEST(ModelJson, KeepsEveryField) {
-  const StyleGan3Model model = std::get<StyleGan3Model>(parse_model_json(model_json(test::tiny_model()).dump(), "m.json"));
+  const StyleGan3Model model =
+      std::get<StyleGan3Model>(parse_model_json(model_json(test::tiny_model()).dump(), "m.json"));
   EXPECT_EQ(model.origin, "m.json");
   EXPECT_EQ(model.source.name, "tiny.pkl");
   EXPECT_EQ(model.architecture.mapping.layers[0].weight_gain, 0.1 / 3);
@@ -105,8 +106,9 @@ TEST(ModelJson, NoSizeCanBeChangedUnnoticed) {
     ++sizes;
     for (const int64_t wrong : {value.get<int64_t>() + 1, value.get<int64_t>() - 1, INT64_MAX, INT64_MIN}) {
       const std::string text = edited(pointer, wrong).dump();
-      EXPECT_THROW(check_tensors(std::get<StyleGan3Model>(parse_model_json(text, "")).architecture, original.tensors, ""),
-                   UserError)
+      EXPECT_THROW(
+          check_tensors(std::get<StyleGan3Model>(parse_model_json(text, "")).architecture, original.tensors, ""),
+          UserError)
           << pointer;
     }
   }

@@ -51,7 +51,8 @@ inline auto opening_pickled(const std::string& root) {
   return [=] { convert::open_model(in_memory(py::dumps(root)), "made.pkl"); };
 }
 
-inline weights::StyleGan3Model open_stylegan3(const std::filesystem::path& path, const convert::Overrides& overrides = {}) {
+inline weights::StyleGan3Model open_stylegan3(const std::filesystem::path& path,
+                                              const convert::Overrides& overrides = {}) {
   return std::get<weights::StyleGan3Model>(convert::open_model(path, overrides));
 }
 

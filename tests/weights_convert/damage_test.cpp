@@ -1,5 +1,6 @@
 // Damaged copies of real files must end in a model or a UserError.
 #include "tests/support/damage.h"
+#include "pipelines/convert/convert_model.h"
 #include "tests/weights_convert/checkpoints.h"
 
 namespace gan::convert {
@@ -44,7 +45,7 @@ TEST_P(DamagedFolder, OpensOrIsRefusedWithFlippedBytes) {
   const test::TempDir folder;
   std::mt19937 random(1);
   for (const char* name : {"model.json", "model.safetensors"}) {
-    convert_model(test::sample(GetParam()), folder.path());
+    convert_model(test::sample(GetParam()), {folder.path()});
     const std::string bytes = test::read_bytes(folder / name);
     int refused = 0;
     for (int round = 0; round < rounds(); ++round) {

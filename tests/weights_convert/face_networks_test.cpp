@@ -1,4 +1,5 @@
 // Opening and converting CodeFormer and the networks around it.
+#include "pipelines/convert/convert_model.h"
 #include "tests/support/recipe.h"
 #include "tests/weights_convert/checkpoints.h"
 #include "weights/checks.h"
@@ -58,7 +59,7 @@ TEST(FaceShapes, AreTheOriginals) {
 }
 
 TEST_F(FaceFiles, ConvertAndOpenAgain) {
-  convert_model(saved(detector_), folder_ / "out");
+  convert_model(saved(detector_), {folder_ / "out"});
   const weights::FaceModel model = open_face_model(folder_ / "out", FaceNetwork::kMobileDetector);
   EXPECT_EQ(model.source.name, "net.pth");
   EXPECT_EQ(model.source.sha256.size(), 64);

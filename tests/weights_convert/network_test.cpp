@@ -1,6 +1,7 @@
 // Finding the generator in a file, and refusing what is not StyleGAN2 or StyleGAN3.
 #include "weights_convert/network.h"
 
+#include "base/mapped_file.h"
 #include "checkpoint/checkpoint.h"
 #include "tests/weights_convert/checkpoints.h"
 

@@ -1,6 +1,7 @@
 // Working out a StyleGAN3 architecture from a checkpoint.
 #include <cmath>
 
+#include "base/mapped_file.h"
 #include "base/text.h"
 #include "tests/support/state_dict.h"
 #include "tests/weights_convert/checkpoints.h"
@@ -78,17 +79,18 @@ TEST(StyleGan3, WorksOutFromTensorsAloneWhatSnapshotsRecord) {
   };
   for (const auto& [file, overrides] : unusual_settings) {
     const StyleGan3Model snapshot = open_stylegan3(sample(file));
-    EXPECT_EQ(architecture_of(open_state_dict<StyleGan3Model>(snapshot.tensors, overrides)), architecture_of(snapshot)) << file;
+    EXPECT_EQ(architecture_of(open_state_dict<StyleGan3Model>(snapshot.tensors, overrides)), architecture_of(snapshot))
+        << file;
   }
 }
 
-TEST(StyleGan3, UsesTheDemoInPlaceAndOrdersItsLayersByNumber) {
+TEST(StyleGan3, CopiesTheDemoAndOrdersItsLayersByNumber) {
   const Bytes bytes = map_file(test::source_path("assets/landscapes-256.safetensors"));
   const StyleGan3Model model = std::get<StyleGan3Model>(open_model(bytes, "the demo"));
   EXPECT_EQ(model.origin, "the demo");
   ASSERT_EQ(model.architecture.layers.size(), 15);
   EXPECT_EQ(model.architecture.layers[10].name, "L10_276_32");
-  for (const auto& [name, tensor] : model.tensors) EXPECT_TRUE(test::lies_in(tensor, bytes)) << name;
+  for (const auto& [name, tensor] : model.tensors) EXPECT_FALSE(test::lies_in(tensor, bytes)) << name;
 }
 
 TEST(StyleGan3, FallsBackOnConstructorArguments) {

@@ -17,13 +17,13 @@ using test::tensorflow::Variables;
 using weights::Connections;
 using weights::StyleGan2Model;
 
-StyleGan2Model open(const std::string& root) { return test::open_pickled<StyleGan2Model>(root); }
+StyleGan2Model open_pickle(const std::string& root) { return test::open_pickled<StyleGan2Model>(root); }
 
 TEST(TensorFlow, ReordersEveryTensorOfTheAveragedGenerator) {
   const std::string other = generator(Variables(tiny_stylegan2({.channels = {2}})));
   for (const Connections connections : {Connections::kSkip, Connections::kResnet, Connections::kOrig}) {
     const StyleGan2Model model = tiny_stylegan2({connections});
-    test::expect_same_model(open(py::tuple({other, other, generator(Variables(model))})), model);
+    test::expect_same_model(open_pickle(py::tuple({other, other, generator(Variables(model))})), model);
   }
 }
 
@@ -33,7 +33,7 @@ TEST(TensorFlow, ShapesDecideAndAnUnknownOptionIsAWarning) {
       {"resolution", py::integer(1024)}, {"resolution_w", py::integer(20)}, {"randomize_noise", py::integer(0)}};
   for (const bool square_names : {false, true}) {
     const auto opening = [&] {
-      test::expect_same_model(open(generator(Variables(model, square_names), options)), model);
+      test::expect_same_model(open_pickle(generator(Variables(model, square_names), options)), model);
     };
     EXPECT_THAT(test::captured_log(opening), testing::HasSubstr("ignored: 'randomize_noise', 'resolution_w'."));
   }
@@ -43,7 +43,7 @@ TEST(TensorFlow, HonoursTheOptionsThatChangeThePicture) {
   const py::Dict options = {{"resample_kernel", py::integers({1, 1})}, {"conv_clamp", py::integer(4)},
                             {"nonlinearity", py::text("elu")},         {"mapping_nonlinearity", py::text("relu")},
                             {"mapping_lrmul", py::real(0.5)},          {"use_noise", py::integer(0)}};
-  const StyleGan2Model model = open(generator(Variables(tiny_stylegan2()), options));
+  const StyleGan2Model model = open_pickle(generator(Variables(tiny_stylegan2()), options));
   EXPECT_THAT(test::values(model.tensors.at("synthesis.b8.resample_filter")), testing::ElementsAre(.25, .25, .25, .25));
   EXPECT_EQ(test::architecture_of(model)["blocks"][1]["conv0"].dump(),
             R"({"noise":false,"activation":"elu","gain":1.0,"conv_clamp":4.0,"epsilon":1e-08})");

@@ -6,8 +6,8 @@
 // Traffic   One write, and one read with a halo of 2 in 16 that the L2 cache serves. Memory-bound up to 64 channels in
 //           and 32 out, and bound by the tensor cores beyond.
 #include "ops/cuda/common/elements.cuh"
-#include "ops/cuda/kernels.h"
 #include "ops/cuda/conv2d/strip_walk.cuh"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 namespace conv2d {
@@ -95,15 +95,15 @@ cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t str
   const Map& x = problem.x;
   const Map& y = problem.y;
   const conv2d::ConvParams p{.x = static_cast<const __half*>(x.data),
-                           .weight = static_cast<const __half*>(problem.weight),
-                           .y = static_cast<__half*>(y.data),
-                           .batch = static_cast<int>(x.n),
-                           .in_h = static_cast<int>(x.h),
-                           .in_w = static_cast<int>(x.w),
-                           .out_h = static_cast<int>(y.h),
-                           .out_w = static_cast<int>(y.w),
-                           .out_channels = static_cast<int>(y.c),
-                           .padding = problem.padding};
+                             .weight = static_cast<const __half*>(problem.weight),
+                             .y = static_cast<__half*>(y.data),
+                             .batch = static_cast<int>(x.n),
+                             .in_h = static_cast<int>(x.h),
+                             .in_w = static_cast<int>(x.w),
+                             .out_h = static_cast<int>(y.h),
+                             .out_w = static_cast<int>(y.w),
+                             .out_channels = static_cast<int>(y.c),
+                             .padding = problem.padding};
   return conv2d::launch_for(x.c, y.c)(p, stream);
 }
 

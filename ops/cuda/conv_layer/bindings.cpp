@@ -2,15 +2,14 @@
 #include <ATen/ops/constant_pad_nd.h>
 #include <torch/library.h>
 
-#include "ops/cuda/launch.h"
 #include "ops/cuda/conv_layer/kernels.h"
+#include "ops/cuda/launch.h"
 #include "ops/detail/calls.h"
 #include "ops/detail/layer_routes.h"
 
 namespace gan::ops::detail {
 namespace {
 
-constexpr const char* kOp = "conv_layer";
 constexpr int64_t kPack = 8;
 
 int64_t whole_packs(int64_t channels) { return (channels + kPack - 1) / kPack * kPack; }
@@ -46,7 +45,7 @@ Features run_epilogue(const at::Tensor& y, const ConvSteps& steps, const at::Ten
     return result;
   Held held;
   const at::Tensor base = given(steps.base) ? dense(*steps.base) : at::Tensor();
-  EpilogueProblem problem{scalar_of(kOp, y), map_of(y), epilogue_of(steps, base, held)};
+  EpilogueProblem problem{scalar_of(kConvLayerName, y), map_of(y), epilogue_of(steps, base, held)};
   if (terms.defined()) {
     problem.terms = address_of(terms);
     problem.splits = static_cast<int>(terms.size(0));
@@ -66,7 +65,7 @@ at::Tensor affine_of(const Features& x, const std::optional<NormStep>& norm) {
       x.moments.defined() ? x.moments.contiguous() : run_epilogue(x.map, {.measure = true}).moments;
   at::Tensor affine = x.map.new_empty({x.map.size(0), 2, x.map.size(1)}, at::kFloat);
   Held held;
-  kLaunch<cuda::norm_affine>(NormAffineProblem{.scalar = scalar_of(kOp, x.map),
+  kLaunch<cuda::norm_affine>(NormAffineProblem{.scalar = scalar_of(kConvLayerName, x.map),
                                                .x = map_of(x.map),
                                                .moments = moments.const_data_ptr<double>(),
                                                .parts = moments.size(1),
@@ -93,7 +92,7 @@ at::Tensor run_prologue(const Features& x, const std::optional<NormStep>& norm, 
     return x.map.size(axis) * (geometry.doubled ? 2 : 1) + margins.before + margins.after;
   };
   at::Tensor y = empty_channels_last(x.map, x.map.size(1), side(2), side(3));
-  kLaunch<cuda::prologue>(PrologueProblem{scalar_of(kOp, y), map_of(x.map), map_of(y),
+  kLaunch<cuda::prologue>(PrologueProblem{scalar_of(kConvLayerName, y), map_of(x.map), map_of(y),
                                           prologue_of(affine, norm, geometry), static_cast<int>(margins.before)},
                           y.device());
   return y;
@@ -134,34 +133,28 @@ Features by_patches(const Features& x, int64_t outputs, const at::Tensor& packed
   return result;
 }
 
-class CudaLayerKernels final : public LayerKernels {
- public:
-  CudaLayerKernels() { on_cuda = this; }
+OptionalTensor pack_on_cuda(const at::Tensor& weight, at::IntArrayRef numbers) {
+  const ConvGeometry geometry = geometry_of(numbers);
+  const c10::cuda::CUDAGuard guard(weight.device());
+  const bool suits = weight.scalar_type() == at::kHalf && weight.size(1) > 1 && weight.size(2) == 3 &&
+                     geometry.stride == 1 && geometry.border != Border::kZerosAfter && cuda::has_patch_conv();
+  return suits ? std::optional(pack_for_patches(weight, geometry.doubled)) : std::nullopt;
+}
 
-  at::Tensor pack(const at::Tensor& weight, const ConvGeometry& geometry) const override {
-    const c10::cuda::CUDAGuard guard(weight.device());
-    const bool suits = weight.scalar_type() == at::kHalf && weight.size(1) > 1 && weight.size(2) == 3 &&
-                       geometry.stride == 1 && geometry.border != Border::kZerosAfter && cuda::has_patch_conv();
-    return suits ? pack_for_patches(weight.detach(), geometry.doubled) : at::Tensor();
+Features conv_layer_on_cuda(const Features& given_x, const at::Tensor& weight, const at::Tensor& packed,
+                            const ConvGeometry& geometry, const ConvSteps& steps) {
+  if (!suits_kernels(given_x.map)) return library_conv_layer(given_x, weight, packed, geometry, steps);
+  const c10::cuda::CUDAGuard guard(weight.device());
+  const Features x{dense(given_x.map), given_x.moments};
+  if (packed.defined() && suits_patches(x.map, weight.size(0), steps)) {
+    return by_patches(x, weight.size(0), packed, geometry, steps);
   }
+  const at::Tensor input = run_prologue(x, steps.norm, geometry, margins_of(weight, geometry.border));
+  return run_epilogue(dense(convolve(input, weight, geometry)), steps);
+}
 
-  std::optional<Features> run(const Features& given_x, const at::Tensor& weight, const at::Tensor& packed,
-                              const ConvGeometry& geometry, const ConvSteps& steps) const override {
-    if (!suits_kernels(given_x.map)) return std::nullopt;
-    const c10::cuda::CUDAGuard guard(weight.device());
-    const Features x{dense(given_x.map), given_x.moments};
-    if (packed.defined() && suits_patches(x.map, weight.size(0), steps)) {
-      return by_patches(x, weight.size(0), packed, geometry, steps);
-    }
-    const at::Tensor input = run_prologue(x, steps.norm, geometry, margins_of(weight, geometry.border));
-    return run_epilogue(dense(convolve(input, weight, geometry)), steps);
-  }
-};
-
-const CudaLayerKernels kLayerKernels;
-
-at::Tensor group_norm(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias,
-                      const OptionalTensor& input_bias, int64_t groups, double eps, bool silu) {
+at::Tensor group_norm_on_cuda(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias,
+                              const OptionalTensor& input_bias, int64_t groups, double eps, bool silu) {
   const NormStep norm{weight, bias, {groups, eps, silu, input_bias}};
   check_group_norm(x, norm);
   if (!suits_kernels(x) || x.suggest_memory_format() != at::MemoryFormat::ChannelsLast) {
@@ -170,9 +163,9 @@ at::Tensor group_norm(const at::Tensor& x, const at::Tensor& weight, const at::T
   return run_prologue({dense(x)}, norm);
 }
 
-std::tuple<at::Tensor, at::Tensor> add_layer_norm(const at::Tensor& x, const at::Tensor& branch,
-                                                  const at::Tensor& weight, const at::Tensor& bias,
-                                                  at::ScalarType type) {
+std::tuple<at::Tensor, at::Tensor> add_layer_norm_on_cuda(const at::Tensor& x, const at::Tensor& branch,
+                                                          const at::Tensor& weight, const at::Tensor& bias,
+                                                          at::ScalarType type) {
   check_add_layer_norm(x, branch, weight, bias);
   if (branch.scalar_type() != at::kHalf || type != at::kHalf || x.numel() == 0 || x.numel() > INT32_MAX ||
       x.size(-1) > kMostLayerNormColumns) {
@@ -191,8 +184,10 @@ std::tuple<at::Tensor, at::Tensor> add_layer_norm(const at::Tensor& x, const at:
 }  // namespace
 
 TORCH_LIBRARY_IMPL(gan, CUDA, m) {
-  m.impl("group_norm", &group_norm);
-  m.impl("add_layer_norm", &add_layer_norm);
+  m.impl("pack_conv_layer", &pack_on_cuda);
+  m.impl(kConvLayerName, &conv_layer_by<conv_layer_on_cuda>);
+  m.impl("group_norm", &group_norm_on_cuda);
+  m.impl("add_layer_norm", &add_layer_norm_on_cuda);
 }
 
 }  // namespace gan::ops::detail

@@ -1,9 +1,9 @@
 // The roles of patch_conv that fill shared memory: with pixels, and with weights.
 #pragma once
 
-#include "ops/cuda/conv_layer/layout.cuh"
 #include "ops/cuda/common/async_copy.cuh"
 #include "ops/cuda/common/wgmma.cuh"
+#include "ops/cuda/conv_layer/layout.cuh"
 
 namespace gan::ops::cuda::conv_layer {
 

@@ -1,9 +1,9 @@
 // The role of patch_conv that runs the tensor cores.
 #pragma once
 
+#include "ops/cuda/common/wgmma.cuh"
 #include "ops/cuda/conv_layer/layout.cuh"
 #include "ops/cuda/conv_layer/storer.cuh"
-#include "ops/cuda/common/wgmma.cuh"
 
 namespace gan::ops::cuda::conv_layer {
 

@@ -3,8 +3,8 @@
 //           nothing to change, `norm_affine`, and `prologue`.
 // Tiling    A thread keeps to one pack of channels, 16 bytes where they divide evenly, over a run of pixels.
 // Traffic   One read and one write of each map. Memory-bound.
-#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/common/early_launch.cuh"
+#include "ops/cuda/common/elements.cuh"
 #include "ops/cuda/conv_layer/kernels.h"
 
 namespace gan::ops::cuda {

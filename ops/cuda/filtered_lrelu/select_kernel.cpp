@@ -2,8 +2,8 @@
 #include "ops/cuda/filtered_lrelu/nhwc/filtered_lrelu.h"
 
 #include "ops/cuda/filtered_lrelu/generic.h"
-#include "ops/cuda/kernels.h"
 #include "ops/cuda/filtered_lrelu/strided/filtered_lrelu.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 

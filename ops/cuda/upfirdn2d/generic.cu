@@ -1,9 +1,9 @@
 // Computes  upfirdn2d for any factors and filter, in at least float32. The upsampled map is never formed.
 // Tiling    A thread makes one output, in the order of memory, so a warp's reads are adjacent in either layout.
 // Traffic   One read and one write from device memory; the taps' overlap is served by the caches.
-#include "ops/cuda/kernels.h"
 #include "ops/cuda/common/resample.cuh"
 #include "ops/cuda/upfirdn2d/short_filters.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 namespace {

@@ -36,7 +36,7 @@ Settings read_config(const std::string& name) {
   for (const auto& setting : presets.at(name).items()) {
     if (!settings.contains(setting.key())) {
       throw UserError(concat("configs/", name, ".json: '", setting.key(), "' is not a setting. Use the names of its ",
-                             "family's Config in src/pipelines/presets."));
+                             "family's Config in src/hub/presets."));
     }
     settings[setting.key()] = setting.value();
   }

@@ -3,12 +3,11 @@
 // Tiling    A thread for each pixel.
 // Traffic   One write, and reads that the caches mostly serve. The kernels save some hundred launches per face.
 #include "imaging/cuda/kernels.h"
-#include "ops/cuda/common/elements.cuh"
 
 namespace gan::imaging::cuda {
 namespace {
 
-using ops::cuda::grid_thread;
+constexpr int kBlockThreads = 256;
 
 template <typename T>
 __device__ T sample_at(const View& view, int64_t y, int64_t x, int64_t channel) {
@@ -18,7 +17,7 @@ __device__ T sample_at(const View& view, int64_t y, int64_t x, int64_t channel) 
 /// The output pixel that this thread computes. There are fewer than 2^32 pixels.
 struct Place {
   __device__ explicit Place(const Result& result)
-      : pixel(grid_thread()),
+      : pixel(int64_t{blockIdx.x} * kBlockThreads + threadIdx.x),
         y(static_cast<unsigned>(pixel) / static_cast<unsigned>(result.width)),
         x(pixel - y * result.width),
         inside(pixel < result.height * result.width) {}
@@ -107,8 +106,8 @@ __global__ void blur_kernel(const BlurProblem p) {
 
 template <typename Problem>
 cudaError_t launch(void (*kernel)(Problem), const Problem& problem, cudaStream_t stream) {
-  const unsigned blocks = ops::cuda::grid_for_threads(problem.result.height * problem.result.width);
-  kernel<<<blocks, ops::cuda::kBlockThreads, 0, stream>>>(problem);
+  const auto blocks = static_cast<unsigned>((problem.result.height * problem.result.width - 1) / kBlockThreads + 1);
+  kernel<<<blocks, kBlockThreads, 0, stream>>>(problem);
   return cudaGetLastError();
 }
 

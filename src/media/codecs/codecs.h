@@ -32,6 +32,9 @@ struct Decoded {
   std::string warning;
 };
 
+/// Whether the file starts as a TIFF or a BigTIFF does.
+bool is_tiff(std::string_view file);
+
 Decoded decode_bmp(std::string_view file);
 Decoded decode_jpeg(std::string_view file);
 Decoded decode_png(std::string_view file);

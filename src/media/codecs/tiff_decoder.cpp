@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "base/text.h"
@@ -207,6 +208,11 @@ bool has_more_pages(const TiffFile& file) {
 }
 
 }  // namespace
+
+bool is_tiff(std::string_view file) {
+  using namespace std::string_view_literals;
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, file.substr(0, 4)) > 0;
+}
 
 Decoded decode_tiff(std::string_view file) {
   TiffFile tiff(file);

@@ -11,29 +11,12 @@ namespace {
 
 namespace plan = weights::codeformer;
 
-/// Gives each channel of x the mean and the deviation that it has in `style`.
+/// Adaptive instance normalisation: gives each channel of x the mean and the deviation that it has in `style`.
 at::Tensor adain(const at::Tensor& style, const at::Tensor& x) {
   const auto statistics = [](const at::Tensor& map) { return at::var_mean(map, {2, 3}, /*unbiased=*/true, true); };
   const auto [variance, mean] = statistics(x);
   const auto [new_variance, new_mean] = statistics(style);
   return new_mean.addcmul(x.sub(mean), new_variance.add(1e-5).div_(variance.add(1e-5)).sqrt_());
-}
-
-/// Every weight of a part is used once for each pixel of its result. Doubling leaves 4 of 9 taps distinct.
-Step step_of(const Part& part, const char* name, const at::Tensor& input, const at::Tensor& result) {
-  double weights = 0;
-  for (const auto& buffer : part.named_buffers()) {
-    if (buffer.key().ends_with("weight") && buffer->dim() > 1) weights += static_cast<double>(buffer->numel());
-  }
-  const double uses =
-      static_cast<double>(result.size(2) * result.size(3)) * (result.size(2) > input.size(2) ? 4.0 / 9 : 1);
-  return {part.path(), name, 2 * weights * uses, static_cast<double>(input[0].nbytes() + result[0].nbytes())};
-}
-
-ops::Features through(const codeformer::Block& block, const ops::Features& x, const StepObserver& observer) {
-  ops::Features y = block.forward(x);
-  if (observer) observer(step_of(block, "block", x.map, y.map));
-  return y;
 }
 
 }  // namespace
@@ -58,31 +41,29 @@ CodeFormer::CodeFormer(const Site& root, weights::FaceNetwork variant)
   }
 }
 
-CodeFormer::Encoding CodeFormer::encode(const at::Tensor& faces, const StepObserver& observer) const {
+CodeFormer::Encoding CodeFormer::encode(const at::Tensor& faces) const {
   Encoding encoding;
   ops::Features x{faces.to(maps_)};
   for (size_t index = 0; index < encoder_.size(); ++index) {
-    x = through(*encoder_[index], x, observer);
+    x = encoder_[index]->forward(x);
     if (const int skip = plan::kEncoder[index].skip; fusions_.contains(skip)) encoding.skips[skip] = x;
   }
   encoding.latent = x.map.to(at::kFloat);
   encoding.logits = transformer_->forward(encoding.latent);
-  if (observer) observer(step_of(*transformer_, "transformer", encoding.latent, encoding.latent));
   return encoding;
 }
 
-at::Tensor CodeFormer::generate(const Encoding& encoding, double fidelity, const StepObserver& observer) const {
+at::Tensor CodeFormer::generate(const Encoding& encoding, double fidelity) const {
   // A code is chosen even among logits that are not finite. The zeros carry that on to the result.
   const auto [best, codes] = encoding.logits.max(2);
   const at::Tensor tokens = at::embedding(codebook_, codes).add_(best.mul(0).unsqueeze(2));
   at::Tensor chosen = tokens.transpose(1, 2).reshape(encoding.latent.sizes());
   if (match_statistics_) chosen = adain(encoding.latent, chosen);
-  ops::Features x{Taps::show("generator_input", chosen.to(maps_))};
+  ops::Features x{observed("generator_input", "", chosen.to(maps_))};
   for (size_t index = 0; index < generator_.size(); ++index) {
-    x = through(*generator_[index], x, observer);
+    x = generator_[index]->forward(x);
     if (const int skip = plan::kGenerator[index].skip; fidelity > 0 && fusions_.contains(skip)) {
       x = fusions_.at(skip)->forward(encoding.skips.at(skip), x, fidelity);
-      if (observer) observer(step_of(*fusions_.at(skip), "fusion", x.map, x.map));
     }
   }
   return x.map;

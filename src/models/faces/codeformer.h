@@ -4,7 +4,6 @@
 #include <map>
 
 #include "models/faces/codeformer_blocks.h"
-#include "models/step.h"
 
 namespace gan::models {
 
@@ -21,13 +20,11 @@ class CodeFormer : public Part {
   CodeFormer(const weights::FaceModel& model, const at::TensorOptions& maps);
 
   /// faces: [N,3,512,512], from -1 to 1.
-  Encoding encode(const at::Tensor& faces, const StepObserver& observer = {}) const;
+  Encoding encode(const at::Tensor& faces) const;
   /// Gives the same shape, unbounded. A fidelity of 0 uses the codes alone.
-  at::Tensor generate(const Encoding& encoding, double fidelity, const StepObserver& observer = {}) const;
+  at::Tensor generate(const Encoding& encoding, double fidelity) const;
 
-  at::Tensor forward(const at::Tensor& faces, double fidelity, const StepObserver& observer = {}) const {
-    return generate(encode(faces, observer), fidelity, observer);
-  }
+  at::Tensor forward(const at::Tensor& faces, double fidelity) const { return generate(encode(faces), fidelity); }
 
  private:
   CodeFormer(const Site& root, weights::FaceNetwork variant);

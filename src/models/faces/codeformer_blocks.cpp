@@ -11,13 +11,11 @@ namespace {
 
 using ops::Features;
 
-class Norm : public Layer {
+class Norm : public Part {
  public:
-  explicit Norm(const Site& site) : Layer(site), weight_(keep(site, "weight")), bias_(keep(site, "bias")) {}
+  explicit Norm(const Site& site) : Part(site), weight_(keep(site, "weight")), bias_(keep(site, "bias")) {}
 
-  at::Tensor forward(const at::Tensor& x) const override { return tapped(ops::group_norm(x, weight_, bias_)); }
-
-  /// For the convolution that follows to apply.
+  /// The norm as a step of the convolution that follows it.
   ops::NormStep step(const ops::GroupNormOptions& options = {}) const { return {weight_, bias_, options}; }
 
  private:
@@ -49,7 +47,7 @@ class Residual : public Block {
   at::Tensor bias_;
 };
 
-/// One head over all the pixels.
+/// Self-attention with one head over all the pixels.
 class Attention : public Block {
  public:
   explicit Attention(const Site& site)
@@ -68,7 +66,7 @@ class Attention : public Block {
   }
 
  private:
-  /// The query takes the scale of the products.
+  /// Joins that tensor of the query, the key and the value. The query takes the scale of the dot products.
   static at::Tensor of_all_three(const Site& site, const std::string& name) {
     const at::Tensor query = site.in_float32().get("q." + name);
     return at::cat(
@@ -97,17 +95,15 @@ class Head : public Block {
  public:
   Head(const Site& norm, const Site& conv) : Block(conv), norm_(add<Norm>(norm)), conv_(add<Convolution>(conv)) {}
 
-  Features forward(const Features& x) const override {
-    if (Taps::watching()) norm_->forward(x.map);
-    return shown(conv_->with(x, {.norm = norm_->step()}));
-  }
+  Features forward(const Features& x) const override { return shown(conv_->with(x, {.norm = norm_->step()})); }
 
  private:
   std::shared_ptr<Norm> norm_;
   std::shared_ptr<Convolution> conv_;
 };
 
-/// The moments are kept if both have them in as many parts, as maps of one shape mostly do.
+/// Concatenates two maps along the channels. The moments are kept if both have them in as many parts, as maps of one
+/// shape mostly do.
 Features joined(const Features& first, const Features& second) {
   const bool alike = first.moments.defined() && second.moments.defined() && first.moments.is_same_size(second.moments);
   return {at::cat({first.map, second.map}, 1), alike ? at::cat({first.moments, second.moments}, 3) : at::Tensor()};
@@ -153,7 +149,7 @@ Features FuseSftBlock::forward(const Features& encoded, const Features& generate
   const at::Tensor scaled =
       scale_[1]->with({scale_[0]->forward(merged)}, {.gain = fidelity, .base = generated.map, .scales_base = true}).map;
   Features result = shift_[1]->with({shift_[0]->forward(merged)}, {.gain = fidelity, .base = scaled, .measure = true});
-  tapped(result.map);
+  hooked(result.map);
   return result;
 }
 

@@ -18,7 +18,7 @@ class Block : public Part {
   using Part::Part;
 
   ops::Features shown(ops::Features result) const {
-    tapped(result.map);
+    hooked(result.map);
     return result;
   }
 };

@@ -20,7 +20,7 @@ class Linear : public Layer {
     if (site.weights.has("bias")) bias_ = keep(site, "bias");
   }
 
-  at::Tensor forward(const at::Tensor& x) const override { return tapped(at::linear(x, weight_, bias_)); }
+  at::Tensor forward(const at::Tensor& x) const override { return hooked(at::linear(x, weight_, bias_)); }
 
  private:
   at::Tensor weight_;
@@ -73,7 +73,7 @@ class TransformerLayer : public Part {
     const at::Tensor mixed = at::scaled_dot_product_attention(heads[0], heads[1], heads[2]);
     const ops::NormedSum attended = norm_->of(x.sum, out_->forward(mixed.transpose(1, 2).flatten(2)));
     ops::NormedSum y = next_norm_->of(attended.sum, narrow_->forward(at::gelu(widen_->forward(attended.normed))));
-    tapped(y.sum);
+    hooked(y.sum);
     return y;
   }
 
@@ -101,7 +101,7 @@ class Transformer : public Layer {
   at::Tensor forward(const at::Tensor& latent) const override {
     ops::NormedSum x = norm_->of(embed_->forward(latent.flatten(2).transpose(1, 2)));
     for (const auto& layer : layers_) x = layer->forward(x);
-    return predict_->forward(x.normed);
+    return hooked(predict_->forward(x.normed));
   }
 
  private:

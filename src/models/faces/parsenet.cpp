@@ -28,7 +28,7 @@ class Block : public Layer {
   }
 
   at::Tensor forward(const at::Tensor& x) const override {
-    return tapped(second_->with({first_->forward(x)}, {.base = forward_all(shortcut_, x)}).map);
+    return hooked(second_->with({first_->forward(x)}, {.base = forward_all(shortcut_, x)}).map);
   }
 
  private:

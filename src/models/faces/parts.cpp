@@ -7,8 +7,6 @@
 namespace gan::models {
 namespace {
 
-thread_local const Taps* active_taps = nullptr;
-
 at::Tensor gain_of(const Site& batch_norm) {
   const weights::Weights& norm = batch_norm.weights;
   return norm.get("weight").mul(norm.get("running_var").add(1e-5).rsqrt());
@@ -32,17 +30,6 @@ at::Tensor folded_bias(const Site& site, const std::optional<Site>& batch_norm) 
 }
 
 }  // namespace
-
-Taps::Taps(Observer observer) : observer_(std::move(observer)), before_(std::exchange(active_taps, this)) {}
-
-Taps::~Taps() { active_taps = before_; }
-
-bool Taps::watching() { return active_taps != nullptr; }
-
-at::Tensor Taps::show(const std::string& name, at::Tensor result) {
-  if (active_taps) active_taps->observer_(name, result);
-  return result;
-}
 
 at::Tensor Part::keep(const Site& site, const std::string& name) {
   return register_buffer(without_dots(site.weights.scope(name).name()), site.get(name));

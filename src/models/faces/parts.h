@@ -4,34 +4,15 @@
 #include <torch/nn/module.h>
 
 #include <algorithm>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "models/forward_hook.h"
 #include "ops/conv_layer.h"
 #include "weights/weights.h"
 
 namespace gan::models {
-
-/// While one lives, the parts that this thread runs show it their results, under their names in the checkpoint.
-class Taps {
- public:
-  using Observer = std::function<void(const std::string& name, const at::Tensor& result)>;
-
-  explicit Taps(Observer observer);
-  ~Taps();
-  Taps(const Taps&) = delete;
-  Taps& operator=(const Taps&) = delete;
-
-  static bool watching();
-  /// Returns `result`.
-  static at::Tensor show(const std::string& name, at::Tensor result);
-
- private:
-  Observer observer_;
-  const Taps* before_;
-};
 
 /// Where a part finds its weights, and the device and type that it puts them in.
 struct Site {
@@ -41,7 +22,7 @@ struct Site {
   Site operator/(const std::string& name) const { return {weights.scope(name), options}; }
   Site in_float32() const { return {weights, options.dtype(at::kFloat)}; }
 
-  /// A GPU converts faster than the host does.
+  /// The tensor is converted on the device, since a GPU does that faster than the host.
   at::Tensor get(const std::string& name) const { return weights.get(name).to(options.device()).to(options); }
 };
 
@@ -61,7 +42,8 @@ class Part : public torch::nn::Module {
   /// Places and registers the tensor of that name.
   at::Tensor keep(const Site& site, const std::string& name);
 
-  at::Tensor tapped(at::Tensor result) const { return Taps::show(path_, std::move(result)); }
+  /// Shows the part's output to the forward hook, and returns it.
+  at::Tensor hooked(at::Tensor output) const { return observed(path_, "", std::move(output)); }
 
  private:
   static std::string without_dots(std::string name);
@@ -88,17 +70,17 @@ struct ConvolutionOptions {
   ops::ConvGeometry geometry{};
 };
 
-/// Depthwise if its filters have one channel.
+/// A convolution, which is depthwise if its filters have one channel.
 class Convolution : public Layer {
  public:
   explicit Convolution(const Site& site, const ConvolutionOptions& options = {});
 
-  at::Tensor forward(const at::Tensor& x) const override { return tapped(with({x}, {}).map); }
+  at::Tensor forward(const at::Tensor& x) const override { return hooked(with({x}, {}).map); }
 
   /// Adds its own bias and slope to the caller's steps.
   ops::Features with(const ops::Features& x, ops::ConvSteps steps) const;
 
-  /// With no bias and no activation, for a caller that leaves the bias to its next step.
+  /// Convolves with no bias and no activation, for a caller that leaves the bias to its next step.
   ops::Features filter(const ops::Features& x, const ops::ConvSteps& steps) const { return layer_(x, steps); }
   const at::Tensor& bias() const { return bias_; }
 

@@ -10,8 +10,6 @@
 namespace gan::models {
 namespace {
 
-namespace plan = weights::retinaface;
-
 constexpr double kMobileSlope = 0.1;
 
 /// A convolution under `.0` with its batch norm under `.1`.
@@ -20,7 +18,7 @@ class Unit : public Layer {
   explicit Unit(const Site& site, double slope = 1, int64_t stride = 1)
       : Layer(site), conv_(add<Convolution>(site / "0", ConvolutionOptions{site / "1", slope, {stride}})) {}
 
-  at::Tensor forward(const at::Tensor& x) const override { return tapped(conv_->forward(x)); }
+  at::Tensor forward(const at::Tensor& x) const override { return hooked(conv_->forward(x)); }
 
  private:
   std::shared_ptr<Layer> conv_;
@@ -30,7 +28,7 @@ class MaxPool : public Layer {
  public:
   explicit MaxPool(const Site& site) : Layer(site) {}
 
-  at::Tensor forward(const at::Tensor& x) const override { return tapped(at::max_pool2d(x, 3, 2, 1)); }
+  at::Tensor forward(const at::Tensor& x) const override { return hooked(at::max_pool2d(x, 3, 2, 1)); }
 };
 
 class Bottleneck : public Layer {
@@ -44,7 +42,7 @@ class Bottleneck : public Layer {
   }
 
   at::Tensor forward(const at::Tensor& x) const override {
-    return tapped(last_->with({forward_all(branch_, x)}, {.base = forward_all(shortcut_, x)}).map.relu_());
+    return hooked(last_->with({forward_all(branch_, x)}, {.base = forward_all(shortcut_, x)}).map.relu_());
   }
 
  private:
@@ -64,7 +62,7 @@ class Context : public Layer {
 
   at::Tensor forward(const at::Tensor& x) const override {
     const at::Tensor stem = stem_->forward(x);
-    return tapped(at::cat({near_->forward(x), middle_->forward(stem), forward_all(far_, stem)}, 1));
+    return hooked(at::cat({near_->forward(x), middle_->forward(stem), forward_all(far_, stem)}, 1));
   }
 
  private:
@@ -91,7 +89,7 @@ RetinaFace::RetinaFace(const Site& root)
     level.landmarks = add<Convolution>(root / concat("LandmarkHead.", index, ".conv1x1"));
     ++index;
     level.lateral = add<Unit>(root / concat("fpn.output", index), slope);
-    if (index < plan::kLevels) level.merge = add<Unit>(root / concat("fpn.merge", index), slope);
+    if (index < weights::retinaface::kLevels) level.merge = add<Unit>(root / concat("fpn.merge", index), slope);
     level.context = add<Context>(root / concat("ssh", index), slope);
   }
 }
@@ -99,8 +97,8 @@ RetinaFace::RetinaFace(const Site& root)
 void RetinaFace::add_resnet(const Site& body) {
   levels_[0].backbone = {add<Convolution>(body / "conv1", ConvolutionOptions{body / "bn1", 0, {2}}),
                          add<MaxPool>(body / "maxpool")};
-  for (int layer = 0; layer < std::ssize(plan::kResNetBlocks); ++layer) {
-    for (int index = 0; index < plan::kResNetBlocks[layer]; ++index) {
+  for (int layer = 0; layer < std::ssize(weights::retinaface::kResNetBlocks); ++layer) {
+    for (int index = 0; index < weights::retinaface::kResNetBlocks[layer]; ++index) {
       levels_[std::max(layer - 1, 0)].backbone.push_back(
           add<Bottleneck>(body / concat("layer", layer + 1, ".", index), layer > 0 && index == 0 ? 2 : 1));
     }
@@ -109,7 +107,7 @@ void RetinaFace::add_resnet(const Site& body) {
 
 void RetinaFace::add_mobilenet(const Site& body) {
   levels_[0].backbone = {add<Unit>(body / "stage1.0", kMobileSlope, 2)};
-  for (const plan::MobileUnit& unit : plan::kMobileUnits) {
+  for (const weights::retinaface::MobileUnit& unit : weights::retinaface::kMobileUnits) {
     const Site site = body / concat("stage", unit.stage, ".", unit.index);
     Layers& layers = levels_[unit.stage - 1].backbone;
     layers.push_back(add<Convolution>(site / "0", ConvolutionOptions{site / "1", kMobileSlope, {unit.stride}}));
@@ -124,7 +122,7 @@ at::Tensor RetinaFace::forward(const at::Tensor& pictures) const {
     x = forward_all(level.backbone, x);
     maps.push_back(level.lateral->forward(x));
   }
-  for (int index = plan::kLevels - 2; index >= 0; --index) {
+  for (int index = weights::retinaface::kLevels - 2; index >= 0; --index) {
     const at::Tensor coarser = at::upsample_nearest2d(maps[index + 1], maps[index].sizes().slice(2));
     maps[index] = levels_[index].merge->forward(maps[index].add(coarser));
   }

@@ -9,8 +9,6 @@
 namespace gan::models {
 namespace {
 
-namespace plan = weights::rrdbnet;
-
 constexpr double kResidualGain = 0.2;
 const ConvolutionOptions kActivated{.slope = 0.2};
 const ConvolutionOptions kDoubling{.slope = 0.2, .geometry = {.doubled = true}};
@@ -19,15 +17,15 @@ const ConvolutionOptions kDoubling{.slope = 0.2, .geometry = {.doubled = true}};
 class DenseBlock : public Layer {
  public:
   explicit DenseBlock(const Site& site)
-      : Layer(site), last_(add<Convolution>(site / concat("conv", plan::kConvsInBlock))) {
-    for (int i = 1; i < plan::kConvsInBlock; ++i)
+      : Layer(site), last_(add<Convolution>(site / concat("conv", weights::rrdbnet::kConvsInBlock))) {
+    for (int i = 1; i < weights::rrdbnet::kConvsInBlock; ++i)
       growing_.push_back(add<Convolution>(site / concat("conv", i), kActivated));
   }
 
   at::Tensor forward(const at::Tensor& x) const override {
     at::Tensor seen = x;
     for (const auto& layer : growing_) seen = at::cat({seen, layer->forward(seen)}, 1);
-    return tapped(last_->with({seen}, {.gain = kResidualGain, .base = x}).map);
+    return hooked(last_->with({seen}, {.gain = kResidualGain, .base = x}).map);
   }
 
  private:
@@ -38,11 +36,12 @@ class DenseBlock : public Layer {
 class Rrdb : public Layer {
  public:
   explicit Rrdb(const Site& site) : Layer(site) {
-    for (int i = 1; i <= plan::kBlocksInGroup; ++i) blocks_.push_back(add<DenseBlock>(site / concat("rdb", i)));
+    for (int i = 1; i <= weights::rrdbnet::kBlocksInGroup; ++i)
+      blocks_.push_back(add<DenseBlock>(site / concat("rdb", i)));
   }
 
   at::Tensor forward(const at::Tensor& x) const override {
-    return tapped(x.add(forward_all(blocks_, x), kResidualGain));
+    return hooked(x.add(forward_all(blocks_, x), kResidualGain));
   }
 
  private:
@@ -56,7 +55,7 @@ RrdbNet::RrdbNet(const Site& root)
       first_(add<Convolution>(root / "conv_first")),
       last_{add<Convolution>(root / "conv_up1", kDoubling), add<Convolution>(root / "conv_up2", kDoubling),
             add<Convolution>(root / "conv_hr", kActivated), add<Convolution>(root / "conv_last")} {
-  for (int i = 0; i < plan::kGroups; ++i) body_.push_back(add<Rrdb>(root / concat("body.", i)));
+  for (int i = 0; i < weights::rrdbnet::kGroups; ++i) body_.push_back(add<Rrdb>(root / concat("body.", i)));
   body_.push_back(add<Convolution>(root / "conv_body"));
 }
 

@@ -2,8 +2,10 @@
 
 #include <ATen/ops/conv_transpose2d.h>
 
+#include <array>
 #include <cmath>
 
+#include "models/forward_hook.h"
 #include "models/stylegan2/noise.h"
 #include "ops/conv2d.h"
 #include "ops/upfirdn2d.h"
@@ -13,10 +15,10 @@ namespace {
 
 constexpr auto kChannelsLast = at::MemoryFormat::ChannelsLast;
 
-/// Of each branch of a resnet.
+/// The gain of each branch of a resnet, which keeps the variance of their sum.
 const double kBranchGain = std::sqrt(0.5);
 
-/// The taps whose outer product it is, as it is for every filter that training makes; otherwise the filter itself.
+/// Gives the 1-D taps of a separable filter, as every filter that training makes is, and any other filter unchanged.
 at::Tensor separated(const at::Tensor& filter) {
   const at::Tensor taps = filter.sum(0);
   return taps.outer(taps).allclose(filter, 1e-6, 1e-9) ? taps : filter;
@@ -24,8 +26,7 @@ at::Tensor separated(const at::Tensor& filter) {
 
 }  // namespace
 
-Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, NoiseMode noise_mode,
-             Styles& styles)
+Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, Styles& styles)
     : name_(weights::StyleGan2Architecture::block_name(index)),
       height_(model.architecture.const_height << index),
       width_(model.architecture.const_width << index),
@@ -36,16 +37,16 @@ Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement
   const auto convolution = [&](const std::string& name, const weights::StyleGan2Layer& layer, bool transposed) {
     const weights::Weights own = scope.scope(name);
     const auto [weight, at] = styles.add_convolution(own, transposed ? row - 1 : row, layer.epsilon);
-    Convolution conv{layer, at};
+    Convolution conv{name_ + "." + name, layer, at};
     conv.weight = register_buffer(name, (transposed ? weight.transpose(0, 1) : weight)
                                             .to(placement.dtype)
                                             .contiguous(kChannelsLast)
                                             .to(placement.device));
     conv.bias = register_buffer(name + "_bias", padded_to(own.get("bias"), {weight.size(0)}).to(placement.device));
-    const double strength = layer.noise ? own.get("noise_strength").item<double>() : 0;
-    if (noise_mode == NoiseMode::kRandom) conv.noise_strength = strength;
-    if (noise_mode == NoiseMode::kConst && layer.noise) {
-      conv.noise = register_buffer(name + "_noise", own.get("noise_const").mul(strength).to(placement.device));
+    if (layer.noise) {
+      conv.noise_strength = own.get("noise_strength").item<double>();
+      conv.const_noise = register_buffer(name + "_noise", own.get("noise_const").to(placement.device));
+      conv.scaled_const_noise = register_buffer(name + "_scaled_noise", conv.const_noise.mul(conv.noise_strength));
     }
     return conv;
   };
@@ -73,14 +74,30 @@ const at::Tensor& Block::first_style(const Batch& batch) const {
   return batch.scales[conv0_ ? conv0_->index : conv1_.index].style;
 }
 
-ops::StyledActivation Block::activation_of(const Convolution& conv, const Batch& batch) const {
-  std::optional<at::Tensor> noise;
-  if (conv.noise.defined()) noise = conv.noise.expand({batch.seeds.size(0), 1, -1, -1});
-  if (conv.noise_strength != 0) {
-    noise = seeded_noise(batch.seeds, static_cast<int64_t>(conv.index), height_, width_).mul_(conv.noise_strength);
+void Block::copy_const_noise(NoiseMaps& maps) const {
+  if (conv0_ && conv0_->layer.noise) maps[conv0_->name] = conv0_->const_noise.clone();
+  if (conv1_.layer.noise) maps[conv1_.name] = conv1_.const_noise.clone();
+}
+
+std::optional<at::Tensor> Block::noise_of(const Convolution& conv, const Batch& batch) const {
+  if (!conv.layer.noise) return std::nullopt;
+  const Noise& noise = batch.noise;
+  const std::array<int64_t, 4> shape{batch.scales.front().style.size(0), 1, height_, width_};
+  if (const auto given = noise.maps.find(conv.name); given != noise.maps.end()) {
+    return given->second.mul(conv.noise_strength).expand(shape);
   }
-  return {batch.scales[conv.index].scale, conv.bias,       noise,
-          conv.layer.activation,          conv.layer.gain, conv.layer.conv_clamp};
+  if (noise.mode == NoiseMode::kConst) return conv.scaled_const_noise.expand(shape);
+  if (noise.mode == NoiseMode::kNone || conv.noise_strength == 0) return std::nullopt;
+  return seeded_noise(noise.seeds, static_cast<int64_t>(conv.index), height_, width_).mul_(conv.noise_strength);
+}
+
+ops::StyledActivation Block::activation_of(const Convolution& conv, const Batch& batch) const {
+  return {.demodulation = batch.scales[conv.index].scale,
+          .bias = conv.bias,
+          .noise = noise_of(conv, batch),
+          .act = conv.layer.activation,
+          .gain = conv.layer.gain,
+          .clamp = conv.layer.conv_clamp};
 }
 
 at::Tensor Block::upsampled(const at::Tensor& x) const {
@@ -96,7 +113,8 @@ std::optional<ops::StyledRgb> Block::rgb_over(const at::Tensor& image, const Bat
                         rgb_->bias,   rgb_->clamp,  image.defined() ? std::optional(upsampled(image)) : std::nullopt};
 }
 
-/// `x` is conv1's sums. The activation and its uses are apart here, with the sum between them.
+/// Finishes a resnet block from conv1's output `x`. The skip branch is added between the activation and its two uses,
+/// so these take a pass each.
 State Block::with_residual(const at::Tensor& x, const State& before, const std::optional<at::Tensor>& next_style,
                            const Batch& batch) const {
   const at::Tensor ones = conv1_.bias.new_ones({x.size(0), x.size(1)});
@@ -109,19 +127,12 @@ State Block::with_residual(const at::Tensor& x, const State& before, const std::
 
 State Block::forward(State state, const Block* next, const Batch& batch) const {
   at::Tensor x = std::move(state.map);
-  const auto report = [&](const char* step, const at::Tensor& from, const at::Tensor& to, double products) {
-    batch.done({name_, step, 2 * products,
-                static_cast<double>(from.nbytes() + to.nbytes()) / static_cast<double>(from.size(0))});
-    return to;
-  };
-  const auto pixels = static_cast<double>(height_ * width_);
   if (conv0_) {
-    x = report("conv0", x, at::conv_transpose2d(x, conv0_->weight, {}, 2),
-               pixels / 4 * static_cast<double>(conv0_->weight.numel()));
-    x = report("blur", x,
-               ops::blur_styled_act(x, filter_, activation_of(*conv0_, batch), batch.scales[conv1_.index].style), 0);
+    x = observed(name_, "conv0", at::conv_transpose2d(x, conv0_->weight, {}, 2));
+    const at::Tensor& style = batch.scales[conv1_.index].style;
+    x = observed(name_, "blur", ops::blur_styled_act(x, filter_, activation_of(*conv0_, batch), style));
   }
-  x = report("conv1", x, ops::conv2d(x, conv1_.weight, 1), pixels * static_cast<double>(conv1_.weight.numel()));
+  x = observed(name_, "conv1", ops::conv2d(x, conv1_.weight, 1));
   const std::optional<at::Tensor> next_style = next != nullptr ? std::optional(next->first_style(batch)) : std::nullopt;
   if (resnet_) {
     state = with_residual(x, state, next_style, batch);
@@ -129,7 +140,7 @@ State Block::forward(State state, const Block* next, const Batch& batch) const {
     auto [map, image] = ops::styled_act(x, activation_of(conv1_, batch), next_style, rgb_over(state.image, batch));
     state = {std::move(map), {}, rgb_ ? std::move(image) : at::Tensor()};
   }
-  report(rgb_ ? "rgb" : "act", x, next != nullptr ? state.map : state.image, 0);
+  observed(name_, rgb_ ? "rgb" : "act", rgb_ ? state.image : state.map);
   return state;
 }
 

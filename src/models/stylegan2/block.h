@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "models/noise_mode.h"
-#include "models/step.h"
+#include "models/generator.h"
 #include "models/stylegan2/styles.h"
 #include "ops/styled_act.h"
 
@@ -12,36 +11,38 @@ namespace gan::models::stylegan2 {
 /// What every block needs of a batch.
 struct Batch {
   std::vector<LayerScales> scales;
-  at::Tensor seeds;
-  StepObserver done;
+  const Noise& noise;
 };
 
 /// What goes from block to block.
 struct State {
-  at::Tensor map;       ///< already times the style of the next convolution
-  at::Tensor unstyled;  ///< in a resnet, the same without it
+  at::Tensor map;       ///< already multiplied by the style of the next convolution
+  at::Tensor unstyled;  ///< in a resnet, the map without that style
   at::Tensor image;     ///< float32; undefined before the first ToRGB
 };
 
 /// One resolution: a convolution that doubles the map, a plain one, and perhaps a ToRGB.
 class Block : public torch::nn::Module {
  public:
-  Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, NoiseMode noise_mode,
-        Styles& styles);
+  Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, Styles& styles);
 
   /// `next` is null for the last block.
   State forward(State state, const Block* next, const Batch& batch) const;
 
-  /// What its input must have been multiplied by.
+  /// The style by which the block's input must have been multiplied.
   const at::Tensor& first_style(const Batch& batch) const;
+
+  /// Adds copies of the noise maps of the block's layers to `maps`.
+  void copy_const_noise(NoiseMaps& maps) const;
 
  private:
   struct Convolution {
+    std::string name;  ///< such as "b8.conv0"
     weights::StyleGan2Layer layer;
-    size_t index = 0;
+    size_t index = 0;  ///< of its scales among the batch's
     at::Tensor weight{}, bias{};
-    at::Tensor noise{};         ///< times its strength; for NoiseMode::kConst
-    double noise_strength = 0;  ///< for NoiseMode::kRandom
+    double noise_strength = 0;
+    at::Tensor const_noise{}, scaled_const_noise{};  ///< before and after the strength; undefined without noise
   };
 
   struct Rgb {
@@ -50,6 +51,7 @@ class Block : public torch::nn::Module {
     std::optional<double> clamp;
   };
 
+  std::optional<at::Tensor> noise_of(const Convolution& conv, const Batch& batch) const;
   ops::StyledActivation activation_of(const Convolution& conv, const Batch& batch) const;
   std::optional<ops::StyledRgb> rgb_over(const at::Tensor& image, const Batch& batch) const;
   at::Tensor upsampled(const at::Tensor& x) const;

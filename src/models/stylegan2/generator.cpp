@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "models/forward_hook.h"
+
 namespace gan::models::stylegan2 {
 namespace {
 
@@ -19,37 +21,51 @@ int64_t largest_map_of(const weights::StyleGan2Architecture& architecture) {
 
 }  // namespace
 
-Generator::Generator(const weights::StyleGan2Model& model, const Placement& placement, NoiseMode noise_mode)
-    : models::Generator(weights::Weights(model), model.architecture.mapping, placement.device),
-      styles_(register_module("styles", std::make_shared<Styles>(placement))),
+Generator::Generator(const weights::StyleGan2Model& model, const Placement& placement)
+    : models::Generator(
+          GeneratorInfo(model),
+          std::make_shared<Mapping>(weights::Weights(model), model.architecture.mapping, placement.device),
+          placement.dtype),
+      styles_(register_module("styles", std::make_shared<Styles>(placement.device))),
       identity_(register_buffer("identity", at::eye(model.architecture.image_channels).to(placement.device))),
       zeros_(register_buffer("zeros", at::zeros({model.architecture.image_channels}).to(placement.device))),
-      dtype_(placement.dtype),
       largest_map_(largest_map_of(model.architecture)) {
   for (size_t i = 0; i < model.architecture.blocks.size(); ++i) {
     blocks_.push_back(register_module(weights::StyleGan2Architecture::block_name(i),
-                                      std::make_shared<Block>(model, i, placement, noise_mode, *styles_)));
+                                      std::make_shared<Block>(model, i, placement, *styles_)));
   }
   styles_->close();
+  for (const auto& [layer, map] : Generator::const_noise()) noise_layers_.insert(layer);
   const at::Tensor constant = weights::Weights(model).get("synthesis.b4.const");
   constant_ = register_buffer(
       "const",
       padded_to(constant, {padded_channels(constant.size(0))}).permute({1, 2, 0}).contiguous().to(placement.device));
 }
 
-ops::Pixels Generator::synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const {
-  const Batch batch{styles_->forward(ws), inputs.seeds, done};
+NoiseMaps Generator::const_noise() const {
+  NoiseMaps maps;
+  for (const auto& block : blocks_) block->copy_const_noise(maps);
+  return maps;
+}
+
+at::Tensor Generator::float_image(const SynthesisInputs& inputs) const {
+  for (const auto& [layer, map] : inputs.noise.maps) {
+    TORCH_CHECK(noise_layers_.contains(layer), "synthesis: there is no layer ", layer, " that takes noise");
+  }
+  const Batch batch{styles_->forward(inputs.ws, inputs.largest_demodulation), inputs.noise};
   const at::Tensor first = constant_.mul(blocks_.front()->first_style(batch).unsqueeze(1).unsqueeze(2));
-  State state{first.to(dtype_).permute({0, 3, 1, 2}), {}, {}};
-  done({"all", "styles"});
+  State state{first.to(dtype()).permute({0, 3, 1, 2}), {}, {}};
   for (size_t i = 0; i < blocks_.size(); ++i) {
     state = blocks_[i]->forward(std::move(state), i + 1 < blocks_.size() ? blocks_[i + 1].get() : nullptr, batch);
   }
-  const at::Tensor& image = state.image;
-  ops::Pixels pixels =
+  return state.image;
+}
+
+ops::Pixels Generator::byte_image(const SynthesisInputs& inputs) const {
+  const at::Tensor image = float_image(inputs);
+  const ops::Pixels result =
       ops::to_pixels(image, identity_, identity_.diagonal().expand({image.size(0), -1}), zeros_, std::nullopt, 1);
-  done({"image", "pixels", 0, 5 * static_cast<double>(image[0].numel())});
-  return pixels;
+  return {observed("image", "pixels", result.bytes), result.spoiled};
 }
 
 int64_t Generator::bytes_per_picture(const weights::StyleGan2Architecture& architecture, at::ScalarType dtype) {

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "models/generator.h"
@@ -14,21 +16,23 @@ namespace gan::models::stylegan2 {
 
 class Generator : public models::Generator {
  public:
-  Generator(const weights::StyleGan2Model& model, const Placement& placement, NoiseMode noise_mode);
+  Generator(const weights::StyleGan2Model& model, const Placement& placement);
 
+  NoiseMaps const_noise() const override;
   int64_t largest_map() const override { return largest_map_; }
 
   /// About the memory that one picture's feature maps take, before the network is built.
   static int64_t bytes_per_picture(const weights::StyleGan2Architecture& architecture, at::ScalarType dtype);
 
  private:
-  ops::Pixels synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const override;
+  at::Tensor float_image(const SynthesisInputs& inputs) const override;
+  ops::Pixels byte_image(const SynthesisInputs& inputs) const override;
 
   std::shared_ptr<Styles> styles_;
   std::vector<std::shared_ptr<Block>> blocks_;
+  std::set<std::string> noise_layers_;
   at::Tensor constant_;          ///< float32
-  at::Tensor identity_, zeros_;  ///< make to_pixels only quantise
-  at::ScalarType dtype_;
+  at::Tensor identity_, zeros_;  ///< the weight and the bias with which to_pixels only quantises
   int64_t largest_map_;
 };
 

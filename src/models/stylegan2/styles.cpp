@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "models/forward_hook.h"
 
 namespace gan::models::stylegan2 {
 namespace {
@@ -25,8 +26,6 @@ at::Tensor padded_to(const at::Tensor& tensor, at::IntArrayRef sizes) {
     margins.end()[-1 - 2 * axis] = sizes[axis] - tensor.size(axis);
   return at::constant_pad_nd(tensor, margins);
 }
-
-Styles::Styles(const Placement& placement) : device_(placement.device) { tables_.limit = placement.largest_scale(); }
 
 Styles::Added Styles::add_convolution(const weights::Weights& weights, int64_t row, double epsilon) {
   const at::Tensor stored = weights.get("weight");
@@ -71,8 +70,11 @@ void Styles::close() {
   row_indices_ = register_buffer("rows", at::tensor(rows_).to(device_));
 }
 
-std::vector<LayerScales> Styles::forward(const at::Tensor& ws) const {
-  const auto [styles, scales] = ops::modulation(ws.index_select(1, row_indices_), tables_);
+std::vector<LayerScales> Styles::forward(const at::Tensor& ws, double limit) const {
+  ops::ModulationTables tables = tables_;
+  tables.limit = limit;
+  const auto [styles, scales] = ops::modulation(ws.index_select(1, row_indices_), tables);
+  observed("all", "styles", styles);
   std::vector<LayerScales> result;
   result.reserve(rows_.size());
   for (int64_t i = 0; i < std::ssize(rows_); ++i) {

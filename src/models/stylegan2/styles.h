@@ -4,16 +4,15 @@
 
 #include <vector>
 
-#include "models/placement.h"
 #include "ops/modulation.h"
 #include "weights/weights.h"
 
 namespace gan::models::stylegan2 {
 
-/// Maps have their channels filled up to whole packs of 16 bytes.
+/// The number of channels that a map is padded to, so that a pixel is made of whole packs of 16 bytes.
 int64_t padded_channels(int64_t channels);
 
-/// `tensor` with zeros after it, up to those sizes in its first axes.
+/// Pads the first axes of `tensor` with zeros at their ends, up to `sizes`.
 at::Tensor padded_to(const at::Tensor& tensor, at::IntArrayRef sizes);
 
 /// What a layer is wrapped in, for each sample.
@@ -22,7 +21,7 @@ struct LayerScales {
   at::Tensor scale;  ///< [N,out], applied after
 };
 
-/// Every layer's scales at once. They keep float16 maps in range as those of stylegan3::Modulation do.
+/// Computes every layer's scales at once. They keep float16 maps in range as those of stylegan3::Modulation do.
 class Styles : public torch::nn::Module {
  public:
   /// A layer's weights, scaled as its LayerScales expect and padded, in float32 on the CPU.
@@ -31,15 +30,15 @@ class Styles : public torch::nn::Module {
     size_t index;  ///< among the results of `forward`
   };
 
-  explicit Styles(const Placement& placement);
+  explicit Styles(at::Device device) : device_(device) {}
 
   /// Each takes the layer's scope and its row of ws. The last to be added must be a ToRGB.
   Added add_convolution(const weights::Weights& weights, int64_t row, double epsilon);
   Added add_rgb(const weights::Weights& weights, int64_t row);
   void close();
 
-  /// ws: [N,num_ws,w_dim].
-  std::vector<LayerScales> forward(const at::Tensor& ws) const;
+  /// ws: [N,num_ws,w_dim]. A scale above `limit` becomes NaN.
+  std::vector<LayerScales> forward(const at::Tensor& ws, double limit) const;
 
  private:
   /// `energy` is [out,in] and `floor` [out,1]: the scale is gain / sqrt(energy * style^2 + floor).

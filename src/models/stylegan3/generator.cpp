@@ -5,7 +5,10 @@
 namespace gan::models::stylegan3 {
 
 Generator::Generator(const weights::StyleGan3Model& model, const Placement& placement)
-    : models::Generator(weights::Weights(model), model.architecture.mapping, placement.device) {
+    : models::Generator(
+          GeneratorInfo(model),
+          std::make_shared<Mapping>(weights::Weights(model), model.architecture.mapping, placement.device),
+          placement.dtype) {
   const weights::StyleGan3Architecture& architecture = model.architecture;
   const weights::Weights synthesis = weights::Weights(model).scope("synthesis");
 
@@ -25,18 +28,24 @@ Generator::Generator(const weights::StyleGan3Model& model, const Placement& plac
                                                        layers_.front()->in_channels(), placement));
 }
 
-ops::Pixels Generator::synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const {
-  const std::vector<LayerScales> scales = modulation_->forward(ws.slice(1, 1));
-  done({"all", "styles"});
-  at::Tensor x = input_->forward(ws.select(1, 0), inputs.transform, scales.front().style);
-  done(input_->step());
+std::pair<at::Tensor, at::Tensor> Generator::features(const SynthesisInputs& inputs) const {
+  const std::vector<LayerScales> scales = modulation_->forward(inputs.ws.slice(1, 1), inputs.largest_demodulation);
+  at::Tensor x = input_->forward(inputs.ws.select(1, 0), inputs.transform, scales.front().style);
   for (size_t i = 0; i < layers_.size(); ++i) {
     const int64_t next_channels = i + 1 < layers_.size() ? layers_[i + 1]->in_channels() : to_rgb_->in_channels();
-    x = layers_[i]->forward(std::move(x), scales[i].demodulation, scales[i + 1].style, next_channels, done);
+    x = layers_[i]->forward(std::move(x), scales[i].demodulation, scales[i + 1].style, next_channels);
   }
-  ops::Pixels pixels = to_rgb_->forward(x, scales.back().demodulation);
-  done(to_rgb_->step());
-  return pixels;
+  return {x, scales.back().demodulation};
+}
+
+at::Tensor Generator::float_image(const SynthesisInputs& inputs) const {
+  const auto [x, scale] = features(inputs);
+  return to_rgb_->image(x, scale);
+}
+
+ops::Pixels Generator::byte_image(const SynthesisInputs& inputs) const {
+  const auto [x, scale] = features(inputs);
+  return to_rgb_->pixels(x, scale);
 }
 
 int64_t Generator::largest_map() const { return std::ranges::max(layers_, {}, &Layer::largest_map)->largest_map(); }

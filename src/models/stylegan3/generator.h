@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "models/generator.h"
@@ -24,7 +25,11 @@ class Generator : public models::Generator {
   static int64_t bytes_per_picture(const weights::StyleGan3Architecture& architecture, at::ScalarType dtype);
 
  private:
-  ops::Pixels synthesise(const at::Tensor& ws, const Inputs& inputs, const StepObserver& done) const override;
+  at::Tensor float_image(const SynthesisInputs& inputs) const override;
+  ops::Pixels byte_image(const SynthesisInputs& inputs) const override;
+
+  /// Runs all but ToRGB, and returns that layer's input and its scale.
+  std::pair<at::Tensor, at::Tensor> features(const SynthesisInputs& inputs) const;
 
   std::shared_ptr<Modulation> modulation_;
   std::shared_ptr<Input> input_;

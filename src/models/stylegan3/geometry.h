@@ -11,6 +11,10 @@ struct LayerGeometry : weights::StyleGan3Layer {
   int64_t conv_padding = 0;
 
   int64_t conv_size() const { return in_size + 2 * conv_padding - kernel + 1; }
+
+  /// Whether the convolution is 1x1 and so narrow that writing its result would cost more than computing it. The
+  /// filter then computes it as it reads.
+  bool is_thin() const { return kernel == 1 && in_channels <= 112 && out_channels <= 64; }
 };
 
 /// The layers without the rim of pixels that a later filter's negative padding would crop unread. The picture is the

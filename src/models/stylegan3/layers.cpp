@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/forward_hook.h"
 #include "models/stylegan3/modulation.h"
+#include "ops/bias_act.h"
 #include "ops/conv2d.h"
 #include "ops/tuning/conv_padding.h"
 #include "ops/upfirdn2d.h"
@@ -15,7 +17,8 @@ namespace {
 
 using ops::tuning::Channels;
 
-/// [O,I,K,K] on the CPU, to channels-last with zeros up to `channels`, in the type and on the device of `options`.
+/// Makes a CPU weight, [O,I,K,K], channels-last with zeros up to `channels`, in the type and on the device of
+/// `options`.
 at::Tensor place_kernel(const at::Tensor& weight, Channels channels, const at::TensorOptions& options) {
   const int64_t kernel = weight.size(2);
   const at::Tensor padded =
@@ -25,33 +28,6 @@ at::Tensor place_kernel(const at::Tensor& weight, Channels channels, const at::T
 }
 
 int64_t least_padding(int64_t channels) { return (channels + 15) / 16 * 16; }
-
-/// A 1x1 convolution so narrow that writing its result costs more than working it out.
-bool is_thin(const LayerGeometry& layer) {
-  return layer.kernel == 1 && layer.in_channels <= 112 && layer.out_channels <= 64;
-}
-
-double elements(int64_t size, int64_t channels) { return static_cast<double>(size * size * channels); }
-double element_bytes(const Placement& placement) { return static_cast<double>(c10::elementSize(placement.dtype)); }
-
-Step convolution_step(const LayerGeometry& layer, const Placement& placement) {
-  const double outputs = elements(layer.conv_size(), layer.out_channels);
-  return {layer.name, "conv", 2 * outputs * elements(layer.kernel, layer.in_channels),
-          (elements(layer.in_size, layer.in_channels) + outputs) * element_bytes(placement)};
-}
-
-/// The work of polyphase passes, counting a radial filter as a separable one.
-Step filtering_step(const LayerGeometry& layer, const Placement& placement) {
-  const int64_t in = layer.conv_size();
-  const int64_t out = layer.out_size;
-  const int64_t high = out * layer.down;
-  const int64_t products = (in + high) * high * layer.up_taps / layer.up + (high + out) * out * layer.down_taps;
-  const bool thin = is_thin(layer);
-  return {layer.name, thin ? "both" : "filter",
-          static_cast<double>(2 * products * layer.out_channels) + (thin ? convolution_step(layer, placement).flop : 0),
-          (elements(in, thin ? layer.in_channels : layer.out_channels) + elements(out, layer.out_channels)) *
-              element_bytes(placement)};
-}
 
 }  // namespace
 
@@ -66,26 +42,23 @@ Input::Input(const weights::Weights& weights, const weights::StyleGan3Architectu
   weight_ = register_buffer(
       "weight", place_kernel(mix.view({channels, channels, 1, 1}), {out_channels, out_channels}, placement.maps()));
   features_ = {size, architecture.input.sampling_rate, architecture.input.bandwidth, out_channels, placement.dtype};
-  step_ = {"input", "features", 2 * elements(size, channels * channels),
-           elements(size, channels) * element_bytes(placement)};
 }
 
 at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const {
   at::Tensor x =
       ops::conv2d(ops::fourier_features(affine_->forward(w), transform, freqs_, phases_, features_), weight_, 0);
   x.narrow(1, 0, style.size(1)).mul_(style.unsqueeze(2).unsqueeze(3));
-  return x;
+  return observed("input", "features", x);
 }
 
 Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const Placement& placement)
-    : conv_padding_(layer.conv_padding),
-      thin_(is_thin(layer)),
-      conv_step_(convolution_step(layer, placement)),
-      filter_step_(filtering_step(layer, placement)) {
+    : name_(layer.name), conv_padding_(layer.conv_padding), thin_(layer.is_thin()) {
+  ops::tuning::Tuner untimed(nullptr, {});
   const ops::tuning::ConvShape shape{
       placement.batch, layer.in_size, layer.kernel, layer.conv_padding, {layer.in_channels, layer.out_channels}};
-  const Channels padded = thin_ ? Channels{least_padding(layer.in_channels), least_padding(layer.out_channels)}
-                                : ops::tuning::padded_channels(placement.tuner, shape, placement.maps());
+  const Channels padded =
+      thin_ ? Channels{least_padding(layer.in_channels), least_padding(layer.out_channels)}
+            : ops::tuning::padded_channels(placement.tuner ? *placement.tuner : untimed, shape, placement.maps());
   weight_ = register_buffer("weight", place_kernel(unit_filters(weights, layer), padded, placement.maps()));
   largest_map_ =
       std::max(layer.in_size * layer.in_size * padded.in, layer.conv_size() * layer.conv_size() * padded.out);
@@ -103,32 +76,34 @@ Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const 
 }
 
 at::Tensor Layer::forward(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style,
-                          int64_t next_channels, const StepObserver& done) const {
-  if (!thin_) {
-    x = ops::conv2d(x, weight_, conv_padding_);
-    done(conv_step_);
-  }
-  x = ops::modulated_filtered_lrelu(x, demodulation, next_style, next_channels, filter_,
-                                    thin_ ? std::optional(weight_) : std::nullopt);
-  done(filter_step_);
-  return x;
+                          int64_t next_channels) const {
+  if (!thin_) x = observed(name_, "conv", ops::conv2d(x, weight_, conv_padding_));
+  return observed(name_, thin_ ? "both" : "filter",
+                  ops::modulated_filtered_lrelu(x, demodulation, next_style, next_channels, filter_,
+                                                thin_ ? std::optional(weight_) : std::nullopt));
 }
 
 ToRgb::ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale,
              const Placement& placement)
-    : bias_(register_buffer("bias", weights.get("bias", {layer.out_channels}).to(placement.device))),
+    : name_(layer.name),
+      bias_(register_buffer("bias", weights.get("bias", {layer.out_channels}).to(placement.device))),
       clamp_(layer.conv_clamp),
-      output_scale_(output_scale),
-      step_(convolution_step(layer, placement)) {
+      output_scale_(output_scale) {
   const Channels padded{least_padding(layer.in_channels), layer.out_channels};
   const at::Tensor weight =
       weights.get("weight", {layer.out_channels, layer.in_channels, 1, 1}).div(std::sqrt(layer.in_channels));
   weight_ = register_buffer("weight", place_kernel(weight, padded, placement.maps().dtype(at::kFloat)).flatten(1));
-  step_.name = "pixels";
 }
 
-ops::Pixels ToRgb::forward(const at::Tensor& x, const at::Tensor& scale) const {
-  return ops::to_pixels(x, weight_, scale, bias_, clamp_, output_scale_);
+at::Tensor ToRgb::image(const at::Tensor& x, const at::Tensor& scale) const {
+  const at::Tensor sums = weight_.mul(scale.unsqueeze(2)).bmm(x.flatten(2).to(at::kFloat));
+  const at::Tensor colours = ops::bias_act(sums.unflatten(2, x.sizes().slice(2)), bias_, {.clamp = clamp_});
+  return observed(name_, "image", colours.mul(output_scale_));
+}
+
+ops::Pixels ToRgb::pixels(const at::Tensor& x, const at::Tensor& scale) const {
+  const ops::Pixels result = ops::to_pixels(x, weight_, scale, bias_, clamp_, output_scale_);
+  return {observed(name_, "pixels", result.bytes), result.spoiled};
 }
 
 }  // namespace gan::models::stylegan3

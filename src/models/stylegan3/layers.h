@@ -4,10 +4,10 @@
 #include <torch/nn/module.h>
 
 #include <memory>
+#include <string>
 
 #include "models/mapping.h"
 #include "models/placement.h"
-#include "models/step.h"
 #include "models/stylegan3/geometry.h"
 #include "ops/filtered_lrelu.h"
 #include "ops/fourier_features.h"
@@ -25,13 +25,10 @@ class Input : public torch::nn::Module {
   /// w: [N,w_dim]. transform: [N,3,3]. style: [N,C], the first layer's.
   at::Tensor forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const;
 
-  const Step& step() const { return step_; }
-
  private:
   std::shared_ptr<Dense> affine_;
   at::Tensor freqs_, phases_, weight_;
   ops::FourierFeaturesOptions features_{};
-  Step step_;
 };
 
 /// A convolution, and then a leaky ReLU between resampling filters.
@@ -39,41 +36,40 @@ class Layer : public torch::nn::Module {
  public:
   Layer(const weights::Weights& weights, const LayerGeometry& layer, const Placement& placement);
 
-  /// With padding.
+  /// The number of input channels, with their padding.
   int64_t in_channels() const { return weight_.size(1); }
 
-  /// The elements of the larger of the convolution's two maps, for one picture.
+  /// The number of elements in the larger of the convolution's two maps, for one picture.
   int64_t largest_map() const { return largest_map_; }
 
   /// x has been scaled by this layer's style. It is released as soon as it has been read.
-  at::Tensor forward(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style, int64_t next_channels,
-                     const StepObserver& done) const;
+  at::Tensor forward(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style,
+                     int64_t next_channels) const;
 
  private:
+  std::string name_;
   at::Tensor weight_;
   int64_t conv_padding_, largest_map_ = 0;
-  bool thin_;  // the filter takes the convolution on
+  bool thin_;  ///< the filter computes the convolution as it reads
   ops::FilteredLReluOptions filter_;
-  Step conv_step_, filter_step_;
 };
 
 class ToRgb : public torch::nn::Module {
  public:
   ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale, const Placement& placement);
 
-  /// With padding.
+  /// The number of input channels, with their padding.
   int64_t in_channels() const { return weight_.size(1); }
 
-  /// x has been scaled by this layer's style.
-  ops::Pixels forward(const at::Tensor& x, const at::Tensor& scale) const;
-
-  const Step& step() const { return step_; }
+  // In both, x has been scaled by this layer's style.
+  at::Tensor image(const at::Tensor& x, const at::Tensor& scale) const;
+  ops::Pixels pixels(const at::Tensor& x, const at::Tensor& scale) const;
 
  private:
+  std::string name_;
   at::Tensor weight_, bias_;
   std::optional<double> clamp_;
   double output_scale_;
-  Step step_;
 };
 
 }  // namespace gan::models::stylegan3

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "models/forward_hook.h"
+
 namespace gan::models::stylegan3 {
 namespace {
 
@@ -11,7 +13,7 @@ at::Tensor filters(const weights::Weights& weights, const weights::StyleGan3Laye
   return weights.get("weight", {layer.out_channels, layer.in_channels, layer.kernel, layer.kernel});
 }
 
-/// [out,in]: the share of each filter's square that lies on each input channel.
+/// Gives [out,in]: the share of each filter's square that lies on each input channel.
 at::Tensor energies(const weights::Weights& weights, const weights::StyleGan3Layer& layer) {
   const at::Tensor squares = at::linalg_vector_norm(filters(weights, layer).flatten(2), 2, 2).square_();
   // The paper adds 1e-8 under the root, with filters and style at a mean square of 1. This is the same in our scaling.
@@ -46,11 +48,13 @@ Modulation::Modulation(const weights::Weights& weights, const weights::StyleGan3
     if (&layer != &architecture.layers.back()) tables_.energies.push_back(keep("_energy", energies(scope, layer)));
     out_channels_.push_back(layer.out_channels);
   }
-  tables_.limit = placement.largest_scale();
 }
 
-std::vector<LayerScales> Modulation::forward(const at::Tensor& ws) const {
-  const auto [styles, scales] = ops::modulation(ws, tables_);
+std::vector<LayerScales> Modulation::forward(const at::Tensor& ws, double limit) const {
+  ops::ModulationTables tables = tables_;
+  tables.limit = limit;
+  const auto [styles, scales] = ops::modulation(ws, tables);
+  observed("all", "styles", styles);
   std::vector<LayerScales> result;
   result.reserve(ws.size(1));
   for (int64_t i = 0; i < ws.size(1); ++i) {

@@ -19,16 +19,15 @@ struct LayerScales {
 /// Every layer's scales at once.
 ///
 /// They keep float16 maps in range. A style's largest entry is 1 and every filter has unit length, so nothing grows
-/// before the demodulation. Where that would magnify what float16 lost to underflow, as it does when a style is very
-/// uneven, it is NaN, and the picture comes out marked as spoiled.
+/// before the demodulation. When a style is very uneven, a large demodulation magnifies what float16 lost to underflow.
 class Modulation : public torch::nn::Module {
  public:
   /// `weights` is scoped to "synthesis".
   Modulation(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture,
              const Placement& placement);
 
-  /// ws: [N,layers,w_dim].
-  std::vector<LayerScales> forward(const at::Tensor& ws) const;
+  /// ws: [N,layers,w_dim]. A demodulation above `limit` becomes NaN.
+  std::vector<LayerScales> forward(const at::Tensor& ws, double limit) const;
 
  private:
   ops::ModulationTables tables_;

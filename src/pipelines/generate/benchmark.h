@@ -6,13 +6,14 @@
 #include "pipelines/generate/mix.h"
 #include "pipelines/generate/video.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
-/// The steady state of a long job with these settings.
-BenchmarkReport benchmark_images(const ImagesJob& job, const BenchmarkOptions& options);
+/// Times the steady state of a long job with these settings.
+jobs::BenchmarkReport benchmark_images(const ImagesJob& job, const jobs::BenchmarkOptions& options);
 
-/// The same for the network. From end to end, these time the job itself, and each cell counts as a picture.
-BenchmarkReport benchmark_mix(const MixJob& job, const BenchmarkOptions& options);
-BenchmarkReport benchmark_video(const VideoJob& job, const BenchmarkOptions& options);
+/// These time the network as benchmark_images does. From end to end they time the job itself, and each cell counts as a
+/// picture.
+jobs::BenchmarkReport benchmark_mix(const MixJob& job, const jobs::BenchmarkOptions& options);
+jobs::BenchmarkReport benchmark_video(const VideoJob& job, const jobs::BenchmarkOptions& options);
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

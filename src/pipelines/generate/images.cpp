@@ -4,34 +4,32 @@
 #include "base/partial_file.h"
 #include "base/text.h"
 #include "hub/network.h"
-#include "pipelines/generate/production.h"
-#include "pipelines/generate/series.h"
+#include "pipelines/generate/render_to_files.h"
+#include "pipelines/generate/sample_list.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
-int64_t render_images(const ImagesJob& job, const Observer& observer) {
+int64_t render_images(const ImagesJob& job, const jobs::Observer& observer) {
   weights::GeneratorModel model = hub::open_network(job.network);
-  const Outline outline(model);
-  const Series series = SeriesMaker(outline).make(job.request);
-  if (job.grid) {
-    Sheet::check_size("grid.png", *job.grid, outline.picture);
-    if (job.grid->cells() < series.size())
-      log::info(concat("grid.png shows the first ", job.grid->cells(), " pictures."));
+  const models::GeneratorInfo info(model);
+  const SampleList samples(job.request, info);
+  if (job.grid) ImageGrid::check_size("grid.png", *job.grid, info.picture);
+  if (job.grid && job.grid->cells() < samples.size()) {
+    log::info(concat("grid.png shows the first ", job.grid->cells(), " pictures."));
   }
-  const Recorder recorder(model);
-  const int64_t pictures = job.delivery.shard.share_of(series.size());
-  Renderer renderer(std::move(model), job.runtime,
-                    {pictures, series.has_offsets() || job.delivery.save_latents, job.request.settings.noise_mode});
 
-  const bool has_joint_file = job.grid || !job.delivery.format;
-  Production production(job, renderer, recorder, observer, {has_joint_file ? series.record() : Record(), job.grid});
-  production.destinations().protect(series.files());
-  prepare_folder(job.delivery.outdir);
-  if (observer.started) observer.started(pictures);
-  return production.run(0, series.size(), [&](int64_t number) {
-    Item item = series[number];
-    return Entry{number, std::move(item.shot), production.destinations().order(item.key, item.stem, item.record)};
-  });
+  const int64_t pictures = job.files.shard.share_of(samples.size());
+  GeneratorSession session(std::move(model), job.runtime, pictures, samples.has_offsets() || job.save_latents);
+  ImageWriter::Settings settings{.contact_sheet = job.grid, .inputs = samples.files()};
+  if (job.grid || !job.format) settings.joint_provenance = samples.joint_provenance();
+  ImageWriter writer(job, session, observer, settings);
+  prepare_folder(job.files.folder);
+  observer.started(pictures);
+
+  const auto sample_at = [&](int64_t number, bool /*wait*/) {
+    return number < samples.size() ? std::optional(samples[number]) : std::nullopt;
+  };
+  return render_to_files(sample_at, session, writer);
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

@@ -1,4 +1,4 @@
-// Seeds or latents to picture files.
+// Renders seeds or latents to picture files.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 #include "pipelines/generate/job.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
 struct ImagesJob : Job {
   std::optional<Grid> grid;  ///< of a contact sheet of the first pictures
@@ -15,6 +15,6 @@ struct ImagesJob : Job {
 /// Renders what the job requests, as seed0007.png or proj00.png, and returns the number of files that failed. A picture
 /// that fails does not stop the others. What stops them all (a bad model, class or latent file, a folder that takes no
 /// files) is a UserError. After an interrupt it finishes the pictures under way, and returns.
-int64_t render_images(const ImagesJob& job, const Observer& observer = {});
+int64_t render_images(const ImagesJob& job, const jobs::Observer& observer = {});
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

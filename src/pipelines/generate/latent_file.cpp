@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "base/mapped_file.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/content_error.h"
 #include "checkpoint/npy.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 namespace {
 
 using checkpoint::ContentError;
@@ -65,7 +66,8 @@ checkpoint::Array parse(const Bytes& bytes, Keys keys) {
 }  // namespace
 
 checkpoint::Array read_latent_file(const std::filesystem::path& path, Keys keys) {
-  return checkpoint::naming_file(path.string(), [&] { return parse(map_file(path), keys); });
+  const auto read = [&](const Bytes& bytes) { return parse(bytes, keys); };
+  return checkpoint::naming_file(path.string(), [&] { return read_mapped(path, read); });
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

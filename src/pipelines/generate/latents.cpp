@@ -7,21 +7,13 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "checkpoint/content_error.h"
+#include "jobs/provenance.h"
 #include "pipelines/generate/latent_file.h"
-#include "pipelines/generate/record.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Smaller arrays are copied, so that a folder of them does not use up the process's mappings.
-constexpr int64_t kLargeArray = 1 << 18;
-
-fs::file_time_type written_at(const fs::path& file) {
-  std::error_code ignored;
-  return fs::last_write_time(file, ignored);
-}
 
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -34,15 +26,6 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   if (files.empty()) throw UserError(folder.string() + ": this folder has no .npy, .npz or .pt file. Check the path.");
   std::ranges::sort(files);
   return files;
-}
-
-/// What a name stands for: a file, the files in a folder, or files with commas between them.
-std::vector<fs::path> files_named(const fs::path& name) {
-  std::error_code ignored;
-  if (fs::is_directory(name, ignored)) return files_in(name);
-  if (fs::exists(name, ignored)) return {name};
-  const std::vector<std::string_view> parts = split(name.native(), ',');
-  return fs::exists(parts.front(), ignored) ? std::vector<fs::path>(parts.begin(), parts.end()) : std::vector{name};
 }
 
 std::span<const std::string_view> keys_for(Latents::Role role) {
@@ -65,20 +48,30 @@ int64_t count_in(const std::vector<int64_t>& shape, Latents::Role role, int64_t 
 
 }  // namespace
 
-Latents::Latents(const LatentSource& source, Role role, const Outline& model)
-    : role_(role),
-      rows_(role == Role::kZ ? 1 : model.num_ws),
-      width_(role == Role::kZ ? model.mapping.z_dim : model.mapping.w_dim) {
+std::vector<fs::path> files_named(const fs::path& name) {
+  std::error_code ignored;
+  if (fs::is_directory(name, ignored)) return files_in(name);
+  if (fs::exists(name, ignored)) return {name};
+  const std::vector<std::string_view> parts = split(name.native(), ',');
+  return fs::exists(parts.front(), ignored) ? std::vector<fs::path>(parts.begin(), parts.end()) : std::vector{name};
+}
+
+Latents::Latents(const LatentSource& source, Role role, const models::GeneratorInfo& model)
+    : role_(role), rows_(role == Role::kZ ? 1 : model.num_ws), width_(role == Role::kZ ? model.z_dim : model.w_dim) {
   if (const auto* array = std::get_if<checkpoint::Array>(&source)) {
-    add({}, *array, model);
+    add({}, {}, *array, model);
     return;
   }
   for (const fs::path& name : std::get<std::vector<fs::path>>(source)) {
-    for (const fs::path& file : files_named(name)) add(file, read_latent_file(file, keys_for(role)), model);
+    for (const fs::path& file : files_named(name)) {
+      const FileVersion version = version_of(file);
+      add(file, version, read_latent_file(file, keys_for(role)), model);
+    }
   }
 }
 
-void Latents::add(const fs::path& file, checkpoint::Array array, const Outline& model) {
+void Latents::add(const fs::path& file, const FileVersion& version, checkpoint::Array array,
+                  const models::GeneratorInfo& model) {
   const std::string name = file.empty() ? "the array" : file.string();
   const int64_t count = count_in(array.shape, role_, rows_, width_);
   const int64_t start = parts_.empty() ? 0 : size();
@@ -97,8 +90,7 @@ void Latents::add(const fs::path& file, checkpoint::Array array, const Outline& 
   if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
     throw UserError(concat(name, ": it holds values that are not finite. Make the latents again."));
   }
-  if (array.size() < kLargeArray) array = checkpoint::make_array(array.shape, {values.begin(), values.end()});
-  parts_.push_back({file, written_at(file), std::move(array), start, start + count});
+  parts_.push_back({file, version, std::move(array), start, start + count});
 }
 
 const Latents::Part& Latents::part_of(int64_t index) const {
@@ -124,13 +116,14 @@ std::vector<fs::path> Latents::files() const {
 
 std::string Latents::digest() const {
   std::string digests;
-  for (const Part& part : parts_) digests += concat(part.end, digest_of(part.array.values()));
-  return digest_of(digests);
+  for (const Part& part : parts_) digests += concat(part.end, jobs::digest_of(part.array.values()));
+  return jobs::digest_of(digests);
 }
 
-bool Latents::worth_keeping() const {
-  const Part& part = parts_.front();
-  return parts_.size() == 1 && part.array.size() >= kLargeArray && written_at(part.file) == part.written;
+int64_t Latents::bytes() const {
+  int64_t bytes = 0;
+  for (const Part& part : parts_) bytes += static_cast<int64_t>(part.array.values().size_bytes());
+  return bytes;
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

@@ -3,15 +3,15 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/partial_file.h"
 #include "base/text.h"
 #include "hub/network.h"
-#include "pipelines/generate/claims.h"
-#include "pipelines/generate/production.h"
-#include "pipelines/generate/series.h"
+#include "pipelines/generate/line_files.h"
+#include "pipelines/generate/output_names.h"
+#include "pipelines/generate/render_to_files.h"
+#include "pipelines/generate/sample_list.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 namespace {
 
 namespace fs = std::filesystem;
@@ -19,97 +19,109 @@ namespace fs = std::filesystem;
 /// What a stream is planned for: enough to repay a CUDA graph, and too few for tuning to delay the first answer.
 constexpr int64_t kPicturesOfAStream = 2048;
 
-/// Turns lines into entries.
-class LineTaker {
- public:
-  LineTaker(const ImagesJob& job, const Outline& model, Production& production, Claims& claims)
-      : wants_sheet_(job.grid), maker_(model), production_(production), claims_(claims) {}
+/// Every file that the lines will read, with those in the folders that they name.
+std::vector<fs::path> files_read_by(const JobLines& lines, LatentCache& cache) {
+  std::vector<fs::path> files;
+  for (const fs::path& name : lines.inputs) {
+    jobs::Output unused;  // A name that cannot be listed fails its own line later.
+    jobs::attempt(unused, [&] { std::ranges::copy(cache.list(name), std::back_inserter(files)); });
+  }
+  return files;
+}
 
-  /// Nothing for a line of another shard.
-  std::optional<Entry> take(const JobLine& line) {
-    Entry entry{taken_++};
-    entry.order.emplace().key.line = line.number;
-    try {
-      if (!line.error.empty()) throw UserError(line.error);
-      Order order = name(line, entry.number);  // in every shard, so that they agree on who has a name
-      if (!production_.needs(entry.number)) return std::nullopt;
-      Item item = only_item(line);
-      order.key = item.key;
-      order.key.line = line.number;
-      order.record = std::move(item.record);
-      make_room(order.output.has_parent_path() ? order.output.parent_path() : ".");
-      entry.shot = std::move(item.shot);
-      entry.order = std::move(order);
-    } catch (const UserError& error) {
-      entry.error = error.what();
+/// Turns lines into samples.
+class LineSamples {
+ public:
+  LineSamples(const ImagesJob& job, const JobLines& lines, const models::GeneratorInfo& model)
+      : job_(job),
+        lines_(lines),
+        model_(model),
+        checker_(model),
+        cache_(model, /*stream=*/!lines.count),
+        files_(files_read_by(lines, cache_), /*stream=*/!lines.count) {}
+
+  LatentCache& cache() { return cache_; }
+  LineFiles& files() { return files_; }
+
+  /// Reads on to the sample of that number, as SampleAt describes.
+  std::optional<Sample> at(int64_t number, bool wait) {
+    while (const std::optional<JobLine> line = lines_.next(wait)) {
+      // Every shard names every line, so that they agree on which line has a name.
+      jobs::Output output{.key = {{"line", line->number}}, .error = line->error};
+      if (output.is_pending()) jobs::attempt(output, [&] { claim_name(*line, output); });
+      if (taken_++ < number) continue;
+      Sample sample;
+      if (output.is_pending()) jobs::attempt(output, [&] { sample = only_sample(*line, output); });
+      sample.output = std::move(output);
+      return sample;
     }
-    return production_.needs(entry.number) ? std::optional(std::move(entry)) : std::nullopt;
+    return std::nullopt;
   }
 
  private:
-  Order name(const JobLine& line, int64_t number) {
-    const Destinations& destinations = production_.destinations();
-    Order order = line.output.empty() ? destinations.order({}, "job" + padded(number, 6), {})
-                                      : destinations.order_at({}, line.output, {});
-    if (wants_sheet_ && resolved(order.output) == resolved(destinations.sheet_order({}).output)) {
-      throw UserError(order.output.string() + ": --grid writes this file. Choose another name.");
+  void claim_name(const JobLine& line, jobs::Output& output) {
+    if (line.output.empty()) {
+      name_output(job_, "job" + padded(taken_, 6), output);
+    } else {
+      name_output_at(job_, line.output, output);
     }
-    if (order.format) claims_.claim(order.output, line.number);
-    if (!order.latents.empty()) claims_.claim(order.latents, line.number);
-    return order;
+    if (job_.grid && resolved(output.path) == resolved(contact_sheet_path(job_))) {
+      throw UserError(output.path.string() + ": --grid writes this file. Choose another name.");
+    }
+    if (job_.format || !line.output.empty()) files_.claim(output.path, line.number);
+    if (!output.companion.empty()) files_.claim(output.companion, line.number);
   }
 
-  void make_room(const fs::path& folder) {
-    make_folder(folder);
-    if (cleared_.insert(folder).second) remove_abandoned_files(folder);
-  }
-
-  Item only_item(const JobLine& line) {
-    for (const fs::path& input : named_files(line.request)) claims_.check_readable(input);
-    const Series series = maker_.make(line.request);
-    if (series.size() != 1) {
-      throw UserError(concat("it asks for ", series.size(), " pictures, but a line makes one. Give one seed, one ",
+  /// Works out the line's sample, adds what that knows to `output`, and makes its folder.
+  Sample only_sample(const JobLine& line, jobs::Output& output) {
+    for (const fs::path& input : named_files(line.request)) files_.check_readable(input);
+    const SampleList samples(line.request, model_, checker_, cache_);
+    if (samples.size() != 1) {
+      throw UserError(concat("it asks for ", samples.size(), " pictures, but a line makes one. Give one seed, one ",
                              "strength, and for a file of several latents an \"index\"."));
     }
-    production_.destinations().protect(series.files());
-    return series[0];
+    const fs::path folder = output.path.has_parent_path() ? output.path.parent_path() : ".";
+    make_folder(folder);
+    if (cleared_.insert(folder).second) remove_abandoned_files(folder);
+
+    Sample sample = samples[0];
+    output.key.update(sample.output->key);
+    output.provenance = sample.output->provenance;
+    return sample;
   }
 
-  bool wants_sheet_;
-  SeriesMaker maker_;
-  Production& production_;
-  Claims& claims_;
+  const ImagesJob& job_;
+  const JobLines& lines_;
+  const models::GeneratorInfo& model_;
+  RequestChecker checker_;
+  LatentCache cache_;
+  LineFiles files_;
   int64_t taken_ = 0;
   std::set<fs::path> cleared_;
 };
 
 }  // namespace
 
-int64_t render_lines(const ImagesJob& job, const JobLines& lines, const Observer& observer) {
+int64_t render_lines(const ImagesJob& job, const JobLines& lines, const jobs::Observer& observer) {
   weights::GeneratorModel model = hub::open_network(job.network);
-  if (job.grid) Sheet::check_size("grid.png", *job.grid, Outline(model).picture);
-  const Recorder recorder(model);
-  const int64_t pictures = job.delivery.shard.share_of(lines.count.value_or(kPicturesOfAStream));
-  Renderer renderer(std::move(model), job.runtime, {pictures, /*with_latents=*/true, job.request.settings.noise_mode});
+  const models::GeneratorInfo info(model);
+  if (job.grid) ImageGrid::check_size("grid.png", *job.grid, info.picture);
+  const int64_t pictures = job.files.shard.share_of(lines.count.value_or(kPicturesOfAStream));
+  GeneratorSession session(std::move(model), job.runtime, pictures, /*with_latents=*/true);
+  LineSamples samples(job, lines, info);
 
-  Claims claims(lines.inputs, /*stream=*/!lines.count);
-  Observer naming_lines = observer;
-  naming_lines.finished = [&](PictureResult result) {
-    claims.answer(result.key.line.value_or(0), /*failed=*/!result.error.empty());
-    if (!result.error.empty())
-      result.error = concat(lines.name, ", line ", result.key.line.value_or(0), ": ", result.error);
-    if (observer.finished) observer.finished(result);
+  jobs::Observer naming_lines = observer;
+  naming_lines.finished = [&](jobs::Output output) {
+    const int64_t line = output.key.at("line");
+    samples.files().answer(line, /*failed=*/!output.error.empty());
+    if (!output.error.empty()) output.error = concat(lines.name, ", line ", line, ": ", output.error);
+    observer.finished(output);
   };
-  Production production(job, renderer, recorder, naming_lines, {Record(), job.grid, /*tireless=*/!lines.count});
-  if (job.grid && job.delivery.shard.index == 0) prepare_folder(job.delivery.outdir);
-  LineTaker taker(job, renderer.outline(), production, claims);
-  if (observer.started) observer.started(lines.count ? std::optional(pictures) : std::nullopt);
-  return production.run([&](bool wait) -> std::optional<Entry> {
-    while (const std::optional<JobLine> line = lines.next(wait)) {
-      if (std::optional<Entry> entry = taker.take(*line)) return entry;
-    }
-    return std::nullopt;
-  });
+  ImageWriter writer(job, session, naming_lines, {.contact_sheet = job.grid, .keep_going = !lines.count});
+  samples.cache().on_read = [&](const fs::path& file) { writer.files().protect(file); };
+  if (job.grid && job.files.shard.index == 0) prepare_folder(job.files.folder);
+  observer.started(lines.count ? std::optional(pictures) : std::nullopt);
+  return render_to_files(std::bind_front(&LineSamples::at, &samples), session, writer);
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

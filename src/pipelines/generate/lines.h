@@ -10,7 +10,7 @@
 
 #include "pipelines/generate/images.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
 struct JobLine {
   int64_t number;  ///< as an editor counts
@@ -21,14 +21,14 @@ struct JobLine {
 
 struct JobLines {
   std::string name;                           ///< for messages
-  std::optional<int64_t> count;               ///< nothing for a stream
+  std::optional<int64_t> count;               ///< nullopt for a stream
   std::vector<std::filesystem::path> inputs;  ///< the files that the lines name, if they are known beforehand
-  /// With `wait`, nothing means the end. Without it, nothing may also mean not yet.
+  /// With `wait`, nullopt means the end. Without it, nullopt may also mean that no line has come yet.
   std::function<std::optional<JobLine>(bool wait)> next;
 };
 
-/// As render_images, with the lines' requests in place of the job's. Lines that have come are batched, and none waits
-/// for a later one. A bad line fails alone.
-int64_t render_lines(const ImagesJob& job, const JobLines& lines, const Observer& observer = {});
+/// Renders as render_images does, with the lines' requests in place of the job's. Lines that have come are batched, and
+/// none waits for a later one. A bad line fails alone.
+int64_t render_lines(const ImagesJob& job, const JobLines& lines, const jobs::Observer& observer = {});
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

@@ -5,15 +5,15 @@
 
 #include "pipelines/generate/job.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
-/// Of the request, only the settings count.
+/// Only the settings of the job's request count.
 struct MixJob : Job {
   Seeds rows, columns;
   Seeds styles{"0-6"};  ///< the rows of w that come from the column's seed
 };
 
-/// Renders ROW-COLUMN.png for each pair, SEED-SEED.png for each seed, and grid.png. Otherwise as render_images.
-int64_t render_mix(const MixJob& job, const Observer& observer = {});
+/// Renders ROW-COLUMN.png for each pair, SEED-SEED.png for each seed, and grid.png. The rest is as for render_images.
+int64_t render_mix(const MixJob& job, const jobs::Observer& observer = {});
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

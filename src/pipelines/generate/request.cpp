@@ -1,6 +1,6 @@
 #include "pipelines/generate/request.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
 std::vector<std::filesystem::path> named_files(const Request& request) {
   std::vector<std::filesystem::path> all;
@@ -14,4 +14,4 @@ std::vector<std::filesystem::path> named_files(const Request& request) {
   return all;
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

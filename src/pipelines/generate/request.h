@@ -1,4 +1,4 @@
-// The pictures that a command line, or one line of a jobs file, asks for. Nothing here has met a model yet.
+// The pictures that a command line, or one line of a jobs file, asks for. None of it has been checked against a model.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 #include "models/noise_mode.h"
 #include "pipelines/generate/seeds.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
 /// A class drawn from each picture's seed.
 struct RandomClass {};
@@ -37,7 +37,7 @@ struct GivenLatents {
 };
 
 struct Request {
-  /// Default 0. With `latents`, the first one feeds a random class and random noise, and nothing else.
+  /// The default is seed 0. With `latents`, the first seed feeds a random class and random noise, and nothing else.
   std::optional<Seeds> seeds;
   std::optional<GivenLatents> latents;
   std::optional<int64_t> index;  ///< takes only this one of the latents
@@ -47,7 +47,7 @@ struct Request {
   PictureSettings settings;
 };
 
-/// The files and folders that it names.
+/// The files and folders of latents that a request names.
 std::vector<std::filesystem::path> named_files(const Request& request);
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

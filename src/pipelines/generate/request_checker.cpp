@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 namespace {
 
 bool has_label(const PictureSettings& settings) { return !std::holds_alternative<std::monostate>(settings.label); }
@@ -24,7 +24,7 @@ void RequestChecker::check(const Request& request) {
   }
   check_edit(request);
   const bool random = (model_.has_noise && settings.noise_mode == models::NoiseMode::kRandom) ||
-                      (!given_w && model_.mapping.c_dim > 0 && std::holds_alternative<RandomClass>(settings.label));
+                      (!given_w && model_.c_dim > 0 && std::holds_alternative<RandomClass>(settings.label));
   note_if(request.latents && request.seeds && !random,
           concat("--seeds has no effect with ", given_w ? "--projected-w." : "--z."));
   note_if(request.latents && request.seeds && random && request.seeds->size() > 1,
@@ -36,7 +36,7 @@ void RequestChecker::check(const Request& request) {
 }
 
 void RequestChecker::check_mapping(const PictureSettings& settings) {
-  const int64_t classes = model_.mapping.c_dim;
+  const int64_t classes = model_.c_dim;
   note_if(classes == 0 && has_label(settings), "--class has no effect: this model has no classes.");
   const auto* const label = std::get_if<int64_t>(&settings.label);
   if (classes > 0 && (!has_label(settings) || (label != nullptr && (*label < 0 || *label >= classes)))) {
@@ -58,10 +58,10 @@ void RequestChecker::note_if(bool idle, const std::string& message) {
   if (idle && noted_.insert(message).second) log::info(message);
 }
 
-void check_styles(const Outline& model, const Seeds& styles) {
+void check_styles(const models::GeneratorInfo& model, const Seeds& styles) {
   if (std::cmp_less(styles.largest(), model.num_ws)) return;
   throw UserError(concat(model.origin, ": its w has no row ", styles.largest(), ". Pass --styles with rows from 0 to ",
                          model.num_ws - 1, "."));
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

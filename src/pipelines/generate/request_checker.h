@@ -3,15 +3,15 @@
 #include <set>
 #include <string>
 
-#include "pipelines/generate/outline.h"
+#include "models/generator_info.h"
 #include "pipelines/generate/request.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
-/// Holds requests against a model.
+/// Checks requests against a model.
 class RequestChecker {
  public:
-  explicit RequestChecker(Outline model) : model_(std::move(model)) {}
+  explicit RequestChecker(models::GeneratorInfo model) : model_(std::move(model)) {}
 
   /// Throws a UserError if the model cannot render it. What has no effect is noted in the log, once for all requests.
   void check(const Request& request);
@@ -21,11 +21,11 @@ class RequestChecker {
   void check_edit(const Request& request);
   void note_if(bool idle, const std::string& message);
 
-  Outline model_;
+  models::GeneratorInfo model_;
   std::set<std::string> noted_;
 };
 
 /// Throws a UserError unless the model's w has all these rows.
-void check_styles(const Outline& model, const Seeds& styles);
+void check_styles(const models::GeneratorInfo& model, const Seeds& styles);
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

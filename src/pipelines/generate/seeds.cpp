@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 namespace {
 
 /// The seeds from `first` to `last`, both included.
@@ -100,4 +100,4 @@ std::string Seeds::text() const {
   return join(parts, ",");
 }
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gan::pipelines {
+namespace gan::generate {
 
 /// Seeds in the order given. Ranges are never expanded.
 class Seeds {
@@ -19,7 +19,7 @@ class Seeds {
   uint32_t operator[](int64_t index) const;
   bool contains(uint32_t seed) const;
   uint32_t largest() const;
-  /// As the constructor reads it.
+  /// The seeds in the form that the constructor reads.
   std::string text() const;
 
  private:
@@ -30,4 +30,4 @@ class Seeds {
   std::vector<Range> ranges_;
 };
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

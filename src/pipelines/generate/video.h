@@ -6,11 +6,11 @@
 #include <optional>
 
 #include "pipelines/generate/job.h"
-#include "pipelines/generate/loop.h"
+#include "pipelines/generate/latent_path.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 
-/// The request's pictures are the keyframes. Of the delivery, a video file heeds only the inputs.
+/// The request's pictures are the keyframes. A video file ignores the job's format, and has no shards.
 struct VideoJob : Job {
   std::filesystem::path output;  ///< a video file, known by its extension, or else a folder for the frames
   Grid grid;
@@ -33,13 +33,13 @@ struct Pace {
 
 struct VideoResult {
   int64_t frames = 0, width = 0, height = 0;
-  int64_t failures = 0;        ///< among the frames in a folder
-  double fps = 0;              ///< of a video file
-  std::optional<Pace> pace{};  ///< likewise
+  int64_t failures = 0;  ///< among the frames in a folder
+  double fps = 0;        ///< of a video file, as is the pace
+  std::optional<Pace> pace{};
 };
 
 /// The observer is told of each frame. For a folder this is like render_images. A video file is written whole or not
 /// at all, so any failure, and an interrupt, is a UserError.
-VideoResult render_video(const VideoJob& job, const Observer& observer = {});
+VideoResult render_video(const VideoJob& job, const jobs::Observer& observer = {});
 
-}  // namespace gan::pipelines
+}  // namespace gan::generate

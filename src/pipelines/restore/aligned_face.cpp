@@ -2,14 +2,14 @@
 #include "base/text.h"
 #include "imaging/resize.h"
 #include "media/read_picture.h"
+#include "pipelines/restore/face_image.h"
 #include "pipelines/restore/gray.h"
 #include "pipelines/restore/source.h"
-#include "pipelines/restore/subject.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
-class AlignedFace : public Subject {
+class AlignedFace : public FaceImage {
  public:
   AlignedFace(media::Picture picture, const Settings& settings, at::Device device, at::Tensor holes)
       : settings_(settings), source_(std::move(picture), device), holes_(std::move(holes)) {
@@ -37,15 +37,15 @@ class AlignedFace : public Subject {
     return {};
   }
 
-  Outcome finish() override {
+  RestoredImage finish() override {
     const at::Tensor canvas =
         source_.canvas(kFaceSize, settings_.task == Task::kColorize || settings_.gray == Gray::kOff);
     const at::Tensor colours = colours_of(canvas);
     const at::Tensor face = fitted_to(colours, face_);
     colours.copy_(holes_.defined() ? face.to(at::kInt).where(holes_, colours.to(at::kInt)) : face);
-    Outcome outcome;
-    source_.give(canvas, settings_.compare, outcome);
-    return outcome;
+    RestoredImage made;
+    source_.give(canvas, settings_.compare, made);
+    return made;
   }
 
  private:
@@ -56,8 +56,8 @@ class AlignedFace : public Subject {
 
 }  // namespace
 
-std::unique_ptr<Subject> aligned_face(media::Picture picture, const Settings& settings, at::Device device,
-                                      const at::Tensor& holes) {
+std::unique_ptr<FaceImage> aligned_face(media::Picture picture, const Settings& settings, at::Device device,
+                                        const at::Tensor& holes) {
   return std::make_unique<AlignedFace>(std::move(picture), settings, device, holes);
 }
 
@@ -75,4 +75,4 @@ at::Tensor read_holes(const std::filesystem::path& mask, at::Device device) {
   return holes;
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -1,30 +1,31 @@
 #include "pipelines/restore/alignment.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "base/error.h"
-#include "base/text.h"
 #include "imaging/resize.h"
 #include "imaging/warp.h"
-#include "media/picture.h"
 #include "pipelines/restore/settings.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 constexpr int64_t kSmallestFace = 16;
 
 }  // namespace
 
+double scale_to_side(imaging::Size size, int64_t side) {
+  constexpr double kMostSquares = 16;
+  const double most = std::max(1.0, side * std::sqrt(kMostSquares / static_cast<double>(size.area())));
+  return std::min(static_cast<double>(side) / std::min(size.width, size.height), most);
+}
+
 WorkingPicture::WorkingPicture(const at::Tensor& photo)
     : can_hold_a_face(std::min(photo.size(0), photo.size(1)) >= kSmallestFace), original(photo), pixels(photo) {
   const auto [width, height] = imaging::size_of(photo);
   if (!can_hold_a_face || std::min(width, height) >= kFaceSize.width) return;
-  enlargement = static_cast<double>(kFaceSize.width) / std::min(width, height);
+  enlargement = scale_to_side({width, height}, kFaceSize.width);
   const imaging::Size size{std::llrint(enlargement * width), std::llrint(enlargement * height)};
-  if (size.area() > media::kMaxPixels) {
-    throw UserError(concat("at ", width, "x", height, " it is too narrow to look for faces in. Cut it into pieces."));
-  }
   pixels = imaging::resize_linear(photo, size, 1 / enlargement);
 }
 
@@ -41,4 +42,4 @@ at::Tensor cut_crop(const at::Tensor& picture, const imaging::Similarity& to_cro
   return imaging::warp(picture, to_crop, {0, 0, kFaceSize}, {132, 133, 135});
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

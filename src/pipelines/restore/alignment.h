@@ -5,11 +5,14 @@
 
 #include "imaging/pixels.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
-/// What faces are found in and cut from: the photo, enlarged if a side is under 512.
+/// The factor that brings a picture's shorter side to `side`. A strip longer than 16 to 1 is enlarged only until it has
+/// the area of 16 such squares, so that its cost stays in proportion to its pixels.
+double scale_to_side(imaging::Size size, int64_t side);
+
+/// The picture that faces are found in and cut from: the photo, enlarged if a side is under 512.
 struct WorkingPicture {
-  /// Throws a UserError, which names no file, if a narrow photo would become too large.
   explicit WorkingPicture(const at::Tensor& photo);
 
   bool can_hold_a_face;  ///< one that is too thin for that is not enlarged
@@ -22,4 +25,4 @@ std::optional<imaging::Similarity> alignment(const imaging::FivePoints& landmark
 
 at::Tensor cut_crop(const at::Tensor& picture, const imaging::Similarity& to_crop);
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

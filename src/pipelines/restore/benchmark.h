@@ -3,9 +3,9 @@
 #include "jobs/benchmark.h"
 #include "pipelines/restore/job.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 /// Times CodeFormer alone for each face, and then the whole job for each input or frame. It keeps no files.
-BenchmarkReport benchmark(const Job& job, const BenchmarkOptions& options);
+jobs::BenchmarkReport benchmark(const Job& job, const jobs::BenchmarkOptions& options);
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -6,9 +6,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "imaging/resize.h"
+#include "pipelines/restore/alignment.h"
 #include "weights/faces/plans.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 using imaging::Point;
@@ -76,6 +77,7 @@ double intersection_over_union(const Detection& a, const Detection& b) {
   return shared / (area(a.top_left, a.bottom_right) + area(b.top_left, b.bottom_right) - shared);
 }
 
+/// Non-maximum suppression: drops each candidate that overlaps a better one.
 std::vector<Detection> nms(std::vector<Detection> candidates) {
   constexpr double kMostOverlap = 0.4;
   std::ranges::stable_sort(candidates, std::greater(), &Detection::score);
@@ -110,7 +112,7 @@ std::vector<Detection> detect(const Networks& networks, const at::Tensor& pictur
 std::vector<Detection> find_faces(const Networks& networks, const at::Tensor& picture, const Settings& settings) {
   constexpr double kLeastEyeDistance = 5;
   const auto [width, height] = imaging::size_of(picture);
-  const double scale = static_cast<double>(settings.detection_size) / std::min(width, height);
+  const double scale = scale_to_side({width, height}, settings.detection_size);
   const Size seen{static_cast<int64_t>(scale * width), static_cast<int64_t>(scale * height)};
   if (seen.area() > media::kMaxPixels) {
     throw UserError(concat("the detector would see it at ", seen.width, "x", seen.height, ", which is over ",
@@ -131,4 +133,4 @@ std::vector<Detection> find_faces(const Networks& networks, const at::Tensor& pi
   return faces;
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -1,6 +1,6 @@
 #include "pipelines/restore/gray.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 bool counts_as_gray(const at::Tensor& picture, Gray choice) {
   constexpr double kMostVariance = 10;
@@ -32,4 +32,4 @@ at::Tensor toned_like(const at::Tensor& crop, const at::Tensor& face) {
   return standard.mul(deviation(tone)).add_(mean(tone)).clamp_(0, 255).to(at::kFloat);
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -8,9 +8,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "media/file_kind.h"
-#include "pipelines/restore/outputs.h"
+#include "pipelines/restore/result_files.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 namespace fs = std::filesystem;
@@ -121,4 +121,4 @@ std::vector<Input> list_inputs(const Job& job) {
   return std::move(walk.pictures);
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

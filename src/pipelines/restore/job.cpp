@@ -3,118 +3,111 @@
 #include <algorithm>
 #include <deque>
 #include <future>
-#include <mutex>
-#include <system_error>
 
-#include "base/error.h"
 #include "base/interrupt.h"
 #include "base/partial_file.h"
-#include "base/text.h"
+#include "jobs/writer.h"
 #include "media/read_picture.h"
-#include "pipelines/restore/outputs.h"
 #include "pipelines/restore/restorer.h"
+#include "pipelines/restore/result_files.h"
 #include "pipelines/restore/video.h"
-#include "base/worker_pool.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
-/// Returns what went wrong in `work`, if anything did.
-std::string failure_of(const Input& input, const std::function<void()>& work) {
-  try {
-    work();
-    return "";
-  } catch (const UserError& error) {
-    return error.what();
-  } catch (const std::bad_alloc&) {
-    return concat(input.file.string(), ": out of memory. Close other programs, or use fewer --threads.");
-  }
-}
+/// One input of this shard, and its result.
+struct Photo {
+  Input input;
+  jobs::Output output;
+};
 
-/// Threads read a few pictures ahead of the networks, and others write behind them.
-void restore_pictures(const Job& job, const std::vector<Input>& inputs, const Outputs& outputs,
-                      const Observer& observer, const NetworkLoader& load) {
+/// Reads and hashes a few of the pending photos on other threads, ahead of the networks.
+class ReadAhead {
+ public:
+  ReadAhead(std::vector<Photo>& photos, const ResultFiles& files, int threads) : files_(files), threads_(threads) {
+    for (Photo& photo : photos) {
+      if (photo.output.is_pending()) unread_.push_back(&photo);
+    }
+  }
+
+  /// The picture of the next photo that was pending. If it cannot be read, that photo's output has the error.
+  media::Picture next() {
+    for (; !unread_.empty() && std::ssize(reading_) <= threads_; unread_.pop_front()) {
+      reading_.push_back(std::async(&ReadAhead::read, this, unread_.front()));
+    }
+    media::Picture picture = reading_.front().get();
+    reading_.pop_front();
+    return picture;
+  }
+
+ private:
+  media::Picture read(Photo* photo) const {
+    media::Picture picture;
+    jobs::attempt(photo->output, [&] {
+      picture = media::read_picture(photo->input.file);
+      files_.check_size(photo->input.name, picture);
+      if (photo->output.provenance.empty()) photo->output.provenance = files_.provenance_of(photo->input);
+    });
+    return picture;
+  }
+
+  const ResultFiles& files_;
+  int threads_;
+  std::deque<Photo*> unread_;
+  std::deque<std::future<media::Picture>> reading_;
+};
+
+int64_t restore_photos(const Job& job, std::vector<Photo>& photos, ResultFiles& files, const jobs::Observer& observer,
+                       const NetworkLoader& load) {
   Restorer restorer(job.settings, load(job));
   prepare_folder(output_folder(job));
   std::ranges::for_each(result_folders(job), remove_abandoned_files);
-  observer.started(inputs.size());
+  observer.started(photos.size());
 
-  const auto write = [&](const Input& input, const Outcome& outcome) {
-    const std::string error =
-        outcome.error.empty() ? failure_of(input, [&] { outputs.write(input.name, outcome); }) : outcome.error;
-    observer.finished(
-        {.input = input.file, .output = outputs.result(input.name), .faces = outcome.faces, .error = error});
-  };
-  const int threads = restorer.spare_threads();
-  WorkerPool writers(threads, /*capacity=*/1);
-  std::deque<std::future<media::Picture>> reading;
-  auto unread = inputs.begin();
-  for (const Input& input : inputs) {
-    if (interrupted()) break;
-    for (; unread != inputs.end() && std::ssize(reading) <= threads; ++unread) {
-      reading.push_back(std::async(media::read_picture, unread->file));
-    }
-    media::Picture picture;
-    Outcome failed;
-    failed.error = failure_of(input, [&] {
-      outputs.protect_inputs(outputs.result(input.name));
-      picture = reading.front().get();
-      outputs.check_size(input.name, picture);
-    });
-    reading.pop_front();
-    if (!failed.error.empty()) {
-      write(input, failed);
+  std::vector<bool> pending;
+  pending.reserve(photos.size());
+  for (const Photo& photo : photos) pending.push_back(photo.output.is_pending());
+  ReadAhead reader(photos, files, restorer.spare_threads());
+  jobs::Writer writer(observer, restorer.spare_threads(), /*capacity=*/1);
+  for (size_t index = 0; index < photos.size() && !interrupted(); ++index) {
+    Photo& photo = photos[index];
+    media::Picture picture = pending[index] ? reader.next() : media::Picture();
+    if (!photo.output.is_pending()) {
+      restorer.keep_place([&](const RestoredImage&) { writer.add(std::move(photo.output)); });
       continue;
     }
-    restorer.add(std::move(picture), input.file, [&](Outcome outcome) {
-      writers.post([&write, &input, outcome = std::move(outcome)] { write(input, outcome); });
+    restorer.add(std::move(picture), photo.input.file, [&](RestoredImage made) {
+      describe_result(made, photo.output);
+      writer.add(std::move(photo.output), [&, made = std::move(made)](const jobs::Output& output) {
+        files.write(photo.input.name, made, output.provenance);
+      });
     });
   }
   restorer.finish();
-  writers.finish();
-}
-
-/// The shard's inputs that are still to be done. The observer is told of those that --resume skips.
-std::vector<Input> left_to_do(const Job& job, const std::vector<Input>& all, const Outputs& outputs,
-                              const Observer& observer) {
-  const bool video = is_video(job);
-  std::vector<Input> inputs;
-  for (size_t index = job.shard.index; index < all.size(); index += job.shard.count) {
-    const Input& input = all[index];
-    const std::filesystem::path output = video ? outputs.video(input.name) : outputs.result(input.name);
-    std::error_code ignored;
-    if (job.resume && !job.settings.detect_only && std::filesystem::is_regular_file(output, ignored) &&
-        failure_of(input, [&] { outputs.protect_inputs(output); }).empty()) {
-      observer.finished({.input = input.file, .output = output, .skipped = true});
-    } else {
-      inputs.push_back(input);
-    }
-  }
-  return inputs;
+  return writer.finish();
 }
 
 }  // namespace
 
-int64_t run(const Job& job, const Observer& observer, const NetworkLoader& load) {
-  std::mutex mutex;
-  int64_t failures = 0;
-  const Observer counting{.started = observer.started ? observer.started : [](std::optional<int64_t>) {},
-                          .finished =
-                              [&](const Result& result) {
-                                const std::scoped_lock lock(mutex);
-                                if (!result.error.empty()) ++failures;
-                                if (observer.finished) observer.finished(result);
-                              }};
-  const std::vector<Input> all = list_inputs(job);
-  const Outputs outputs(job, all);
-  const std::vector<Input> inputs = left_to_do(job, all, outputs, counting);
-  if (inputs.empty()) return 0;
+int64_t run(const Job& job, const jobs::Observer& observer, const NetworkLoader& load) {
+  const std::vector<Input> inputs = list_inputs(job);
+  if (job.files.shard.share_of(std::ssize(inputs)) == 0) return 0;
+  ResultFiles files(job, inputs);
   if (is_video(job)) {
-    restore_video(job, inputs.front(), outputs, counting, load);
-  } else {
-    restore_pictures(job, inputs, outputs, counting, load);
+    restore_video(job, inputs.front(), files, observer, load);
+    return 0;
   }
-  return failures;
+
+  std::vector<Photo> photos;
+  for (size_t index = job.files.shard.index; index < inputs.size(); index += job.files.shard.count) {
+    photos.push_back({inputs[index], files.output_for(inputs[index])});
+  }
+  if (std::ranges::any_of(photos, [](const Photo& photo) { return photo.output.is_pending(); })) {
+    return restore_photos(job, photos, files, observer, load);
+  }
+  jobs::Writer writer(observer, /*threads=*/1, /*capacity=*/1);
+  for (Photo& photo : photos) writer.add(std::move(photo.output));
+  return writer.finish();
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -1,6 +1,7 @@
 #include "pipelines/restore/networks.h"
 
 #include <cmath>
+#include <limits>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -12,33 +13,31 @@
 #include "models/faces/rrdbnet.h"
 #include "ops/reference.h"
 #include "pipelines/restore/weights_folder.h"
-#include "runtime/gpu.h"
-#include "runtime/replayed.h"
+#include "runtime/cuda_graph.h"
+#include "runtime/float32_fallback.h"
+#include "runtime/plan.h"
 #include "weights_convert/convert.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 using weights::FaceNetwork;
 
 int batch_for(const runtime::Options& options, const runtime::Target& target) {
-  constexpr int64_t kBytesForAFace = int64_t{2} << 30;
-  constexpr int64_t kLargest = 8;
-  // Batches are not filled up, so only one face at a time always meets the same kernels.
-  if (options.deterministic && options.batch > 1 && !target.device.is_cpu()) {
-    log::info("--batch has no effect with --deterministic, which takes one face at a time.");
-  }
-  if (options.deterministic) return 1;
-  if (options.batch || target.device.is_cpu()) return options.batch.value_or(1);
-  return static_cast<int>(
-      std::clamp<int64_t>(runtime::gpu::available_bytes(target.device) / kBytesForAFace, 1, kLargest));
+  // How many faces there are is not known yet. Beyond 8 a batch gains nothing, and more photos wait for it.
+  const runtime::Workload faces{.pictures = std::numeric_limits<int>::max(),
+                                .pixels = kFaceSize.area(),
+                                .bytes = int64_t{680} << 20,
+                                .largest_batch = 8,
+                                .can_pad_batches = false};
+  return runtime::make_plan(options, faces, target).batch;
 }
 
 at::Tensor channels_first(const at::Tensor& pictures) { return pictures.permute({0, 3, 1, 2}).to(at::kFloat); }
 at::Tensor channels_last(const at::Tensor& maps) { return maps.permute({0, 2, 3, 1}).to(at::kFloat); }
 at::Tensor signed_unit(const at::Tensor& pictures) { return channels_first(pictures).div(127.5).sub_(1); }
 
-/// The network in that type, as `Networks` has it.
+/// Builds a network for that type of map, as a function for `Networks`.
 Networks::Function build(const weights::FaceModel& model, const at::TensorOptions& maps, double fidelity) {
   const models::Site root{weights::Weights(model), maps};
   switch (model.architecture) {
@@ -65,15 +64,26 @@ Networks::Function build(const weights::FaceModel& model, const at::TensorOption
 
 bool is_finite(const at::Tensor& values) { return std::isfinite(values.sum().item<double>()); }
 
-/// Each sample that `fast` does not give finite values for goes through what `build_precise` makes, when first needed.
-Networks::Function with_fallback(Networks::Function fast, std::function<Networks::Function()> build_precise) {
-  return [fast = std::move(fast), build_precise = std::move(build_precise),
-          precise = std::make_shared<Networks::Function>()](const at::Tensor& pictures) {
+/// Replays a CUDA graph for full batches, once there have been enough of them to repay the capture.
+Networks::Function with_graph(const Networks::Function& network, c10::Device device, int batch) {
+  const auto graph = std::make_shared<runtime::CudaGraph>(
+      device, [network](const runtime::Tensors& inputs) { return runtime::Tensors{network(inputs[0])}; },
+      kBatchesBeforeAGraph);
+  return [network, graph, batch](const at::Tensor& pictures) {
+    return pictures.size(0) == batch ? (*graph)({pictures.to(at::kFloat)})[0] : network(pictures);
+  };
+}
+
+using Fallback = runtime::Float32Fallback<Networks::Function>;
+
+/// Each picture that `fast` gives no finite values for goes through the float32 network.
+Networks::Function with_fallback(Networks::Function fast, std::shared_ptr<Fallback> fallback) {
+  if (!fallback->applies()) return fast;
+  return [fast = std::move(fast), fallback = std::move(fallback)](const at::Tensor& pictures) {
     at::Tensor result = fast(pictures);
     if (is_finite(result)) return result;
-    if (!*precise) *precise = build_precise();
     for (int64_t i = 0; i < result.size(0); ++i) {
-      if (!is_finite(result[i])) result[i].copy_((*precise)(pictures.narrow(0, i, 1))[0]);
+      if (!is_finite(result[i])) result[i].copy_(fallback->network()(pictures.narrow(0, i, 1))[0]);
     }
     return result;
   };
@@ -94,15 +104,11 @@ void add(Networks& networks, const weights::FaceModel& model, const Job& job) {
   // The landmarks decide every byte of a crop, and one level in a crop can change a code.
   const at::ScalarType type = detects ? at::kFloat : networks.target.dtype;
   Networks::Function function = in(type);
-  if (!detects && kind != FaceNetwork::kUpsampler && !reference) {
-    function = runtime::replayed(std::move(function), networks.batch, kBatchesBeforeAGraph);
+  if (!detects && kind != FaceNetwork::kUpsampler && !reference && !networks.target.device.is_cpu()) {
+    function = with_graph(function, networks.target.device, networks.batch);
   }
-  if (type == at::kHalf && job.runtime.precision == runtime::Precision::kAuto) {
-    function = with_fallback(std::move(function), [in, origin = model.origin] {
-      log::warning(concat(origin, ": float16 overflowed. Such pictures go through this network again in float32."));
-      return in(at::kFloat);
-    });
-  }
+  const auto in_float32 = [in] { return std::make_unique<Networks::Function>(in(at::kFloat)); };
+  function = with_fallback(std::move(function), std::make_shared<Fallback>(type, model.origin, in_float32));
   (detects                           ? networks.detect
    : kind == FaceNetwork::kParser    ? networks.parse
    : kind == FaceNetwork::kUpsampler ? networks.upsample
@@ -125,9 +131,8 @@ std::shared_ptr<const Networks> load_networks(const Job& job) {
 
 void require_finite(const at::Tensor& values, const char* network) {
   if (is_finite(values)) return;
-  throw UserError(concat("the ", network,
-                         " gave values that are not finite. Use --precision fp32, and if that is what ",
-                         "ran, another copy of the weights."));
+  throw UserError(
+      concat("the ", network, " gave values that are not finite, even in fp32. Use another copy of the weights."));
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -5,9 +5,10 @@
 #include <functional>
 
 #include "pipelines/restore/job.h"
+#include "pipelines/restore/restored_image.h"
 #include "runtime/target.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 /// A capture costs about as much as this many batches lose to their launches.
 inline constexpr int kBatchesBeforeAGraph = 8;
@@ -28,4 +29,4 @@ struct Networks {
 /// Throws a UserError, which names no file, unless every value is finite.
 void require_finite(const at::Tensor& values, const char* network);
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -7,7 +7,7 @@
 #include "imaging/resize.h"
 #include "imaging/warp.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 using imaging::Region;
@@ -73,4 +73,4 @@ void draw_box(const at::Tensor& canvas, const Pasted& pasted) {
   }
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -3,7 +3,7 @@
 
 #include "imaging/pixels.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 /// Where a face has gone.
 struct Pasted {
@@ -21,4 +21,4 @@ Pasted paste(const at::Tensor& canvas, const at::Tensor& face, const at::Tensor&
 /// Draws the face's square in green on an RGB canvas.
 void draw_box(const at::Tensor& canvas, const Pasted& pasted);
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

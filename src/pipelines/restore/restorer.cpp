@@ -4,35 +4,40 @@
 
 #include <deque>
 #include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "pipelines/restore/subject.h"
+#include "pipelines/restore/face_image.h"
 #include "runtime/memory.h"
+#include "runtime/plan.h"
 
-namespace gan::pipelines::restore {
-namespace {
+namespace gan::restore {
 
-struct Entry {
+/// A picture whose faces are not all back yet.
+struct Waiting {
   std::string origin;
-  Restorer::Done done;
+  std::vector<Restorer::Done> done;  ///< its own, and then those of the places that were kept behind it
   int64_t pixels;
-  std::unique_ptr<Subject> subject{};
+  std::unique_ptr<FaceImage> image{};
   int next_face = 0;
   std::string error{};
 
-  int faces_left() const { return error.empty() ? subject->faces() - next_face : 0; }
+  int faces_left() const { return error.empty() ? image->faces() - next_face : 0; }
 };
 
+/// One face of a batch.
 struct Slot {
-  Entry* entry;
+  Waiting* picture;
   int face;
 };
+
+namespace {
 
 std::string cause_and_cure(const std::exception& error) {
   if (runtime::memory_ran_out(error)) {
     return concat(runtime::gpu_memory_ran_out(error) ? "out of GPU memory. Use --device cpu"
-                                                     : "out of memory. Close other programs",
+                                                     : concat("out of memory. ", kFreeMemory),
                   ", or try a smaller --upscale, --detection-size or --bg-tile.");
   }
   const std::string_view message = error.what();
@@ -40,12 +45,12 @@ std::string cause_and_cure(const std::exception& error) {
 }
 
 /// What goes wrong in `work` fails that picture alone.
-void attempt(Entry& entry, const std::function<void()>& work) {
-  if (!entry.error.empty()) return;
+void attempt(Waiting& picture, const std::function<void()>& work) {
+  if (!picture.error.empty()) return;
   try {
     work();
   } catch (const std::exception& error) {
-    entry.error = concat(entry.origin, ": ", cause_and_cure(error));
+    picture.error = concat(picture.origin, ": ", cause_and_cure(error));
   }
 }
 
@@ -60,21 +65,29 @@ class Restorer::Queue {
 
   const runtime::Target& target() const { return networks_->target; }
 
-  void add(media::Picture picture, std::string origin, Done done) {
-    Entry& entry =
-        entries_.emplace_back(Entry{std::move(origin), std::move(done), int64_t{picture.width} * picture.height});
-    attempt(entry, [&] {
-      entry.subject = settings_.whole_photos() ? whole_photo(std::move(picture), settings_, *networks_)
-                                               : aligned_face(std::move(picture), settings_, target().device, holes_);
+  void add(media::Picture input, std::string origin, Done done) {
+    Waiting& picture =
+        waiting_.emplace_back(Waiting{std::move(origin), {std::move(done)}, int64_t{input.width} * input.height});
+    attempt(picture, [&] {
+      picture.image = settings_.whole_photos() ? whole_photo(std::move(input), settings_, *networks_)
+                                               : aligned_face(std::move(input), settings_, target().device, holes_);
     });
     advance(/*to_the_end=*/false);
   }
 
+  void keep_place(Done done) {
+    if (waiting_.empty()) {
+      done({});
+    } else {
+      waiting_.back().done.push_back(std::move(done));
+    }
+  }
+
   void advance(bool to_the_end) {
-    for (hand_over(); !entries_.empty(); hand_over()) {
+    for (hand_over(); !waiting_.empty(); hand_over()) {
       const std::vector<Slot> batch = next_batch();
       if (std::ssize(batch) < batch_size_ && !to_the_end && !is_crowded()) return;
-      for (const Slot& slot : batch) ++slot.entry->next_face;
+      for (const Slot& slot : batch) ++slot.picture->next_face;
       run(batch);
     }
   }
@@ -84,15 +97,15 @@ class Restorer::Queue {
   bool is_crowded() const {
     constexpr int64_t kMostPixels = 64 << 20;
     int64_t pixels = 0;
-    for (const Entry& entry : entries_) pixels += entry.pixels;
-    return pixels > kMostPixels || std::ssize(entries_) >= 2 * batch_size_;
+    for (const Waiting& picture : waiting_) pixels += picture.pixels;
+    return pixels > kMostPixels || std::ssize(waiting_) >= 2 * batch_size_;
   }
 
   std::vector<Slot> next_batch() {
     std::vector<Slot> batch;
-    for (Entry& entry : entries_) {
-      for (int i = 0; i < entry.faces_left() && std::ssize(batch) < batch_size_; ++i) {
-        batch.push_back({&entry, entry.next_face + i});
+    for (Waiting& picture : waiting_) {
+      for (int i = 0; i < picture.faces_left() && std::ssize(batch) < batch_size_; ++i) {
+        batch.push_back({&picture, picture.next_face + i});
       }
     }
     return batch;
@@ -101,11 +114,11 @@ class Restorer::Queue {
   /// Gives each face's classes, or nothing if the faces are not to be pasted. It can be done again.
   std::vector<at::Tensor> through_networks(std::span<const Slot> batch) const {
     std::vector<at::Tensor> faces;
-    for (const auto& [entry, face] : batch) faces.push_back(entry->subject->crop(face));
+    for (const auto& [picture, face] : batch) faces.push_back(picture->image->crop(face));
     const at::Tensor restored = networks_->restore(at::stack(faces));
     require_finite(restored, "network");
     const at::Tensor bytes = imaging::in_type(restored, at::kByte);
-    for (size_t i = 0; i < batch.size(); ++i) faces[i] = batch[i].entry->subject->take(batch[i].face, bytes[i]);
+    for (size_t i = 0; i < batch.size(); ++i) faces[i] = batch[i].picture->image->take(batch[i].face, bytes[i]);
     if (!settings_.whole_photos()) return {};
     const at::Tensor classes = networks_->parse(at::stack(faces));
     require_finite(classes, "parser");
@@ -115,31 +128,33 @@ class Restorer::Queue {
   void run(std::span<const Slot> batch) {
     std::vector<at::Tensor> classes;
     if (batch.size() == 1) {
-      attempt(*batch[0].entry, [&] { classes = through_networks(batch); });
+      attempt(*batch[0].picture, [&] { classes = through_networks(batch); });
     } else {
       try {
         classes = through_networks(batch);
       } catch (const std::exception& error) {
-        if (runtime::memory_ran_out(error)) batch_size_ = std::min(batch_size_, (std::ssize(batch) + 1) / 2);
+        if (runtime::memory_ran_out(error) && std::ssize(batch) <= batch_size_) {
+          batch_size_ = runtime::halved_batch(target(), static_cast<int>(batch.size()));
+        }
         // Halves need less memory, and in the end they show which face is at fault.
         run(batch.first(batch.size() / 2));
         run(batch.subspan(batch.size() / 2));
       }
     }
     for (size_t i = 0; i < classes.size(); ++i) {
-      attempt(*batch[i].entry, [&] { batch[i].entry->subject->paste(batch[i].face, classes[i]); });
+      attempt(*batch[i].picture, [&] { batch[i].picture->image->paste(batch[i].face, classes[i]); });
     }
   }
 
   void hand_over() {
-    while (!entries_.empty() && entries_.front().faces_left() == 0) {
-      Entry entry = std::move(entries_.front());
-      entries_.pop_front();
-      Outcome outcome;
-      attempt(entry, [&] { outcome = entry.subject->finish(); });
-      outcome.error = entry.error;
-      entry.subject.reset();
-      entry.done(std::move(outcome));
+    while (!waiting_.empty() && waiting_.front().faces_left() == 0) {
+      Waiting picture = std::move(waiting_.front());
+      waiting_.pop_front();
+      RestoredImage made;
+      attempt(picture, [&] { made = picture.image->finish(); });
+      made.error = picture.error;
+      picture.image.reset();
+      for (const Done& done : picture.done) done(std::exchange(made, {}));
     }
   }
 
@@ -147,7 +162,7 @@ class Restorer::Queue {
   std::shared_ptr<const Networks> networks_;
   int64_t batch_size_;  ///< it falls when a batch does not fit
   at::Tensor holes_;
-  std::deque<Entry> entries_;
+  std::deque<Waiting> waiting_;
 };
 
 Restorer::Restorer(const Settings& settings, std::shared_ptr<const Networks> networks)
@@ -159,6 +174,8 @@ void Restorer::add(media::Picture picture, std::string origin, Done done) {
   queue_->add(std::move(picture), std::move(origin), std::move(done));
 }
 
+void Restorer::keep_place(Done done) { queue_->keep_place(std::move(done)); }
+
 void Restorer::finish() { queue_->advance(/*to_the_end=*/true); }
 
 int Restorer::spare_threads() const {
@@ -167,4 +184,4 @@ int Restorer::spare_threads() const {
   return target.device.is_cpu() ? 1 : std::clamp(target.threads / 2, 1, kMost);
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

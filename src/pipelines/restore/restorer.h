@@ -5,14 +5,15 @@
 #include <string>
 
 #include "pipelines/restore/job.h"
+#include "pipelines/restore/restored_image.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 /// Takes pictures one by one, and runs their faces through the networks in batches that may span pictures. Only a few
-/// pictures wait at a time. One that fails gets an Outcome with an error, and the others go on.
+/// pictures wait at a time. One that fails gets a RestoredImage with an error, and the others go on.
 class Restorer {
  public:
-  using Done = std::function<void(Outcome)>;
+  using Done = std::function<void(RestoredImage)>;
 
   /// `settings` must outlive it.
   Restorer(const Settings& settings, std::shared_ptr<const Networks> networks);
@@ -22,6 +23,9 @@ class Restorer {
 
   /// `done` is called in the order of the pictures, from this call or a later one. Errors start with `origin`.
   void add(media::Picture picture, std::string origin, Done done);
+
+  /// Calls `done` with an empty image once the pictures before it are done, for an input that needs no work.
+  void keep_place(Done done);
 
   /// Completes every picture.
   void finish();
@@ -34,4 +38,4 @@ class Restorer {
   std::unique_ptr<Queue> queue_;
 };
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -6,7 +6,7 @@
 
 #include "imaging/geometry.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 inline constexpr imaging::Size kFaceSize{512, 512};
 
@@ -23,7 +23,7 @@ struct Settings {
   bool aligned = false;
   Gray gray = Gray::kAuto;
 
-  // And from here on for whole photos.
+  // The settings from here on are for whole photos.
   bool mobile_detector = false;
   int detection_size = 640;  ///< the shorter side of what the detector sees
   double detection_threshold = 0.8;
@@ -34,10 +34,10 @@ struct Settings {
   bool upsample_background = false, upsample_faces = false;
   int tile = 400;  ///< of the upsampler; 0 for none
   bool draw_boxes = false;
-  bool keep_faces = true;  ///< whether an Outcome has the pictures of each face
+  bool keep_faces = true;  ///< whether a RestoredImage has the pictures of each face
 
   bool whole_photos() const { return task == Task::kRestore && !aligned; }
   double fidelity_of_task() const { return task == Task::kRestore ? fidelity : task == Task::kInpaint ? 1 : 0; }
 };
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -4,7 +4,7 @@
 
 #include "imaging/resize.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 at::Tensor view_of(media::Picture& picture, const std::function<void(void*)>& release) {
@@ -12,7 +12,7 @@ at::Tensor view_of(media::Picture& picture, const std::function<void(void*)>& re
                        at::TensorOptions(picture.depth == 16 ? at::kUInt16 : at::kByte));
 }
 
-/// Pictures of one shape and type, from left to right.
+/// Joins pictures of one shape and type, from left to right.
 media::Picture side_by_side(const std::vector<at::Tensor>& parts, const media::Metadata& metadata) {
   const at::Tensor& first = parts.front();
   media::Picture picture{.width = static_cast<int>(first.size(1) * std::ssize(parts)),
@@ -60,19 +60,19 @@ at::Tensor Source::canvas(imaging::Size size, bool in_colour) const {
   return widened;
 }
 
-void Source::give(const at::Tensor& canvas, bool compare, Outcome& outcome) const {
+void Source::give(const at::Tensor& canvas, bool compare, RestoredImage& made) const {
   const imaging::Size grown = imaging::size_of(canvas);
   media::Metadata metadata = metadata_;
   if (metadata.density) {
     metadata.density->x *= static_cast<double>(grown.width) / size().width;
     metadata.density->y *= static_cast<double>(grown.height) / size().height;
   }
-  outcome.result = side_by_side({canvas}, metadata);
-  if (compare) outcome.comparison = side_by_side({this->canvas(grown, canvas.size(2) >= 3), canvas}, metadata);
+  made.result = side_by_side({canvas}, metadata);
+  if (compare) made.comparison = side_by_side({this->canvas(grown, canvas.size(2) >= 3), canvas}, metadata);
 }
 
 media::Picture Source::face_picture(const at::Tensor& face) const {
   return side_by_side({imaging::in_type(face, at::kByte)}, {metadata_.profile, std::nullopt, metadata_.date});
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

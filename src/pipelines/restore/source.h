@@ -1,10 +1,10 @@
 #pragma once
 
 #include "imaging/pixels.h"
-#include "pipelines/restore/outcome.h"
+#include "pipelines/restore/restored_image.h"
 #include "pipelines/restore/settings.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 /// An input on the device. It makes results with its own depth, alpha and metadata.
 class Source {
@@ -13,9 +13,9 @@ class Source {
 
   imaging::Size size() const { return imaging::size_of(pixels_); }
 
-  /// Three channels without alpha, in its own depth.
+  /// The picture as three channels without alpha, in its own depth.
   at::Tensor rgb() const;
-  /// The same in bytes, as the networks see it.
+  /// The three channels in bytes, as the networks see it.
   at::Tensor rgb_bytes() const;
   /// Its alpha from 0 to 1, which is a single 1 if it has none.
   at::Tensor opacity() const;
@@ -23,8 +23,8 @@ class Source {
   /// A resized copy to work on. A gray picture stays gray unless `in_colour`.
   at::Tensor canvas(imaging::Size size, bool in_colour) const;
 
-  /// Puts a canvas in `outcome`, and beside the input if `compare`. Both keep the input's size in print.
-  void give(const at::Tensor& canvas, bool compare, Outcome& outcome) const;
+  /// Puts a canvas in `made`, and beside the input if `compare`. Both keep the input's size in print.
+  void give(const at::Tensor& canvas, bool compare, RestoredImage& made) const;
 
   /// A face as a picture, in the input's colour profile.
   media::Picture face_picture(const at::Tensor& face) const;
@@ -37,7 +37,7 @@ class Source {
 /// A view of a canvas without its alpha.
 at::Tensor colours_of(const at::Tensor& canvas);
 
-/// An RGB picture with the channels and the depth of `colours`.
+/// Converts an RGB picture to the channels and the depth of `colours`.
 at::Tensor fitted_to(const at::Tensor& colours, const at::Tensor& rgb);
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

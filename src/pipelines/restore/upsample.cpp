@@ -3,7 +3,7 @@
 #include "imaging/masks.h"
 #include "imaging/resize.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 int64_t even(int64_t size) { return size + size % 2; }
@@ -44,4 +44,4 @@ at::Tensor upsample(const Networks& networks, const at::Tensor& picture, int64_t
   return imaging::resize_lanczos(doubled, {factor * width, factor * height});
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -1,54 +1,76 @@
 #include "pipelines/restore/video.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/partial_file.h"
 #include "base/text.h"
+#include "jobs/writer.h"
 #include "media/video.h"
 #include "pipelines/restore/restorer.h"
-#include "base/worker_pool.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
+namespace {
 
-void restore_video(const Job& job, const Input& input, const Outputs& outputs, const Observer& observer,
-                   const NetworkLoader& load) {
-  const bool only_crops = job.settings.detect_only;
-  const std::filesystem::path output = only_crops ? outputs.result(input.name) : outputs.video(input.name);
-  outputs.protect_inputs(output);
+void restore_frames(const Job& job, const Input& input, const jobs::Output& video, ResultFiles& files,
+                    const jobs::Observer& observer, const NetworkLoader& load) {
   media::VideoReader reader(input.file);
   Settings settings = job.settings;
-  settings.keep_faces = job.save_frames || only_crops;
+  settings.keep_faces = job.save_frames || settings.detect_only;
   Restorer restorer(settings, load(job));
-  prepare_folder(output.parent_path());
+  const jobs::Provenance provenance = video.provenance.empty() ? files.provenance_of(input) : video.provenance;
+  prepare_folder(video.path.parent_path());
+  std::ranges::for_each(result_folders(job), remove_abandoned_files);
   observer.started(reader.frames());
 
-  std::optional<media::VideoWriter> writer;
-  const auto write = [&](int64_t frame, const Outcome& outcome) {
-    if (settings.keep_faces) outputs.write(padded(frame, 6), outcome);
-    if (const std::optional<media::Picture>& picture = job.settings.compare ? outcome.comparison : outcome.result) {
-      if (!writer) {
-        const std::string& rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate;
-        writer.emplace(output, media::VideoWriter::Settings{picture->width, picture->height, rate, input.file});
-      }
-      writer->write(*picture);
+  const auto shown = [&](const RestoredImage& made) -> auto& {
+    return settings.compare ? made.comparison : made.result;
+  };
+  std::optional<media::VideoWriter> encoder;
+  jobs::Writer writer(observer, /*threads=*/1, /*capacity=*/2);
+  const auto save = [&](int64_t frame, RestoredImage made) {
+    if (!made.error.empty()) throw UserError(made.error);
+    // ffmpeg ends with the thread that starts it, so this one does.
+    if (const std::optional<media::Picture>& picture = shown(made); picture && !encoder) {
+      const std::string& rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate;
+      encoder.emplace(video.path, media::VideoWriter::Settings{picture->width, picture->height, rate, input.file});
     }
-    observer.finished({input.file, output, frame, outcome.faces});
+    jobs::Output output{.key = video.key, .path = video.path, .provenance = provenance};
+    output.key["frame"] = output.provenance["frame"] = frame;
+    describe_result(made, output);
+    writer.add(std::move(output), {}, [&, frame, made = std::move(made)](const jobs::Output& named) {
+      if (settings.keep_faces) files.write(padded(frame, 6), made, named.provenance);
+      if (const std::optional<media::Picture>& picture = shown(made)) encoder->write(*picture);
+    });
   };
 
-  WorkerPool in_order(/*threads=*/1, /*capacity=*/2);
-  int64_t frames = 0;
-  while (std::optional<media::Picture> picture = reader.next()) {
+  for (int64_t frame = 0; std::optional<media::Picture> picture = reader.next(); ++frame) {
     check_not_interrupted();
-    const int64_t frame = frames++;
-    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), [&, frame](Outcome outcome) {
-      if (!outcome.error.empty()) throw UserError(outcome.error);
-      in_order.post([&write, frame, outcome = std::move(outcome)] { write(frame, outcome); });
-    });
+    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), std::bind_front(save, frame));
   }
   restorer.finish();
-  in_order.finish();
-  check_not_interrupted();  // Ctrl-C reaches ffmpeg too, which then ends as if the video had.
-  if (writer) writer->finish();
+  writer.finish();
+  check_not_interrupted();
+  if (encoder) encoder->finish(jobs::as_note(provenance), files.rule().making_way(video.path, provenance));
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace
+
+void restore_video(const Job& job, const Input& input, ResultFiles& files, const jobs::Observer& observer,
+                   const NetworkLoader& load) {
+  const jobs::Output video = files.output_for(input);
+  if (!video.error.empty()) throw UserError(video.error);
+  if (video.skipped) {
+    observer.finished(video);
+    return;
+  }
+  try {
+    restore_frames(job, input, video, files, observer, load);
+  } catch (const UserError&) {
+    check_not_interrupted(video.path);  // An interrupt kills ffmpeg, and that is then no news.
+    throw;
+  }
+}
+
+}  // namespace gan::restore

@@ -7,7 +7,7 @@
 #include "hub/cache.h"
 #include "weights/model_folder.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 namespace fs = std::filesystem;
@@ -65,4 +65,4 @@ std::vector<WeightsFile> find_weights(const Job& job) {
   return files;
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

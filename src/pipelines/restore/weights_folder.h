@@ -6,7 +6,7 @@
 #include "pipelines/restore/job.h"
 #include "weights/faces/networks.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 
 struct WeightsFile {
   weights::FaceNetwork network;
@@ -17,4 +17,4 @@ struct WeightsFile {
 /// downloaded. A UserError lists those that are still missing, with their addresses.
 std::vector<WeightsFile> find_weights(const Job& job);
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -3,13 +3,13 @@
 #include "imaging/resize.h"
 #include "pipelines/restore/alignment.h"
 #include "pipelines/restore/detection.h"
+#include "pipelines/restore/face_image.h"
 #include "pipelines/restore/gray.h"
 #include "pipelines/restore/paste.h"
 #include "pipelines/restore/source.h"
-#include "pipelines/restore/subject.h"
 #include "pipelines/restore/upsample.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 using imaging::Similarity;
@@ -23,7 +23,7 @@ imaging::Size canvas_size(imaging::Size photo, const Settings& settings) {
   return size;
 }
 
-class WholePhoto : public Subject {
+class WholePhoto : public FaceImage {
  public:
   WholePhoto(media::Picture picture, const Settings& settings, const Networks& networks)
       : settings_(settings),
@@ -36,11 +36,11 @@ class WholePhoto : public Subject {
       const std::optional<Similarity> to_crop = alignment(found.landmarks);
       if (!to_crop) continue;  // Its landmarks lie in one spot, so it is no face.
       faces_.push_back({*to_crop});
-      outcome_.faces.push_back(found.moved({1 / working_.enlargement, 0}));
+      made_.faces.push_back(found.moved({1 / working_.enlargement, 0}));
     }
-    outcome_.crops.resize(faces_.size());
+    made_.crops.resize(faces_.size());
     if (settings.detect_only) return;
-    outcome_.restored_faces.resize(faces_.size());
+    made_.restored_faces.resize(faces_.size());
     gray_ = !faces_.empty() && counts_as_gray(working_.original, settings.gray);
   }
 
@@ -48,14 +48,14 @@ class WholePhoto : public Subject {
 
   at::Tensor crop(int face) override {
     faces_[face].crop = cut_crop(working_.pixels, faces_[face].to_crop);
-    if (settings_.keep_faces) outcome_.crops[face] = source_.face_picture(faces_[face].crop);
+    if (settings_.keep_faces) made_.crops[face] = source_.face_picture(faces_[face].crop);
     return faces_[face].crop;
   }
 
   at::Tensor take(int face, const at::Tensor& restored) override {
     at::Tensor& pixels = faces_[face].restored;
     pixels = gray_ ? toned_like(faces_[face].crop, restored) : restored;
-    if (settings_.keep_faces) outcome_.restored_faces[face] = source_.face_picture(pixels);
+    if (settings_.keep_faces) made_.restored_faces[face] = source_.face_picture(pixels);
     if (settings_.upsample_faces) {
       pixels = upsample(networks_, imaging::in_type(pixels, at::kByte), settings_.upscale, settings_.tile);
     }
@@ -70,19 +70,19 @@ class WholePhoto : public Subject {
     pasted_.push_back(restore::paste(colours_of(canvas()), done.restored, classes, to_canvas, settings_.upscale));
   }
 
-  Outcome finish() override {
+  RestoredImage finish() override {
     if (settings_.detect_only) {
       for (int face = 0; face < std::ssize(faces_); ++face) {
         crop(face);
         faces_[face] = {};
       }
-      return std::move(outcome_);
+      return std::move(made_);
     }
     if (settings_.draw_boxes) {
       for (const Pasted& pasted : pasted_) draw_box(colours_of(canvas()), pasted);
     }
-    source_.give(canvas(), settings_.compare, outcome_);
-    return std::move(outcome_);
+    source_.give(canvas(), settings_.compare, made_);
+    return std::move(made_);
   }
 
  private:
@@ -111,13 +111,13 @@ class WholePhoto : public Subject {
   std::vector<Face> faces_;
   std::vector<Pasted> pasted_;
   at::Tensor canvas_;
-  Outcome outcome_;
+  RestoredImage made_;
 };
 
 }  // namespace
 
-std::unique_ptr<Subject> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks) {
+std::unique_ptr<FaceImage> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks) {
   return std::make_unique<WholePhoto>(std::move(picture), settings, networks);
 }
 
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

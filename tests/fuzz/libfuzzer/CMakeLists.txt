@@ -18,6 +18,8 @@ find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 
+set(GAN_UNITY OFF CACHE BOOL "")
+include(${root}/cmake/Unity.cmake)
 add_library(gan::torch INTERFACE IMPORTED)  # for the one library below that names it, which is not built
 foreach(folder src/base src/checkpoint src/weights weights_convert)
   add_subdirectory(${root}/${folder} ${folder} EXCLUDE_FROM_ALL)

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/files.h"
 #include "base/log.h"
 #include "base/system.h"
 #include "tests/fuzz/targets.h"

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include "ops/cpu/kernels.h"
+#include "ops/detail/kernels.h"
 #include "tests/ops/cpu/fixtures.h"
 
 namespace gan::ops::cpu {

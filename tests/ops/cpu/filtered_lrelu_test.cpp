@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "ops/cpu/kernels.h"
+#include "ops/cpu_runtime.h"
+#include "ops/detail/kernels.h"
 #include "tests/ops/cpu/filtering.h"
 
 namespace gan::ops::cpu {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ops/cpu/kernels.h"
+#include "ops/detail/kernels.h"
 #include "tests/ops/cpu/fixtures.h"
 
 namespace gan::ops::cpu {

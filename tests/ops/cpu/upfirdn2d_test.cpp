@@ -1,4 +1,4 @@
-#include "ops/cpu/kernels.h"
+#include "ops/detail/kernels.h"
 #include "tests/ops/cpu/filtering.h"
 
 namespace gan::ops::cpu {

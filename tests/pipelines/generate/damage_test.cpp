@@ -16,8 +16,8 @@ TEST_P(DamagedGenerator, RendersOrIsRefused) {
     const auto attempt = [&] {
       const weights::GeneratorModel model =
           convert::open_model(in_memory(with_flipped_bytes(bytes, random)), "flipped");
-      const auto [width, height, channels] = pipelines::Outline(model).picture;
-      EXPECT_THAT(render(model, "1", options_on(c10::kCPU), {.label = pipelines::RandomClass()}).at(0).size(),
+      const auto [width, height, channels] = models::GeneratorInfo(model).picture;
+      EXPECT_THAT(render(model, "1", options_on(c10::kCPU), {.label = generate::RandomClass()}).at(0).size(),
                   testing::AnyOf(0, width * height * channels));
     };
     if (!is_refused(attempt, "flipped: ")) ++rendered;

@@ -10,7 +10,7 @@
 namespace gan::test {
 namespace {
 
-using pipelines::PictureSettings;
+using generate::PictureSettings;
 using runtime::Precision;
 
 class Golden : public OnDevice {
@@ -69,7 +69,7 @@ class Golden : public OnDevice {
 
   static void expect_full_size(char configuration) {
     const std::string stem = source_path("tests/data/stylegan3/").string() + configuration + "1024";
-    weights::StyleGan3Model model = open_stylegan3(std::string("random:stylegan3-") + configuration + "-1024");
+    weights::StyleGan3Model model = stylegan3_network(std::string("random:stylegan3-") + configuration + "-1024");
     model.tensors = expand_recipe(stem + ".recipe.json");
     expect_full_size(model, stem, "2", 1, 7);
     expect_full_size(model, stem, "85", 0.7, 7);

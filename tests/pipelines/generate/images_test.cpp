@@ -8,14 +8,14 @@ namespace {
 
 using testing::HasSubstr;
 
-class Images : public JobTest<pipelines::ImagesJob> {};
+class Images : public JobTest<generate::ImagesJob> {};
 
 TEST_P(Images, WritesOneFileForEachSeedAndNothingElse) {
   use("sg3_gray.pkl", "1,4294967295,7-8");
   EXPECT_EQ(run(), 0);
   EXPECT_THAT(files(),
               testing::UnorderedElementsAre("seed0001.png", "seed0007.png", "seed0008.png", "seed4294967295.png"));
-  const Picture picture = read_png(results.at(0).output);
+  const Picture picture = read_png(results.at(0).path);
   EXPECT_EQ(picture.channels, 1);
   EXPECT_LE(compare(picture.pixels, read_png(source_path("tests/data/checkpoints/sg3_gray_seed1.png")).pixels).worst,
             1);
@@ -29,7 +29,7 @@ TEST_P(Images, KeepTheShapeAndTheChannelsOfAStyleGan2) {
     const weights::StyleGan2Model model = tiny_stylegan2({weights::Connections::kSkip, 3, 5, channels});
     weights::save_model(model, job.network);
     EXPECT_EQ(run(), 0);
-    const Picture picture = read_png(results.at(0).output);
+    const Picture picture = read_png(results.at(0).path);
     EXPECT_EQ(picture.channels, channels);
     EXPECT_EQ(picture.height, model.architecture.height());
     EXPECT_EQ(3 * picture.width, 5 * picture.height);
@@ -38,7 +38,7 @@ TEST_P(Images, KeepTheShapeAndTheChannelsOfAStyleGan2) {
 
 TEST_P(Images, OneFileThatFailsDoesNotStopTheOthers) {
   use("sg3_gray.pkl", "0-2");
-  std::filesystem::create_directories(job.delivery.outdir / "seed0001.png");
+  std::filesystem::create_directories(job.files.folder / "seed0001.png");
   EXPECT_EQ(run(), 1);
   EXPECT_THAT(results.at(1).error, HasSubstr("seed0001.png: cannot write it"));
   EXPECT_EQ(results.at(2).error, "");
@@ -47,14 +47,14 @@ TEST_P(Images, OneFileThatFailsDoesNotStopTheOthers) {
 
 TEST_P(Images, AFolderThatTakesNoFilesStopsTheJob) {
   use("sg3_gray.pkl", "0-4294967295");
-  EXPECT_THAT([&] { pipelines::render_images(job, {[&](auto) { std::filesystem::remove(job.delivery.outdir); }}); },
+  EXPECT_THAT([&] { generate::render_images(job, {[&](auto) { std::filesystem::remove(job.files.folder); }}); },
               FailsWith("files in a row could not be written", "new folder"));
 }
 
 TEST_P(Images, TheModelIsNeverReplaced) {
   use("sg3_gray.pkl", "0");
   const std::string model = read_bytes(job.network);
-  job.delivery.outdir = folder.path();
+  job.files.folder = folder.path();
   job.network = folder / "seed0000.png";
   write_bytes(job.network, model);
   EXPECT_EQ(run(), 1);
@@ -75,20 +75,21 @@ TEST_P(Images, Classes) {
   EXPECT_THAT([&] { run(); }, FailsWith("sg3_r_cond.pkl", "needs a class", "from 0 to 4"));
   job.request.settings.label = 5;
   EXPECT_THAT([&] { run(); }, FailsWith("has no class 5", "from 0 to 4"));
-  job.request.settings.label = pipelines::RandomClass();
+  job.request.settings.label = generate::RandomClass();
   EXPECT_EQ(run(), 0);
-  for (const auto& [seed, label] : {std::pair{0U, 4}, {1U, 3}, {2U, 0}}) EXPECT_EQ(results.at(seed).key.label, label);
+  for (const auto& [seed, label] : {std::pair{0U, 4}, {1U, 3}, {2U, 0}})
+    EXPECT_EQ(results.at(seed).key["class"], label);
 
   use("sg3_gray.pkl", "0");
   EXPECT_THAT(captured_log([&] { run(); }), HasSubstr("--class has no effect"));
-  EXPECT_EQ(results.at(0).key.label, std::nullopt);
+  EXPECT_FALSE(results.at(0).key.contains("class"));
 }
 
 TEST_P(Images, TheBenchmarkReportsEveryStepAndKeepsNoFiles) {
   use("sg3_t.pkl", "0");
   job.runtime.batch = 2;
   job.runtime.deterministic = false;
-  const pipelines::BenchmarkReport report = pipelines::benchmark_images(job, {.iterations = 2, .layers = true});
+  const jobs::BenchmarkReport report = generate::benchmark_images(job, {.iterations = 2, .layers = true});
   EXPECT_EQ(report.precision, on_cpu() ? "fp32" : "fp16");
   EXPECT_EQ(report.batch, 2);
   EXPECT_EQ(report.iterations, 2);
@@ -99,7 +100,7 @@ TEST_P(Images, TheBenchmarkReportsEveryStepAndKeepsNoFiles) {
   ASSERT_EQ(report.layers->steps.size(), 3 + 2 * 14 + 1U);
   EXPECT_EQ(report.layers->steps.back().step, "pixels");
   EXPECT_GT(report.layers->steps.back().floor_ms, 0);
-  EXPECT_FALSE(std::filesystem::exists(job.delivery.outdir));
+  EXPECT_FALSE(std::filesystem::exists(job.files.folder));
 }
 GAN_ON_EACH_DEVICE(Images);
 

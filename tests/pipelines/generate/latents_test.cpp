@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "media/npz_writer.h"
 #include "hub/network.h"
+#include "media/npz_writer.h"
 #include "pipelines/generate/latent_file.h"
 #include "tests/pipelines/generate/job_test.h"
 
@@ -11,20 +11,20 @@ namespace gan::test {
 namespace {
 
 namespace fs = std::filesystem;
-using pipelines::Latents;
-using pipelines::LatentSpace;
+using generate::Latents;
+using generate::LatentSpace;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Paths = std::vector<fs::path>;
 
-fs::path sample(const std::string& name) { return source_path("tests/data/latents/" + name); }
+fs::path latent_sample(const std::string& name) { return source_path("tests/data/latents/" + name); }
 
 Latents load(const fs::path& file, Latents::Role role = Latents::Role::kW) {
-  return {Paths{file}, role, pipelines::Outline(tiny_stylegan2())};
+  return {Paths{file}, role, models::GeneratorInfo(tiny_stylegan2())};
 }
 
 /// As make_samples.py fills them.
-std::vector<float> expected(int latent, bool one_row) {
+std::vector<float> expected_w(int latent, bool one_row) {
   std::vector<float> w(42);
   for (int i = 0; i < 42; ++i) w[i] = static_cast<float>(42 * latent + (one_row ? i % 7 : i)) / 64;
   return w;
@@ -36,35 +36,35 @@ TEST(LatentFiles, EveryTypeLayoutAndShapeLoads) {
       {"several_float16.npy", 2, false}, {"several_vectors.npy", 2, true}, {"compressed.npz", 2, false},
       {"unnamed.npz", 1, false},         {"tensor.pt", 2, false},          {"projector.pt", 1, false}};
   for (const auto& [name, count, one_row] : files) {
-    const Latents latents = load(sample(name));
+    const Latents latents = load(latent_sample(name));
     ASSERT_EQ(latents.size(), count) << name;
-    for (int i = 0; i < count; ++i) EXPECT_EQ(latents[i], expected(i, one_row)) << name;
+    for (int i = 0; i < count; ++i) EXPECT_EQ(latents[i], expected_w(i, one_row)) << name;
   }
-  EXPECT_EQ(load(sample("four_rows.npy"), Latents::Role::kZ).size(), 4);
+  EXPECT_EQ(load(latent_sample("four_rows.npy"), Latents::Role::kZ).size(), 4);
 }
 
 TEST(LatentFiles, SeveralFilesFollowOneAnother) {
   const TempDir folder;
-  fs::copy_file(sample("tensor.pt"), folder / "b.pt");
-  fs::copy_file(sample("vector.npy"), folder / "a.npy");
+  fs::copy_file(latent_sample("tensor.pt"), folder / "b.pt");
+  fs::copy_file(latent_sample("vector.npy"), folder / "a.npy");
   write_bytes(folder / "a.png", "");
   for (const fs::path& name :
        {folder.path(), fs::path((folder / "a.npy").string() + "," + (folder / "b.pt").string())}) {
     const Latents latents = load(name);
     ASSERT_EQ(latents.size(), 3);
-    EXPECT_EQ(latents[0], expected(0, true));
-    EXPECT_EQ(latents[2], expected(1, false));
+    EXPECT_EQ(latents[0], expected_w(0, true));
+    EXPECT_EQ(latents[2], expected_w(1, false));
     EXPECT_EQ(latents.file_of(1), folder / "b.pt");
   }
 }
 
 TEST(LatentFiles, WhatDoesNotSuitIsNamed) {
-  EXPECT_THAT([] { load(sample("four_rows.npy")); }, FailsWith("four_rows.npy", "[4, 7]", "[6, 7]"));
-  EXPECT_THAT([] { load(sample("tensor.pt"), Latents::Role::kZ); }, FailsWith("[2, 6, 7]", "takes z as [7]"));
-  EXPECT_THAT([] { load(sample("tensor.pt"), Latents::Role::kDirection); }, FailsWith("2 directions"));
-  EXPECT_THAT([] { load(sample("ambiguous.npz")); }, FailsWith("ambiguous.npz", "first", "second", "named w"));
-  EXPECT_THAT([] { load(sample("make_samples.py")); }, FailsWith("make_samples.py", "no file of latents"));
-  EXPECT_THAT([] { load(sample("absent.npy")); }, FailsWith("absent.npy"));
+  EXPECT_THAT([] { load(latent_sample("four_rows.npy")); }, FailsWith("four_rows.npy", "[4, 7]", "[6, 7]"));
+  EXPECT_THAT([] { load(latent_sample("tensor.pt"), Latents::Role::kZ); }, FailsWith("[2, 6, 7]", "takes z as [7]"));
+  EXPECT_THAT([] { load(latent_sample("tensor.pt"), Latents::Role::kDirection); }, FailsWith("2 directions"));
+  EXPECT_THAT([] { load(latent_sample("ambiguous.npz")); }, FailsWith("ambiguous.npz", "first", "second", "named w"));
+  EXPECT_THAT([] { load(latent_sample("make_samples.py")); }, FailsWith("make_samples.py", "no file of latents"));
+  EXPECT_THAT([] { load(latent_sample("absent.npy")); }, FailsWith("absent.npy"));
   const TempDir folder;
   EXPECT_THAT([&] { load(folder.path()); }, FailsWith("has no .npy"));
   media::NpzWriter file(folder / "nan.npz", "w", media::NpzWriter::Type::kFloats, {7});
@@ -73,11 +73,23 @@ TEST(LatentFiles, WhatDoesNotSuitIsNamed) {
   EXPECT_THAT([&] { load(folder / "nan.npz"); }, FailsWith("nan.npz", "not finite"));
 }
 
+TEST(LatentFiles, AFlippedBitInAStoredMemberIsRefused) {
+  const TempDir folder;
+  media::NpzWriter file(folder / "w.npz", "w", media::NpzWriter::Type::kFloats, {7});
+  file.append(std::vector<float>(7, 1).data());
+  file.finish("");
+  EXPECT_EQ(load(folder / "w.npz").size(), 1);
+  std::string bytes = read_bytes(folder / "w.npz");
+  bytes.at(bytes.find("\x80\x3F")) ^= 1;
+  write_bytes(folder / "w.npz", bytes);
+  EXPECT_THAT([&] { load(folder / "w.npz"); }, FailsWith("w.npz", "does not match its checksum"));
+}
+
 TEST(LatentFiles, RealOnesLoad) {
   GAN_SKIP_WITHOUT_SHARED();
-  pipelines::Outline ffhq(tiny_stylegan2());
+  models::GeneratorInfo ffhq(tiny_stylegan2());
   ffhq.num_ws = 18;
-  ffhq.mapping.w_dim = 512;
+  ffhq.w_dim = 512;
   const auto real = [&](const std::string& name, Latents::Role role) {
     return Latents(Paths{shared_path("real/latents/" + name)}, role, ffhq)[0];
   };
@@ -89,9 +101,9 @@ TEST(LatentFiles, RealOnesLoad) {
   EXPECT_THAT([&] { real("pti_projected_w.npz", Latents::Role::kW); }, FailsWith("[1, 18, 512]", "[14, 512]"));
 }
 
-class GivenLatents : public JobTest<pipelines::ImagesJob> {
+class GivenLatents : public JobTest<generate::ImagesJob> {
  protected:
-  std::vector<float> saved_w(const std::string& name) const { return load(job.delivery.outdir / name)[0]; }
+  std::vector<float> saved_w(const std::string& name) const { return load(job.files.folder / name)[0]; }
 };
 
 TEST_P(GivenLatents, ASavedLatentGivesItsPictureAgain) {
@@ -99,15 +111,15 @@ TEST_P(GivenLatents, ASavedLatentGivesItsPictureAgain) {
     job.request = {};
     use(checkpoint, "3");
     job.request.settings = {.truncation = 0.6, .truncation_cutoff = 4, .label = 1};
-    job.delivery.save_latents = true;
+    job.save_latents = true;
     ASSERT_EQ(run(), 0);
     EXPECT_TRUE(pixels("seed0003.png") == still(3));
-    const pipelines::Outline model(hub::open_network(job.network));
-    EXPECT_THAT(pipelines::read_latent_file(results.at(0).latents, std::array{std::string_view("w")}).shape,
-                ElementsAre(1, model.num_ws, model.mapping.w_dim));
+    const models::GeneratorInfo model(hub::open_network(job.network));
+    EXPECT_THAT(generate::read_latent_file(results.at(0).companion, std::array{std::string_view("w")}).shape,
+                ElementsAre(1, model.num_ws, model.w_dim));
 
     job.request = {};
-    job.request.latents = {LatentSpace::kW, Paths{results.at(0).latents}};
+    job.request.latents = {LatentSpace::kW, Paths{results.at(0).companion}};
     ASSERT_EQ(run(), 0);
     EXPECT_TRUE(pixels("proj00.png") == pixels("seed0003.png"));
   }
@@ -115,13 +127,13 @@ TEST_P(GivenLatents, ASavedLatentGivesItsPictureAgain) {
 
 TEST_P(GivenLatents, AnInputIsNeverReplaced) {
   use_tiny();
-  make_folder(job.delivery.outdir);
-  fs::copy_file(sample("compressed.npz"), job.delivery.outdir / "proj01.npz");
-  job.request.latents = {LatentSpace::kW, Paths{job.delivery.outdir / "../new folder/proj01.npz"}};
-  job.delivery.save_latents = true;
+  make_folder(job.files.folder);
+  fs::copy_file(latent_sample("compressed.npz"), job.files.folder / "proj01.npz");
+  job.request.latents = {LatentSpace::kW, Paths{job.files.folder / "../new folder/proj01.npz"}};
+  job.save_latents = true;
   EXPECT_EQ(run(), 1);
   EXPECT_THAT(results.at(1).error, HasSubstr("proj01.npz: this is an input"));
-  EXPECT_EQ(read_bytes(job.delivery.outdir / "proj01.npz"), read_bytes(sample("compressed.npz")));
+  EXPECT_EQ(read_bytes(job.files.folder / "proj01.npz"), read_bytes(latent_sample("compressed.npz")));
 }
 
 TEST_P(GivenLatents, ASeedsZGivesTheSeedsPicture) {
@@ -143,18 +155,18 @@ TEST_P(GivenLatents, ADirectionMovesTheChosenRowsAfterTruncation) {
   use("", "7");
   use_tiny();
   job.request.settings.truncation = 0.5;
-  job.request.direction = Paths{sample("vector.npy")};
+  job.request.direction = Paths{latent_sample("vector.npy")};
   job.request.strengths = {0, -8};
-  job.request.styles = pipelines::Seeds("1,4-5");
-  job.delivery.save_latents = true;
+  job.request.styles = generate::Seeds("1,4-5");
+  job.save_latents = true;
   ASSERT_EQ(run(), 0);
   EXPECT_TRUE(pixels("seed0007_00.png") == still(7));
   EXPECT_FALSE(pixels("seed0007_01.png") == still(7));
   const std::vector<float> plain = saved_w("seed0007_00.npz"), moved = saved_w("seed0007_01.npz");
   for (int i = 0; i < 42; ++i) {
-    EXPECT_NEAR(moved[i] - plain[i], i / 7 == 1 || i / 7 >= 4 ? -8 * expected(0, true)[i] : 0, 1e-6) << i;
+    EXPECT_NEAR(moved[i] - plain[i], i / 7 == 1 || i / 7 >= 4 ? -8 * expected_w(0, true)[i] : 0, 1e-6) << i;
   }
-  job.request.styles = pipelines::Seeds("6");
+  job.request.styles = generate::Seeds("6");
   EXPECT_THAT([&] { run(); }, FailsWith("no row 6", "from 0 to 5"));
 }
 
@@ -162,10 +174,10 @@ TEST_P(GivenLatents, ResumeNoticesThatAFileHasChanged) {
   use_tiny();
   const fs::path file = folder / "w.npy";
   job.request.latents = {LatentSpace::kW, Paths{file}};
-  job.delivery.resume = true;
+  job.files.resume = true;
   for (const auto& [name, same] :
        {std::pair{"vector.npy", false}, {"row_float64.npy", true}, {"rows_column_major.npy", false}}) {
-    write_bytes(file, read_bytes(sample(name)));
+    write_bytes(file, read_bytes(latent_sample(name)));
     ASSERT_EQ(run(), 0);
     EXPECT_THAT(skipped(), ElementsAre(same)) << name;
   }

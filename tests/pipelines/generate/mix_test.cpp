@@ -5,10 +5,10 @@
 namespace gan::test {
 namespace {
 
-using pipelines::Seeds;
+using generate::Seeds;
 using testing::ElementsAre;
 
-class Mix : public JobTest<pipelines::MixJob> {
+class Mix : public JobTest<generate::MixJob> {
  protected:
   Mix() {
     job.rows = Seeds("1,2");
@@ -20,7 +20,7 @@ class Mix : public JobTest<pipelines::MixJob> {
 
 TEST_P(Mix, WritesEachPairEachSeedAndTheirGrid) {
   use("sg3_r_cond.pkl", "0");
-  job.request.settings.label = pipelines::RandomClass();
+  job.request.settings.label = generate::RandomClass();
   ASSERT_EQ(run(), 0);
   EXPECT_THAT(files(), ElementsAre("1-1.png", "1-2.png", "1-30.png", "2-2.png", "2-30.png", "30-30.png", "grid.png"));
   EXPECT_EQ(announced, 6);
@@ -28,7 +28,7 @@ TEST_P(Mix, WritesEachPairEachSeedAndTheirGrid) {
   EXPECT_TRUE(pixels("30-30.png") == still(30));
   EXPECT_TRUE(pixels("1-1.png") == still(1));
 
-  const Picture sheet = read_png(job.delivery.outdir / "grid.png");
+  const Picture sheet = read_png(job.files.folder / "grid.png");
   EXPECT_THAT(cell_of(sheet, {3, 3}, 0, 0), testing::Each(0));
   for (int cell = 1; const char* name : {"2-2", "30-30", "1-1", "1-2", "1-30", "2-2", "2-2", "2-30"}) {
     EXPECT_TRUE(cell_of(sheet, {3, 3}, cell % 3, cell / 3) == pixels(std::string(name) + ".png")) << cell;
@@ -38,22 +38,30 @@ TEST_P(Mix, WritesEachPairEachSeedAndTheirGrid) {
 
 TEST_P(Mix, TakesTheListedRowsFromTheColumnsSeed) {
   use_tiny();
-  job.delivery.save_latents = true;
+  job.save_latents = true;
   ASSERT_EQ(run(), 0);
   const auto w = [&](const char* name) {
-    return pipelines::Latents(std::vector{job.delivery.outdir / name}, pipelines::Latents::Role::kW,
-                              pipelines::Outline(hub::open_network(job.network)))[0];
+    return generate::Latents(std::vector{job.files.folder / name}, generate::Latents::Role::kW,
+                             models::GeneratorInfo(hub::open_network(job.network)))[0];
   };
   const std::vector<float> mixed = w("1-30.npz"), row = w("1-1.npz"), column = w("30-30.npz");
   ASSERT_NE(row, column);
   for (int i = 0; i < 42; ++i) EXPECT_EQ(mixed[i], (job.styles.contains(i / 7) ? column : row)[i]) << i;
 
-  job.delivery.resume = true;
+  job.files.resume = true;
   job.styles = Seeds("1");
   ASSERT_EQ(run(), 0);
   EXPECT_THAT(skipped(), ElementsAre(true, true, true, false, false, false));
   job.styles = Seeds("0-6");
   EXPECT_THAT([&] { run(); }, FailsWith("no row 6", "from 0 to 5"));
+}
+
+TEST_P(Mix, KeepsAnotherProgramsFile) {
+  use_tiny();
+  make_folder(job.files.folder);
+  write_bytes(job.files.folder / "1-30.png", "mine");
+  ASSERT_EQ(run(), 0);
+  EXPECT_EQ(read_bytes(job.files.folder / "1-30.png.~1~"), "mine");
 }
 GAN_ON_EACH_DEVICE(Mix);
 

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-namespace gan::pipelines {
+namespace gan::generate {
 namespace {
 
 using testing::ElementsAre;
@@ -65,4 +65,4 @@ TEST(Seeds, QuoteTheBadPart) {
 }
 
 }  // namespace
-}  // namespace gan::pipelines
+}  // namespace gan::generate

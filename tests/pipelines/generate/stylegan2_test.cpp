@@ -1,8 +1,8 @@
 // What StyleGAN2 has of its own: noise, any shape, and no clamp to keep float16 in range.
 #include <ATen/ops/arange.h>
 
-#include "models/stylegan2/noise.h"
 #include "hub/network.h"
+#include "models/stylegan2/noise.h"
 #include "tests/pipelines/generate/support.h"
 #include "tests/support/captured_log.h"
 
@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 class StyleGan2 : public OnDevice {
  protected:
-  static weights::StyleGan2Model sample(const std::string& name) {
+  static weights::StyleGan2Model open_sample(const std::string& name) {
     return std::get<weights::StyleGan2Model>(hub::open_network(source_path("tests/data/checkpoints/" + name)));
   }
 
@@ -23,17 +23,17 @@ class StyleGan2 : public OnDevice {
     edit(model_.tensors.at("synthesis." + name), [&](int64_t, double value) { return value * factor; });
   }
 
-  Bytes8 picture(Precision precision = Precision::kFp32, const pipelines::PictureSettings& settings = {}) const {
+  Bytes8 picture(Precision precision = Precision::kFp32, const generate::PictureSettings& settings = {}) const {
     return render(model_, "1", options_on(device(), precision), settings).at(0);
   }
 
-  weights::StyleGan2Model model_ = sample("sg2_rosinality.pt");
+  weights::StyleGan2Model model_ = open_sample("sg2_rosinality.pt");
 };
 
 TEST_P(StyleGan2, RandomNoiseFollowsFromTheSeed) {
   runtime::Options options = options_on(device());
   options.batch = 2;
-  const pipelines::PictureSettings random{.noise_mode = NoiseMode::kRandom};
+  const generate::PictureSettings random{.noise_mode = NoiseMode::kRandom};
   const Bytes8 alone = picture(Precision::kFp32, random);
   EXPECT_LE(compare(render(model_, on_cpu() ? "5-7,1" : "2-80,1", options, random).back(), alone).worst, 1);
   EXPECT_LE(compare(render(model_, "1", options_on(at::kCPU), random).back(), alone).worst, 1);
@@ -123,7 +123,7 @@ TEST_P(StyleGan2, AFlagWithNoEffectIsNoted) {
   EXPECT_THAT(captured_log([&] { moved = picture(Precision::kFp32, {.rotate = 30}); }),
               HasSubstr("--rotate have no effect"));
   EXPECT_EQ(moved, picture());
-  model_ = sample("sg2_orig.pkl");
+  model_ = open_sample("sg2_orig.pkl");
   EXPECT_THAT(captured_log([&] { picture(Precision::kFp32, {.noise_mode = NoiseMode::kRandom}); }),
               HasSubstr("--noise-mode has no effect"));
 }

@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "hub/network.h"
-#include "pipelines/generate/renderer.h"
 #include "pipelines/generate/request_checker.h"
+#include "pipelines/generate/session.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
@@ -22,7 +22,7 @@ inline runtime::Options options_on(c10::Device device, runtime::Precision precis
   return options;
 }
 
-inline weights::StyleGan3Model open_stylegan3(const std::string& network) {
+inline weights::StyleGan3Model stylegan3_network(const std::string& network) {
   return std::get<weights::StyleGan3Model>(hub::open_network(network));
 }
 
@@ -35,22 +35,21 @@ inline void edit(checkpoint::Array& array, const std::function<double(int64_t, d
 
 /// Each seed's pixels; none for a picture that failed.
 inline std::vector<Bytes8> render(const weights::GeneratorModel& model, const std::string& seeds,
-                                  const runtime::Options& options, const pipelines::PictureSettings& settings = {},
+                                  const runtime::Options& options, const generate::PictureSettings& settings = {},
                                   std::optional<int64_t> planned_pictures = std::nullopt) {
-  const pipelines::Seeds list(seeds);
+  const generate::Seeds list(seeds);
   std::vector<Bytes8> pictures;
-  const auto keep = [&](const pipelines::Rendered& picture) {
-    pictures.push_back(picture.pixels.defined() ? picture.view().copy().samples : Bytes8());
-  };
-  pipelines::Request request;
+  generate::Request request;
   request.settings = settings;
-  pipelines::RequestChecker(pipelines::Outline(model)).check(request);
-  int64_t next = 0;
-  pipelines::Renderer(model, options, {planned_pictures.value_or(list.size()), false, settings.noise_mode})
-      .render([&](bool) -> std::optional<pipelines::Task> {
-        if (next == list.size()) return std::nullopt;
-        return pipelines::Task{pipelines::Shot{list[next++], settings}, keep};
-      });
+  generate::RequestChecker(models::GeneratorInfo(model)).check(request);
+  generate::GeneratorSession session(model, options, planned_pictures.value_or(list.size()), /*with_latents=*/false);
+  for (int64_t next = 0; next < list.size() || !session.is_idle();) {
+    std::vector<generate::Sample> batch;
+    while (next < list.size() && std::ssize(batch) < session.plan().batch) batch.push_back({list[next++], settings});
+    for (const generate::Image& image : session.run(batch)) {
+      pictures.push_back(image.pixels.defined() ? generate::view_of(image.pixels).copy().samples : Bytes8());
+    }
+  }
   return pictures;
 }
 

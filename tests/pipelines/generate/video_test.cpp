@@ -1,5 +1,9 @@
 #include "media/video.h"
 
+#include <sys/stat.h>
+
+#include <future>
+
 #include "base/process.h"
 #include "base/text.h"
 #include "pipelines/generate/benchmark.h"
@@ -8,14 +12,14 @@
 namespace gan::test {
 namespace {
 
-using pipelines::Interpolation;
+using generate::Interpolation;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Video : public JobTest<pipelines::VideoJob> {
+class Video : public JobTest<generate::VideoJob> {
  protected:
   Video() {
-    job.output = job.delivery.outdir;
+    job.output = job.files.folder;
     job.frames_between = 2;
   }
 
@@ -23,7 +27,7 @@ class Video : public JobTest<pipelines::VideoJob> {
 };
 
 TEST_P(Video, EachKeyframeEqualsItsStill) {
-  job.request.settings = {.truncation = 0.7, .label = pipelines::RandomClass(), .rotate = 20};
+  job.request.settings = {.truncation = 0.7, .label = generate::RandomClass(), .rotate = 20};
   for (const char* checkpoint : {"sg3_r_cond.pkl", "sg2_ada_cond.pkl"}) {
     use(checkpoint, "5,9");
     for (const auto interpolation : {Interpolation::kCubic, Interpolation::kLinear, Interpolation::kSlerp}) {
@@ -46,7 +50,7 @@ TEST_P(Video, CellsOwnRunsOfTheRepeatedAndShuffledList) {
   job.shuffle_seed = 3;
   ASSERT_EQ(run(), 0);
   for (int place = 0; const int entry : {5, 4, 1, 2, 9, 6, 7, 0, 3, 8}) {
-    EXPECT_TRUE(cell_of(read_png(results.at(place % 5).output), job.grid, 0, place / 5) == still(10 + entry % 4))
+    EXPECT_TRUE(cell_of(read_png(results.at(place % 5).path), job.grid, 0, place / 5) == still(10 + entry % 4))
         << place;
     ++place;
   }
@@ -70,11 +74,11 @@ TEST_P(Video, StabilisingPinsTheRowThatMovesTheInput) {
 TEST_P(Video, FramesAreShardedAndResumed) {
   use("", "1-3");
   use_tiny();
-  job.delivery.shard = {1, 4};
+  job.files.shard = {1, 4};
   ASSERT_EQ(run(), 0);
   EXPECT_THAT(files(), ElementsAre("frame000001.png", "frame000005.png"));
-  job.delivery.shard = {};
-  job.delivery.resume = true;
+  job.files.shard = {};
+  job.files.resume = true;
   ASSERT_EQ(run(), 0);
   EXPECT_THAT(skipped(), ElementsAre(false, true, false, false, false, true));
   job.interpolation = Interpolation::kLinear;
@@ -84,25 +88,63 @@ TEST_P(Video, FramesAreShardedAndResumed) {
 
 TEST_P(Video, EveryKindOfFileHoldsTheFrames) {
   if (!find_program("ffmpeg") || !find_program("ffprobe")) GTEST_SKIP() << "no ffmpeg on the PATH";
-  job.request.seeds = pipelines::Seeds("0-1");
+  job.request.seeds = generate::Seeds("0-1");
   job.fps = 25;
   ASSERT_EQ(run(), 0);
   for (const char* name : {"a.mp4", "a.mov", "a.mkv", "a.webm", "a.gif"}) {
     job.output = folder / "videos" / name;
-    const pipelines::VideoResult result = pipelines::render_video(job);
+    const generate::VideoResult result = generate::render_video(job);
     EXPECT_GT(result.pace.value().network, 0);
     media::VideoReader reader(job.output);
     int count = 0;
     while (const auto decoded = reader.next()) EXPECT_GT(compare(decoded->samples, frame(count++)).psnr, 28) << name;
     EXPECT_EQ(count, 4) << name;
+    EXPECT_EQ(jobs::read_provenance(job.output).value().provenance["fps"], 25) << name;
   }
   EXPECT_EQ(names_in(folder / "videos").size(), 5U);
+}
+
+TEST_P(Video, KeepsAnotherProgramsFrameOrVideoAndReplacesItsOwn) {
+  use("", "1-2");
+  use_tiny();
+  make_folder(job.output);
+  write_bytes(job.output / "frame000001.png", "mine");
+  ASSERT_EQ(run(), 0);
+  EXPECT_EQ(read_bytes(job.output / "frame000001.png.~1~"), "mine");
+
+  if (!find_program("ffmpeg")) GTEST_SKIP() << "no ffmpeg on the PATH";
+  for (const std::string name : {"a.mp4", "a.webm", "a.gif"}) {
+    job.output = folder / name;
+    write_bytes(job.output, "mine");
+    run();
+    ++job.frames_between;
+    EXPECT_THAT(captured_log([&] { run(); }), HasSubstr("Replaced 1 file made with other settings"));
+    EXPECT_EQ(read_bytes(folder / (name + ".~1~")), "mine");
+    EXPECT_FALSE(std::filesystem::exists(folder / (name + ".~2~")));
+  }
+}
+
+TEST_P(Video, ANamedPipeIsWrittenTo) {
+  if (!find_program("ffmpeg") || !find_program("ffprobe")) GTEST_SKIP() << "no ffmpeg on the PATH";
+  use("sg3_t.pkl", "1-2");
+  for (const std::string name : {"a.mp4", "a.mkv", "a.webm", "a.gif"}) {
+    job.output = folder / ("pipe-" + name);
+    ASSERT_EQ(::mkfifo(job.output.c_str(), 0600), 0);
+    std::future<std::string> received = std::async(std::launch::async, read_bytes, job.output);
+    run();
+    write_bytes(folder / name, received.get());
+    EXPECT_TRUE(std::filesystem::is_fifo(job.output));
+    media::VideoReader reader(folder / name);
+    int frames = 0;
+    while (reader.next()) ++frames;
+    EXPECT_EQ(frames, 4) << name;
+  }
 }
 
 TEST_P(Video, TheBenchmarkKeepsNoFiles) {
   use("", "1-3");
   use_tiny();
-  EXPECT_GT(pipelines::benchmark_video(job, {.iterations = 2}).ms_per_image_end_to_end, 0);
+  EXPECT_GT(generate::benchmark_video(job, {.iterations = 2}).ms_per_image_end_to_end, 0);
   EXPECT_FALSE(std::filesystem::exists(job.output));
 }
 GAN_ON_EACH_DEVICE(Video);

@@ -10,7 +10,7 @@
 #include "tests/support/recipe.h"
 #include "weights_convert/convert.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 using runtime::Precision;
@@ -141,16 +141,17 @@ TEST_F(Float16, AFaceThatOverflowsIsRestoredAgainInFloat32) {
   job_.settings.aligned = true;
   const at::Tensor faces = drawn_faces(2).to(at::kFloat);
   faces[0].fill_(127.5);
-  const at::Tensor spoiled = in(Precision::kFp16)->restore(faces);
-  EXPECT_THAT([&] { require_finite(spoiled[1], "network"); }, test::FailsWith("--precision fp32"));
+  const at::Tensor in_range = in(Precision::kAuto)->restore(faces[0].repeat({2, 1, 1, 1}));
 
-  const auto networks = in(Precision::kAuto);
   at::Tensor restored;
-  EXPECT_THAT(test::captured_log([&] { restored = networks->restore(faces); }),
-              testing::HasSubstr("float16 overflowed"));
-  EXPECT_TRUE(restored[0].equal(spoiled[0]));
+  for (const Precision precision : {Precision::kFp16, Precision::kAuto}) {
+    const auto networks = in(precision);
+    EXPECT_THAT(test::captured_log([&] { restored = networks->restore(faces); }),
+                testing::HasSubstr("beyond the range of fp16"));
+    EXPECT_TRUE(restored[0].equal(in_range[0]));
+  }
   EXPECT_TRUE(test::within(restored[1], in(Precision::kFp32)->restore(faces.narrow(0, 1, 1))[0], 1e-2));
 }
 
 }  // namespace
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

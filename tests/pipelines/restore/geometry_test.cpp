@@ -9,10 +9,10 @@
 #include "pipelines/restore/alignment.h"
 #include "pipelines/restore/gray.h"
 #include "pipelines/restore/paste.h"
-#include "tests/pipelines/restore/goldens.h"
 #include "tests/ops/support.h"
+#include "tests/pipelines/restore/goldens.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 using imaging::Point;
@@ -188,4 +188,4 @@ TEST_F(PictureKernels, GiveWhatTheCpuDoes) {
 }
 
 }  // namespace
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

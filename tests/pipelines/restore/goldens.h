@@ -59,6 +59,6 @@ inline testing::AssertionResult within(const at::Tensor& actual, const at::Tenso
          << "the largest difference is " << largest << " and the mean " << average;
 }
 
-inline pipelines::restore::Networks no_networks(at::Device device) { return {{device, "test", at::kFloat, 2}}; }
+inline restore::Networks no_networks(at::Device device) { return {{device, "test", at::kFloat, 2}}; }
 
 }  // namespace gan::test

@@ -1,7 +1,7 @@
 // Which files a job reads and writes.
 #include "base/files.h"
 #include "media/read_picture.h"
-#include "pipelines/restore/outputs.h"
+#include "pipelines/restore/result_files.h"
 #include "pipelines/restore/weights_folder.h"
 #include "tests/pipelines/restore/stand_ins.h"
 #include "tests/support/captured_log.h"
@@ -10,8 +10,7 @@ namespace gan::test {
 namespace {
 
 namespace fs = std::filesystem;
-using pipelines::restore::Result;
-using pipelines::restore::Task;
+using restore::Task;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -31,13 +30,13 @@ TEST_F(Files, AnUntidyFolderIsDoneAndItsBadFilesAreListed) {
   for (const char* name : {"empty.jpg", "notes.txt", "clip.mov", "._a.jpg"}) write_bytes(job_.input / name, "");
   write_bytes(job_.input / "phone.HEIC", std::string("\0\0\0\x18", 4) + "ftypheic............");
 
-  std::vector<Result> results;
+  std::vector<jobs::Output> results;
   const std::string log = captured_log([&] { results = run(2); });
   EXPECT_THAT(log, AllOf(HasSubstr("notes.txt"), HasSubstr("clip.mov: left out")));
   ASSERT_EQ(results.size(), 8);
   EXPECT_THAT(results[6].error, AllOf(HasSubstr("empty.jpg"), HasSubstr("empty")));
   EXPECT_THAT(results[7].error, HasSubstr("phone.HEIC: "));
-  job_.output /= "final_results";
+  job_.files.folder /= "final_results";
   EXPECT_THAT(written(), ElementsAre("a.jpg.png", "a.jpg.png.png", "a.png.png", "b.png", "c; $(d).png", "e.png"));
 }
 
@@ -52,7 +51,7 @@ TEST_F(Files, AreNamedAsTheOriginalNamesThem) {
 
 TEST_F(Files, TheDefaultFolderIsTheOriginals) {
   const fs::path picture = give("a.jpg", photo_);
-  job_.output.clear();
+  job_.files.folder.clear();
   const auto folder_for = [&](const fs::path& input) {
     job_.input = input;
     return output_folder(job_).string();
@@ -71,18 +70,18 @@ TEST_F(Files, AnInputIsNeverReplaced) {
   job_.settings.task = Task::kColorize;
   const fs::path input = give("a.png", flat(512, 512, 1, 7));
   const std::string before = read_bytes(input);
-  job_.output = folder_ / "link";
-  fs::create_directory_symlink(job_.input, job_.output);
-  job_.resume = true;
+  job_.files.folder = folder_ / "link";
+  fs::create_directory_symlink(job_.input, job_.files.folder);
+  job_.files.resume = true;
   EXPECT_THAT([&] { run(); }, FailsWith("in: the results would lie among the inputs", "-o"));
   job_.input = input;
-  EXPECT_THAT(run(1).at(0).error, AllOf(HasSubstr("a.png: this is an input"), HasSubstr("--suffix")));
-  job_.input = give("a.jpg", flat(512, 512, 1, 9));
-  EXPECT_THAT(run(1).at(0).error, HasSubstr("a.png: this lies beside the input"));
+  EXPECT_THAT(run(1).at(0).error, HasSubstr("a.png: this is an input"));
+  job_.files.overwrite = true;
+  EXPECT_THAT(run(1).at(0).error, HasSubstr("a.png: this is an input"));
   EXPECT_EQ(read_bytes(input), before);
   job_.suffix = "colour";
   run();
-  EXPECT_THAT(written(), ElementsAre("a.jpg", "a.png", "a_colour.png"));
+  EXPECT_THAT(written(), ElementsAre("a.png", "a_colour.png"));
 }
 
 TEST_F(Files, AResultNeverReplacesAComparison) {
@@ -107,7 +106,7 @@ TEST_F(Files, ATreeIsMirroredAndItsResultsAreNoInputs) {
   fs::create_directory_symlink(job_.input, job_.input / "1960/loop");
   job_.recursive = true;
   job_.format = media::Format::kWebp;
-  job_.output = job_.input / "done";
+  job_.files.folder = job_.input / "done";
   for (int time = 0; time < 2; ++time) {
     run();
     EXPECT_THAT(written(),
@@ -117,12 +116,12 @@ TEST_F(Files, ATreeIsMirroredAndItsResultsAreNoInputs) {
 
 TEST_F(Files, ShardsShareTheNamesAndResumeCompletesTheSet) {
   for (const char* name : {"a.jpg", "a.png", "b.png"}) give(name, photo_);
-  job_.shard = {1, 2};
+  job_.files.shard = {1, 2};
   run();
   EXPECT_THAT(written(), ElementsAre("final_results/a.png.png"));
-  job_.shard = {};
-  job_.resume = true;
-  const std::vector<Result> results = run();
+  job_.files.shard = {};
+  job_.files.resume = true;
+  const std::vector<jobs::Output> results = run();
   EXPECT_THAT((std::array{results.at(0).skipped, results.at(1).skipped, results.at(2).skipped}),
               ElementsAre(false, true, false));
   EXPECT_EQ(written().size(), 3);
@@ -140,7 +139,7 @@ TEST_F(Files, NoInputIsAnErrorBeforeAnythingLoads) {
 
 TEST_F(Files, OneThatCannotBeWrittenFailsAlone) {
   for (const char* name : {"a.png", "b.png"}) give(name, photo_);
-  make_folder(job_.output / "final_results/a.png");
+  make_folder(job_.files.folder / "final_results/a.png");
   EXPECT_THAT(run(1).at(0).error, HasSubstr("a.png: cannot write it"));
   EXPECT_THAT(written(), ElementsAre("final_results/b.png"));
 }

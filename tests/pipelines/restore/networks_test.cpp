@@ -35,11 +35,11 @@ class FaceNetworks : public OnDevice {
   }
 
   /// Keeps the values of each part's result that the goldens have.
-  models::Taps::Observer sampler() {
-    return [this](const std::string& name, const at::Tensor& result) {
+  models::ForwardHook::Function sampler() {
+    return [this](std::string_view layer, std::string_view /*step*/, const at::Tensor& result) {
       const at::Tensor chosen =
           at::arange(1024, result.options().dtype(at::kLong)).mul(1000003).remainder(result.numel());
-      taps_[name] = result.take(chosen);
+      taps_[std::string(layer)] = result.take(chosen);
     };
   }
 
@@ -56,7 +56,7 @@ class FaceNetworks : public OnDevice {
   /// The taps are those of the first fidelity.
   void expect_codeformer(const std::string& input, const std::vector<std::string>& fidelities) {
     const models::CodeFormer network(model_, device());
-    std::optional<models::Taps> taps(std::in_place, sampler());
+    std::optional<models::ForwardHook> taps(std::in_place, sampler());
     const models::CodeFormer::Encoding encoding = network.encode(face(input));
     EXPECT_TRUE(within(encoding.latent[0].slice(0, 0, std::nullopt, 4), goldens_["latent"], 2e-3));
     EXPECT_TRUE(within(encoding.logits[0].slice(0, 0, std::nullopt, 17), goldens_["logits"], 2e-3));
@@ -68,25 +68,27 @@ class FaceNetworks : public OnDevice {
       EXPECT_TRUE(within(every_seventh(y[0], 1), goldens_["output.w" + fidelity], 1e-3)) << fidelity;
       taps.reset();
     }
+    // The last convolution of each half applies its norm as it reads, so the norm's output exists only within that.
+    for (const char* norm : {"tap.encoder.blocks.23", "tap.generator.blocks.23"}) goldens_.erase(norm);
     expect_taps(2e-3);
   }
 
   void expect_detector(const std::map<std::string, std::string>& last_parts) {
     const models::RetinaFace network(root());
     const at::Tensor picture = golden_picture("small", device());
-    const models::Taps taps(sampler());
+    const models::ForwardHook taps(sampler());
     const at::Tensor rows = network.forward(batch_of(picture));
     EXPECT_TRUE(within(rows[0].narrow(1, 0, 4), goldens_["boxes"], 2e-4));
     EXPECT_TRUE(within(rows[0].select(1, 4), goldens_["scores"], 2e-4));
     EXPECT_TRUE(within(rows[0].narrow(1, 5, 10), goldens_["landmarks"], 2e-4));
     expect_taps(2e-4, last_parts);
 
-    pipelines::restore::Networks networks = no_networks(device());
+    restore::Networks networks = no_networks(device());
     networks.detect = [&](const at::Tensor&) { return at::Tensor(rows); };
     const auto faces = detect(networks, picture, 0.8);
     const at::Tensor& expected = goldens_["detections"];
     ASSERT_EQ(faces.size(), expected.size(0));
-    EXPECT_TRUE(std::ranges::is_sorted(faces, std::greater(), &pipelines::restore::Detection::score));
+    EXPECT_TRUE(std::ranges::is_sorted(faces, std::greater(), &restore::Detection::score));
     for (const auto& found : faces) {
       std::vector row{found.top_left.real(), found.top_left.imag(), found.bottom_right.real(),
                       found.bottom_right.imag(), found.score};
@@ -132,7 +134,7 @@ TEST_P(FaceNetworks, MobileDetector) {
 
 TEST_P(FaceNetworks, Parser) {
   load("parsenet", FaceNetwork::kParser);
-  const models::Taps taps(sampler());
+  const models::ForwardHook taps(sampler());
   const at::Tensor logits = models::ParseNet(root()).forward(face("face"))[0].cpu();
   EXPECT_TRUE(within(logits.slice(1, 0, std::nullopt, 73).slice(2, 0, std::nullopt, 7), goldens_["logits"], 5e-4));
   expect_taps(5e-4, {{"encoder.0", "encoder.0.conv2d"}});
@@ -146,7 +148,7 @@ TEST_P(FaceNetworks, Upsampler) {
   const models::RrdbNet network(root());
   const at::Tensor picture = golden_picture("tiny", device());
   {
-    const models::Taps taps(sampler());
+    const models::ForwardHook taps(sampler());
     EXPECT_TRUE(within(network.forward(batch_of(picture.slice(0, 0, 36).slice(1, 0, 100)).div(255))[0],
                        goldens_["output"], 2e-4));
   }
@@ -155,7 +157,7 @@ TEST_P(FaceNetworks, Upsampler) {
     goldens_[key] = goldens_[key].maximum(goldens_[key].mul(0.2));
   expect_taps(2e-4);
 
-  pipelines::restore::Networks networks = no_networks(device());
+  restore::Networks networks = no_networks(device());
   networks.upsample = [&](const at::Tensor& tiles) {
     return network.forward(batch_of(tiles[0]).div(255)).permute({0, 2, 3, 1}).mul(255);
   };

@@ -2,13 +2,14 @@
 #include "base/text.h"
 #include "tests/pipelines/restore/goldens.h"
 #include "tests/pipelines/restore/stand_ins.h"
+#include "tests/support/captured_log.h"
 
 namespace gan::test {
 namespace {
 
 using media::Picture;
-using pipelines::restore::Gray;
-using pipelines::restore::Task;
+using restore::Gray;
+using restore::Task;
 using testing::Each;
 using testing::ElementsAre;
 using testing::ElementsAreArray;
@@ -131,18 +132,18 @@ TEST_P(Photos, TheDateAndThePrintSizeAreKept) {
 TEST_P(Photos, RealOnesComeOutUprightWithTheirProfiles) {
   GAN_SKIP_WITHOUT_SHARED();
   job_.input = shared_path("real/formats/exif/Portrait_6.jpg");
-  EXPECT_THAT(read_pixels(run().at(0).output).sizes(), ElementsAre(1800, 1200, 3));
+  EXPECT_THAT(read_pixels(run().at(0).path).sizes(), ElementsAre(1800, 1200, 3));
   job_.input = shared_path("real/formats/jpeg/progressive_big_icc.jpg");
   const std::string profile = media::read_picture(job_.input).metadata.profile;
   ASSERT_FALSE(profile.empty());
-  EXPECT_EQ(media::read_picture(run().at(0).output).metadata.profile, profile);
+  EXPECT_EQ(media::read_picture(run().at(0).path).metadata.profile, profile);
 }
 
 TEST_P(Photos, OneWithNoFaceIsStillWritten) {
   spots_.clear();
   EXPECT_EQ(result_of(grain(31, 17)).samples, grain(31, 17).samples);
   EXPECT_THAT(written(), ElementsAre("final_results/photo.png"));
-  EXPECT_THAT(run().at(0).faces, testing::IsEmpty());
+  EXPECT_THAT(run().at(0).details["faces"], testing::IsEmpty());
   EXPECT_THAT(batches_, testing::IsEmpty());
 }
 
@@ -158,7 +159,8 @@ TEST_P(Photos, FacesAreReportedInPixelsOfTheInput) {
   const auto eyes = [&] {
     std::vector<int> columns;
     const auto results = run();
-    for (const auto& face : results.at(0).faces) columns.push_back(std::lround(face.landmarks[0].real()));
+    for (const auto& face : results.at(0).details["faces"])
+      columns.push_back(std::lround(face["landmarks"][0].get<double>()));
     return columns;
   };
   EXPECT_THAT(eyes(), ElementsAre(65, 155, 215));
@@ -220,7 +222,7 @@ TEST_P(Photos, ABatchThatDoesNotFitIsHalved) {
   spots_ = {{0.2, 0.2}, {0.8, 0.2}, {0.2, 0.8}, {0.8, 0.8}};
   give("first.png", grain(90, 90));
   give("photo.png", grain(90, 90));
-  run();
+  EXPECT_THAT(captured_log([&] { run(); }), HasSubstr("ran out of memory at batch 4. Going on with 2."));
   EXPECT_THAT(batches_, ElementsAre(4, 2, 2, 2, 2));
   largest_batch_ = 0;
   EXPECT_THAT(run(2).at(1).error, HasSubstr("photo.png: out of memory"));
@@ -242,15 +244,24 @@ TEST_P(Photos, TheBackgroundIsUpsampledInTilesOfAnySize) {
 TEST_P(Photos, TheComparisonIsBeforeAndAfter) {
   job_.settings.compare = job_.settings.draw_boxes = true;
   const at::Tensor after = pixels_of(result_of(grain(600, 520, 2)));
-  const at::Tensor both = read_pixels(job_.output / "comparisons/photo.png");
+  const at::Tensor both = read_pixels(job_.files.folder / "comparisons/photo.png");
   EXPECT_TRUE(within(both.slice(1, 600), after, 0));
   EXPECT_TRUE(within(both.slice(1, 0, 600).slice(2, 2), pixels_of(grain(600, 520, 2)), 0));
   EXPECT_TRUE(after.select(2, 1).eq(255).logical_and(after.select(2, 0).eq(0)).any().item<bool>());
 }
 
+TEST_P(Photos, AStripIsSearchedAtACostInProportionToItsPixels) {
+  spots_.clear();
+  for (const Picture& strip : {grain(9000, 16), grain(16, 16000)}) {
+    searched_.clear();
+    EXPECT_EQ(result_of(strip).samples, strip.samples);
+    int64_t pixels = 0;
+    for (const imaging::Size& size : searched_) pixels += size.area();
+    EXPECT_THAT(pixels, testing::AllOf(testing::Gt(strip.pixel_count()), testing::Lt(2 * 16 * 640 * 640)));
+  }
+}
+
 TEST_P(Photos, WhatWouldBeTooLargeIsRefusedBeforeItIsMade) {
-  job_.input = give("thread.png", grain(16000, 16));
-  EXPECT_THAT(run(1).at(0).error, HasSubstr("thread.png: at 16000x16 it is too narrow"));
   job_.input = give("large.png", flat(1000, 1000, 1, 9));
   job_.settings.detection_size = 16000;
   EXPECT_THAT(run(1).at(0).error, HasSubstr("smaller --detection-size"));

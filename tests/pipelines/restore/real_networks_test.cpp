@@ -8,7 +8,7 @@
 #include "tests/pipelines/restore/goldens.h"
 #include "tests/support/recipe.h"
 
-namespace gan::pipelines::restore {
+namespace gan::restore {
 namespace {
 
 using test::every_seventh;
@@ -25,11 +25,27 @@ at::Tensor coordinates(const std::vector<imaging::Point>& points) {
 at::Tensor box_of(const Detection& face) { return coordinates({face.top_left, face.bottom_right}); }
 at::Tensor landmarks_of(const Detection& face) { return coordinates({face.landmarks.begin(), face.landmarks.end()}); }
 
+/// The faces as --json reports them.
+std::vector<Detection> faces_of(const jobs::Output& output) {
+  const auto point = [](const auto& numbers, size_t index) {
+    return imaging::Point(numbers.at(2 * index), numbers.at(2 * index + 1));
+  };
+  std::vector<Detection> faces;
+  for (const auto& reported : output.details.at("faces")) {
+    Detection& face = faces.emplace_back();
+    face.top_left = point(reported["box"], 0);
+    face.bottom_right = point(reported["box"], 1);
+    face.score = reported["score"];
+    for (size_t i = 0; i < face.landmarks.size(); ++i) face.landmarks[i] = point(reported["landmarks"], i);
+  }
+  return faces;
+}
+
 class RealNetworks : public test::OnDevice {
  protected:
   RealNetworks() {
     job_.weights_dir = folder_.path();
-    job_.output = folder_ / "out";
+    job_.files.folder = folder_ / "out";
     job_.settings.mobile_detector = true;
     job_.runtime.device = on_cpu() ? runtime::DeviceKind::kCpu : runtime::DeviceKind::kCuda;
     job_.runtime.precision = runtime::Precision::kFp32;
@@ -47,10 +63,10 @@ class RealNetworks : public test::OnDevice {
     job_.settings.detect_only = true;
   }
 
-  Result run_on(const std::filesystem::path& input) {
+  jobs::Output run_on(const std::filesystem::path& input) {
     job_.input = input;
-    Result last;
-    EXPECT_EQ(run(job_, {{}, [&](const Result& result) { last = result; }}), 0) << last.error;
+    jobs::Output last;
+    EXPECT_EQ(run(job_, {.finished = [&](const jobs::Output& result) { last = result; }}), 0) << last.error;
     return last;
   }
 
@@ -62,14 +78,14 @@ TEST_P(RealNetworks, RestoresAnAlignedFace) {
   provide("restoration", "codeformer");
   job_.settings.aligned = true;
   EXPECT_TRUE(
-      within(read_pixels(run_on(golden_path("face.png")).output), test::golden_picture("restoration_result"), 1, 0.01));
+      within(read_pixels(run_on(golden_path("face.png")).path), test::golden_picture("restoration_result"), 1, 0.01));
 }
 
 TEST_P(RealNetworks, Inpaints) {
   GAN_SKIP_WITHOUT_SHARED();
   provide("inpainting", "codeformer_inpainting");
   job_.settings.task = Task::kInpaint;
-  EXPECT_TRUE(within(read_pixels(run_on(golden_path("face_masked.png")).output),
+  EXPECT_TRUE(within(read_pixels(run_on(golden_path("face_masked.png")).path),
                      test::golden_picture("inpainting_result"), 1, 0.01));
 }
 
@@ -79,22 +95,23 @@ TEST_P(RealNetworks, RestoresAWholePhoto) {
   provide("restoration", "codeformer");
   provide("parsenet", "parsing_parsenet");
   job_.runtime.batch = 2;
-  const Result result = run_on(golden_path("geometry_working.png"));
+  const jobs::Output result = run_on(golden_path("geometry_working.png"));
   auto goldens = test::read_goldens("photo");
-  ASSERT_EQ(result.faces.size(), 2);
+  const std::vector<Detection> faces = faces_of(result);
+  ASSERT_EQ(faces.size(), 2);
   for (int i = 0; i < 2; ++i) {
-    EXPECT_TRUE(within(box_of(result.faces[i]), goldens["boxes"][i], 0.1));
-    EXPECT_TRUE(within(landmarks_of(result.faces[i]), goldens["landmarks"][i].flatten(), 0.1));
-    const imaging::Similarity fit = *alignment(result.faces[i].landmarks);
+    EXPECT_TRUE(within(box_of(faces[i]), goldens["boxes"][i], 0.1));
+    EXPECT_TRUE(within(landmarks_of(faces[i]), goldens["landmarks"][i].flatten(), 0.1));
+    const imaging::Similarity fit = *alignment(faces[i].landmarks);
     EXPECT_TRUE(within(coordinates({fit.factor, fit.factor * imaging::Point(0, 1), fit.shift}),
                        goldens["matrices"][i].t().flatten(), 0.1));
     const std::string name = "geometry_working_0" + std::to_string(i) + ".png";
     EXPECT_TRUE(
-        within(every_seventh(read_pixels(job_.output / "cropped_faces" / name)), goldens["crops"][i], 255, 0.3));
-    EXPECT_TRUE(
-        within(every_seventh(read_pixels(job_.output / "restored_faces" / name)), goldens["restored"][i], 255, 3));
+        within(every_seventh(read_pixels(job_.files.folder / "cropped_faces" / name)), goldens["crops"][i], 255, 0.3));
+    EXPECT_TRUE(within(every_seventh(read_pixels(job_.files.folder / "restored_faces" / name)), goldens["restored"][i],
+                       255, 3));
   }
-  EXPECT_TRUE(within(every_seventh(read_pixels(result.output)), goldens["final"], 255, 3));
+  EXPECT_TRUE(within(every_seventh(read_pixels(result.path)), goldens["final"], 255, 3));
 }
 
 TEST_P(RealNetworks, TheTrainedDetectorFindsWhatTheOriginalDoes) {
@@ -103,7 +120,7 @@ TEST_P(RealNetworks, TheTrainedDetectorFindsWhatTheOriginalDoes) {
   const auto photos = nlohmann::json::parse(test::read_bytes(test::shared_path("real/faces/detections.json")));
   ASSERT_EQ(photos.size(), 2);
   for (const auto& [name, expected] : photos.items()) {
-    const std::vector<Detection> faces = run_on(test::shared_path("real/faces/" + name)).faces;
+    const std::vector<Detection> faces = faces_of(run_on(test::shared_path("real/faces/" + name)));
     ASSERT_EQ(faces.size(), expected.size()) << name;
     for (size_t i = 0; i < faces.size(); ++i) {
       EXPECT_TRUE(within(box_of(faces[i]), at::tensor(expected[i]["box"].get<std::vector<double>>()), 1));
@@ -135,12 +152,12 @@ TEST_P(RealNetworks, TheBenchmarkReportsEveryBlockAndKeepsNoFiles) {
   job_.settings.aligned = true;
   job_.input = golden_path("face.png");
   job_.runtime.batch = 1;
-  const BenchmarkReport report = benchmark(job_, {.iterations = 1, .layers = true});
-  EXPECT_FALSE(std::filesystem::exists(job_.output));
+  const jobs::BenchmarkReport report = benchmark(job_, {.iterations = 1, .layers = true});
+  EXPECT_FALSE(std::filesystem::exists(job_.files.folder));
   ASSERT_TRUE(report.layers);
   EXPECT_EQ(report.layers->steps.size(), 24 + 1 + 24 + 4);
   double gflop = 0;
-  for (const StepTime& step : report.layers->steps) gflop += step.gflop;
+  for (const jobs::StepTime& step : report.layers->steps) gflop += step.gflop;
   EXPECT_NEAR(gflop, 740, 10);
 }
 
@@ -153,4 +170,4 @@ TEST_P(RealNetworks, RefusesAnotherNetworkUnderTheName) {
 GAN_ON_EACH_DEVICE(RealNetworks);
 
 }  // namespace
-}  // namespace gan::pipelines::restore
+}  // namespace gan::restore

@@ -13,7 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using imaging::Point;
-using pipelines::restore::Result;
 
 /// Says "a face" in the anchor of 16 pixels that is nearest each spot.
 at::Tensor anchors_for(const at::Tensor& pictures, const std::vector<Point>& spots, double eye_distance) {
@@ -68,8 +67,14 @@ std::vector<int> pixel(const media::Picture& picture, int x, int y) {
 
 StandIns::StandIns() {
   job_.input = folder_ / "in";
-  job_.output = folder_ / "out";
+  job_.files.folder = folder_ / "out";
   job_.settings.upscale = 1;
+  // The stand-ins ignore these files, but a result's record has their digests.
+  job_.weights_dir = weights_.path();
+  for (const char* name : {"codeformer", "codeformer_colorization", "codeformer_inpainting", "detection_Resnet50_Final",
+                           "parsing_parsenet", "RealESRGAN_x2plus"}) {
+    write_bytes(weights_ / (name + std::string(".pth")), name);
+  }
 }
 
 fs::path StandIns::give(const std::string& name, const media::Picture& picture) const {
@@ -82,8 +87,8 @@ fs::path StandIns::give(const std::string& name, const media::Picture& picture) 
   return path;
 }
 
-pipelines::restore::NetworkLoader StandIns::loader() {
-  auto networks = std::make_shared<pipelines::restore::Networks>(no_networks(device_));
+restore::NetworkLoader StandIns::loader() {
+  auto networks = std::make_shared<restore::Networks>(no_networks(device_));
   networks->batch = batch_;
   networks->detect = [this](const at::Tensor& pictures) {
     searched_.push_back({pictures.size(2), pictures.size(1)});
@@ -101,33 +106,32 @@ pipelines::restore::NetworkLoader StandIns::loader() {
     if (tiles.size(1) % 2 != 0 || tiles.size(2) % 2 != 0) throw std::invalid_argument("an odd side");
     return tiles.repeat_interleave(2, 1).repeat_interleave(2, 2);
   };
-  return [this, networks](const pipelines::restore::Job&) {
+  return [this, networks](const restore::Job&) {
     ++loads_;
     return networks;
   };
 }
 
-std::vector<Result> StandIns::run(int64_t failures) {
-  std::vector<Result> results;
-  const auto keep = [&](const Result& result) {
+std::vector<jobs::Output> StandIns::run(int64_t failures) {
+  std::vector<jobs::Output> results;
+  const auto keep = [&](const jobs::Output& result) {
     results.push_back(result);
     if (on_result_) on_result_(result);
   };
-  EXPECT_EQ(pipelines::restore::run(job_, {{}, keep}, loader()), failures)
+  EXPECT_EQ(restore::run(job_, {.finished = keep}, loader()), failures)
       << (results.empty() ? "" : results.back().error);
-  std::ranges::stable_sort(results, {}, &Result::input);
   return results;
 }
 
 media::Picture StandIns::result_of(const media::Picture& picture) {
   job_.input = give("photo.png", picture);
-  return media::read_picture(run().at(0).output);
+  return media::read_picture(run().at(0).path);
 }
 
 std::set<std::string> StandIns::written() const {
   std::set<std::string> names;
-  for (const auto& entry : fs::recursive_directory_iterator(job_.output)) {
-    if (entry.is_regular_file()) names.insert(entry.path().lexically_relative(job_.output));
+  for (const auto& entry : fs::recursive_directory_iterator(job_.files.folder)) {
+    if (entry.is_regular_file()) names.insert(entry.path().lexically_relative(job_.files.folder));
   }
   return names;
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "imaging/geometry.h"
 #include "pipelines/restore/job.h"
 #include "tests/support/files.h"
 
@@ -40,8 +41,8 @@ class StandIns : public testing::Test {
   /// Saves an input under `in`, in the format of its extension.
   std::filesystem::path give(const std::string& name, const media::Picture& picture) const;
 
-  /// Expects that many failures, and gives the results in the order of their inputs.
-  std::vector<pipelines::restore::Result> run(int64_t failures = 0);
+  /// Expects that many failures, and gives the results in the order in which they were reported.
+  std::vector<jobs::Output> run(int64_t failures = 0);
 
   /// Runs the job on that one picture and reads its result.
   media::Picture result_of(const media::Picture& picture);
@@ -49,10 +50,10 @@ class StandIns : public testing::Test {
   /// Every file under `out`.
   std::set<std::string> written() const;
 
-  pipelines::restore::NetworkLoader loader();
+  restore::NetworkLoader loader();
 
-  TempDir folder_;
-  pipelines::restore::Job job_;
+  TempDir folder_, weights_;
+  restore::Job job_;
 
   /// The detector finds a face at each of these, in shares of the width and the height, unless all it sees is black.
   std::vector<imaging::Point> spots_{{0.5, 0.5}};
@@ -66,7 +67,7 @@ class StandIns : public testing::Test {
   int loads_ = 0;
   std::vector<int64_t> batches_;
   std::vector<imaging::Size> searched_;
-  std::function<void(const pipelines::restore::Result&)> on_result_;
+  std::function<void(const jobs::Output&)> on_result_;
 };
 
 }  // namespace gan::test

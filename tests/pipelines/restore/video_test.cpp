@@ -1,5 +1,6 @@
 #include "media/video.h"
 
+#include "base/files.h"
 #include "tests/pipelines/restore/stand_ins.h"
 
 namespace gan::test {
@@ -11,7 +12,7 @@ class Videos : public StandIns {
  protected:
   void SetUp() override {
     job_.input = folder_ / "old film.mp4";
-    job_.settings.gray = pipelines::restore::Gray::kOff;
+    job_.settings.gray = restore::Gray::kOff;
     job_.settings.detection_size = 64;
     try {
       media::VideoWriter writer(job_.input, {64, 48, "25"});
@@ -32,11 +33,11 @@ TEST_F(Videos, EveryFrameIsRestoredInOrderAndNoneIsSaved) {
   const auto results = run();
   EXPECT_THAT(written(), ElementsAre("old film_new.mp4"));
   ASSERT_EQ(results.size(), kLevels.size());
-  media::VideoReader reader(results.back().output);
+  media::VideoReader reader(results.back().path);
   EXPECT_EQ(reader.frame_rate(), "25/1");
   for (size_t i = 0; i < kLevels.size(); ++i) {
     const media::Picture frame = reader.next().value();
-    EXPECT_EQ(results[i].frame, i);
+    EXPECT_EQ(results[i].key["frame"], i);
     EXPECT_NEAR(pixel(frame, 127, 95)[0], kLevels[i], 6);
     EXPECT_NEAR(pixel(frame, 64, 48)[0], kLevels[i] == 0 ? 0 : kPaintColour[0], 20);
   }
@@ -46,7 +47,7 @@ TEST_F(Videos, EveryFrameIsRestoredInOrderAndNoneIsSaved) {
 TEST_F(Videos, FramesAreSavedWhenAsked) {
   job_.save_frames = job_.settings.aligned = true;
   job_.frame_rate = "12.5";
-  EXPECT_EQ(media::VideoReader(run().at(0).output).frame_rate(), "25/2");
+  EXPECT_EQ(media::VideoReader(run().at(0).path).frame_rate(), "25/2");
   EXPECT_THAT(written(), testing::AllOf(testing::SizeIs(6), testing::Contains("restored_faces/000004.png")));
 }
 
@@ -56,8 +57,34 @@ TEST_F(Videos, AFrameThatFailsLeavesNoVideo) {
   EXPECT_THAT(written(), ElementsAre());
 }
 
+TEST_F(Videos, AnUnrelatedVideoIsKeptAndOurOwnIsResumedByItsRecord) {
+  make_folder(job_.files.folder);
+  const std::filesystem::path result = job_.files.folder / "old film.mp4";
+  const std::string unrelated = read_bytes(job_.input);
+  write_bytes(result, unrelated);
+  run();
+  EXPECT_TRUE(read_bytes(job_.files.folder / "old film.mp4.~1~") == unrelated);
+  EXPECT_EQ(jobs::read_provenance(result).value().provenance["input"], "old film.mp4");
+
+  job_.files.resume = true;
+  EXPECT_TRUE(run().at(0).skipped);
+  job_.settings.fidelity = 1;
+  EXPECT_FALSE(run().at(0).skipped);
+  EXPECT_THAT(written(), ElementsAre("old film.mp4", "old film.mp4.~1~"));
+}
+
+TEST_F(Videos, OneWithoutARecordIsResumedOnlyIfItIsWhole) {
+  make_folder(job_.files.folder);
+  job_.files.resume = true;
+  const std::string released = read_bytes(job_.input);
+  write_bytes(job_.files.folder / "old film.mp4", released);
+  EXPECT_TRUE(run().at(0).skipped);
+  write_bytes(job_.files.folder / "old film.mp4", released.substr(0, released.size() - 1));
+  EXPECT_FALSE(run().at(0).skipped);
+}
+
 TEST_F(Videos, TheSourceIsNeverReplaced) {
-  job_.output = folder_.path();
+  job_.files.folder = folder_.path();
   EXPECT_THAT([&] { run(); }, FailsWith("old film.mp4: this is an input"));
 }
 

@@ -1,8 +1,8 @@
 // The geometry of the NHWC filtered_lrelu kernel: a block's share of the map, and its planes in shared memory.
 #pragma once
 
-#include "ops/cuda/filtered_lrelu/nhwc/filter_taps.h"
 #include "ops/cuda/common/mma.cuh"
+#include "ops/cuda/filtered_lrelu/nhwc/filter_taps.h"
 
 namespace gan::ops::cuda::nhwc {
 

@@ -1,0 +1,51 @@
+// The kernels, which work on raw pointers. Each operator's own file gives them to the dispatcher.
+#pragma once
+
+#include "ops/detail/problems.h"
+
+/// The CPU kernels use libtorch's thread pool, and AVX-512 or AVX2 where the processor has them.
+namespace gan::ops::cpu {
+
+void bias_act(const detail::BiasActProblem& problem);
+void upfirdn2d(const detail::Upfirdn2dProblem& problem);
+void filtered_lrelu(const detail::FilteredLReluProblem& problem);
+void to_pixels(const detail::ToPixelsProblem& problem);
+
+/// A 3x3 convolution in float32, padded by 0 to 2. Trailing channels of x whose weights are all zero are ignored, and a
+/// value that is not finite spoils the whole of each 4x4 tile of y that it reaches.
+void conv3x3(const detail::Conv3x3Problem& problem);
+
+inline constexpr int64_t kGroupNormChannels = 16;
+
+/// Group norm of a dense, channels-last float32 map with a multiple of kGroupNormChannels channels.
+void group_norm(const detail::GroupNormProblem& problem);
+
+}  // namespace gan::ops::cpu
+
+#if defined(GAN_WITH_CUDA) || defined(__CUDACC__)
+#include <cuda_runtime_api.h>
+
+/// A CUDA kernel enqueues its work on `stream`, on the current device, and never synchronises.
+namespace gan::ops::cuda {
+
+cudaError_t bias_act(const detail::BiasActProblem& problem, cudaStream_t stream);
+cudaError_t upfirdn2d(const detail::Upfirdn2dProblem& problem, cudaStream_t stream);
+cudaError_t to_pixels(const detail::ToPixelsProblem& problem, cudaStream_t stream);
+cudaError_t fourier_features(const detail::FourierFeaturesProblem& problem, cudaStream_t stream);
+cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream);
+
+/// Runs the first kernel that takes the problem: the NHWC one, the strided one or the generic one.
+/// Gives cudaErrorNotSupported, and enqueues nothing, for a `mix` that it cannot fuse.
+cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
+
+/// Whether thin_conv3x3 has code for this problem on the current device.
+bool takes_thin_conv3x3(const detail::Conv3x3Problem& problem);
+cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream);
+
+}  // namespace gan::ops::cuda
+
+/// Names a CUDA kernel for register_kernels. In a build without CUDA it names none.
+#define GAN_CUDA_KERNEL(name) gan::ops::cuda::name
+#else
+#define GAN_CUDA_KERNEL(name) nullptr
+#endif

@@ -1,0 +1,130 @@
+#include "cli/report.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "base/log.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "cli/output.h"
+
+namespace gan::cli {
+namespace {
+
+constexpr size_t kMostFailuresListed = 100;
+
+Json result_line(const jobs::Output& output) {
+  Json object = output.key;
+  if (!output.error.empty()) {
+    object["error"] = output.error;
+    return object;
+  }
+  object["output"] = output.path.string();
+  object.update(output.details);
+  if (output.skipped) object["skipped"] = true;
+  return object;
+}
+
+std::filesystem::path common_start(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::filesystem::path common;
+  for (auto a = first.begin(), b = second.begin(); a != first.end() && b != second.end() && *a == *b; ++a, ++b)
+    common /= *a;
+  return common;
+}
+
+}  // namespace
+
+jobs::Observer Report::observer() {
+  return {.started = std::bind_front(&Report::start, this),
+          .finished = std::bind_front(&Report::add, this),
+          .grid_finished = std::bind_front(&Report::add_grid, this)};
+}
+
+void Report::start(std::optional<int64_t> total) {
+  catch_interrupts();  // From now on there are files to finish, so an interrupt no longer ends the process at once.
+  start_ = Clock::now();
+  total_ = total.value_or(0);
+  if (reporting_.quiet || total_ <= 0) return;
+  const bool json_would_cross_the_bar = reporting_.json && terminal_columns(stdout);
+  progress_.emplace(total_, json_would_cross_the_bar ? std::nullopt : terminal_columns(stderr));
+}
+
+void Report::add(const jobs::Output& output) {
+  if (!output.error.empty()) {
+    add_failure(output);
+  } else if (output.skipped) {
+    ++skipped_;
+    if (progress_) progress_->skip();
+  } else {
+    add_written(output);
+  }
+  if (reporting_.json) print_json(result_line(output));
+  if (progress_) progress_->update(std::min(written_ + skipped_ + failed_, total_), seconds());
+}
+
+void Report::add_written(const jobs::Output& output) {
+  place_ = ++written_ == 1 ? output.path : common_start(place_, output.path);
+  if (!counts_faces_) return;
+  const int64_t faces = std::ssize(output.details.at("faces"));
+  faces_ += faces;
+  if (output.key.contains("frame")) return;
+  (faces == 0 ? log::info : log::debug)(concat(output.key.value("input", ""), ": ", counted(faces, "face"), "."));
+}
+
+void Report::add_failure(const jobs::Output& output) {
+  ++failed_;
+  log::error(output.error);
+  if (first_failures_.size() == kMostFailuresListed) return;
+  const Json& key = output.key;
+  if (key.contains("input")) {
+    first_failures_.push_back((failed_ > 1 ? " " : "") + key.value("input", ""));
+    return;
+  }
+  for (const auto& [name, plural] :
+       {std::pair("line", "lines "), {"frame", "frames "}, {"index", "latents "}, {"seed", "--seeds "}}) {
+    if (!key.contains(name)) continue;
+    failures_are_ = plural;
+    first_failures_.push_back(concat(key[name], key.contains("style_seed") ? concat(" with ", key["style_seed"]) : ""));
+    return;
+  }
+}
+
+void Report::add_grid(const jobs::Output& grid) {
+  Json object = {{"grid", grid.path.string()}};
+  if (!grid.error.empty()) {
+    object["error"] = grid.error;
+    log::error(grid.error);
+  } else if (grid.skipped) {
+    object["skipped"] = true;
+  } else {
+    grid_ = grid.path;
+  }
+  if (reporting_.json) print_json(object);
+}
+
+int Report::finish(int64_t failures) {
+  progress_.reset();
+  if (skipped_ > 0) log::info(concat("Skipped ", counted(skipped_, noun_), " that an earlier run has made."));
+  if (written_ > 0) {
+    const std::string what =
+        written_ == 1 ? place_.string() : counted(written_, noun_) + (place_.empty() ? "" : " to " + place_.string());
+    log::info(concat("Wrote ", what, counts_faces_ ? concat(", with ", counted(faces_, "face"), ",") : "", " in ",
+                     fixed(seconds(), 2), " s."));
+  }
+  if (!grid_.empty()) log::info(concat("Wrote ", grid_.string(), "."));
+  if (failed_ > 0) {
+    log::error(concat(failed_, " of ", written_ + skipped_ + failed_, " failed: ", failures_are_,
+                      join(first_failures_, ","),
+                      std::cmp_greater(failed_, kMostFailuresListed) ? " and the others above" : ""));
+  }
+  if (interrupted()) {
+    log::warning("Interrupted. To go on, run the same command with --resume.");
+  } else if (written_ + skipped_ + failed_ == 0) {
+    log::warning(concat("There were no ", noun_, "s to make."));
+  }
+  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace gan::cli

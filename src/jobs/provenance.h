@@ -1,0 +1,49 @@
+// The record in each output file of how it was made. docs/formats.md lists the keys.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "weights/model.h"
+
+namespace gan::jobs {
+
+using Provenance = nlohmann::ordered_json;
+
+/// The key under which a restored file has the digest of its photo or video.
+inline constexpr const char* kInputDigest = "input_digest";
+
+inline constexpr size_t kDigestDigits = 16;
+
+/// The first kDigestDigits digits of a SHA-256.
+std::string digest_of(std::string_view bytes);
+std::string digest_of(std::span<const float> values);
+std::string digest_of_file(const std::filesystem::path& path);
+
+/// Returns a list's text, or its digest if it is too long for a record.
+std::string shortened(std::string list);
+
+/// The name, the hash and the architecture of a model, with which the record of each of its pictures starts. This may
+/// have to read the whole checkpoint, and throws a UserError if that has changed since it was opened.
+Provenance provenance_of(const weights::GeneratorModel& model);
+
+/// The record as a file holds it: one line of ASCII.
+std::string as_note(const Provenance& provenance);
+
+struct FoundProvenance {
+  Provenance provenance;
+  bool file_is_whole = true;
+};
+
+/// Returns nullopt unless gan-generate made the file and gave it a record.
+std::optional<FoundProvenance> read_provenance(const std::filesystem::path& path);
+
+/// Whether two records describe the same result. The names of models and inputs do not count, only their contents.
+bool same_settings(Provenance first, Provenance second);
+
+}  // namespace gan::jobs

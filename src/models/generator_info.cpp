@@ -1,0 +1,27 @@
+#include "models/generator_info.h"
+
+#include <algorithm>
+
+#include "weights/checks.h"
+
+namespace gan::models {
+
+GeneratorInfo::GeneratorInfo(const weights::GeneratorModel& model)
+    : has_transform(std::holds_alternative<weights::StyleGan3Model>(model)) {
+  std::visit(
+      [this](const auto& kind) {
+        origin = kind.origin;
+        z_dim = kind.architecture.mapping.z_dim;
+        c_dim = kind.architecture.mapping.c_dim;
+        w_dim = kind.architecture.mapping.w_dim;
+        num_ws = kind.architecture.num_ws();
+        parameters = weights::parameter_count(kind);
+        picture = weights::picture_shape(kind);
+        has_mean_latent = kind.tensors.contains(weights::kMeanLatent);
+        has_noise = std::ranges::any_of(kind.tensors,
+                                        [](const auto& tensor) { return tensor.first.ends_with(".noise_const"); });
+      },
+      model);
+}
+
+}  // namespace gan::models

@@ -1,0 +1,110 @@
+#include "models/step_costs.h"
+
+#include <span>
+
+#include "base/text.h"
+#include "models/stylegan3/geometry.h"
+#include "weights/faces/plans.h"
+
+namespace gan::models {
+namespace {
+
+using Steps = std::vector<StepCost>;
+
+double square_map(int64_t side, int64_t channels) { return static_cast<double>(side * side * channels); }
+
+void add_synthesis(const weights::StyleGan3Architecture& architecture, double element_bytes, Steps& steps) {
+  const std::vector<stylegan3::LayerGeometry> layers = stylegan3::trimmed_layers(architecture);
+  const double features = square_map(layers.front().in_size, architecture.input.channels);
+  steps.push_back({"input", "features", 2 * features * architecture.input.channels, features * element_bytes});
+  for (const stylegan3::LayerGeometry& layer : layers) {
+    const int64_t side = layer.conv_size();
+    const double input = square_map(layer.in_size, layer.in_channels);
+    const double sums = square_map(side, layer.out_channels);
+    const double output = square_map(layer.out_size, layer.out_channels);
+    const double conv_flop = 2 * sums * square_map(layer.kernel, layer.in_channels);
+    // The filters count as polyphase passes, and a radial filter as a separable one.
+    const int64_t high = layer.out_size * layer.down;
+    const int64_t products =
+        (side + high) * high * layer.up_taps / layer.up + (high + layer.out_size) * layer.out_size * layer.down_taps;
+    const auto filter_flop = static_cast<double>(2 * products * layer.out_channels);
+    if (&layer == &layers.back()) {
+      steps.push_back({layer.name, "pixels", conv_flop, (input + sums) * element_bytes});
+    } else if (layer.is_thin()) {
+      steps.push_back({layer.name, "both", conv_flop + filter_flop, (input + output) * element_bytes});
+    } else {
+      steps.push_back({layer.name, "conv", conv_flop, (input + sums) * element_bytes});
+      steps.push_back({layer.name, "filter", filter_flop, (sums + output) * element_bytes});
+    }
+  }
+}
+
+void add_synthesis(const weights::StyleGan2Architecture& architecture, double element_bytes, Steps& steps) {
+  constexpr double kFlopOfATap = 2 * 3 * 3;
+  const auto image = static_cast<double>(architecture.height() * architecture.width() * architecture.image_channels);
+  double input = 0;
+  for (size_t index = 0; index < architecture.blocks.size(); ++index) {
+    const weights::StyleGan2Block& block = architecture.blocks[index];
+    const std::string name = weights::StyleGan2Architecture::block_name(index);
+    const int64_t height = architecture.const_height << index, width = architecture.const_width << index;
+    const auto map = static_cast<double>(height * width * block.channels);
+    if (block.conv0) {
+      const auto unblurred = static_cast<double>((height + 1) * (width + 1) * block.channels);
+      steps.push_back({name, "conv0", kFlopOfATap * input * block.channels, (input + unblurred) * element_bytes});
+      steps.push_back({name, "blur", 0, (unblurred + map) * element_bytes});
+    }
+    steps.push_back({name, "conv1", kFlopOfATap * map * block.channels, 2 * map * element_bytes});
+    const double written = index + 1 < architecture.blocks.size() ? map * element_bytes : image * sizeof(float);
+    steps.push_back({name, block.torgb ? "rgb" : "act", 0, map * element_bytes + written});
+    input = map;
+  }
+  steps.push_back({"image", "pixels", 0, image * (sizeof(float) + 1)});
+}
+
+/// The number of weights in the matrices and the convolutions under `layer`.
+double weights_under(const weights::FaceModel& model, const std::string& layer) {
+  double count = 0;
+  for (const auto& [name, tensor] : model.tensors) {
+    if (name.starts_with(layer + ".") && tensor.shape.size() > 1) count += static_cast<double>(tensor.size());
+  }
+  return count;
+}
+
+}  // namespace
+
+Steps generator_steps(const weights::GeneratorModel& model, double element_bytes) {
+  Steps steps{{"mapping", "dense"}, {"all", "styles"}};
+  std::visit([&](const auto& kind) { add_synthesis(kind.architecture, element_bytes, steps); }, model);
+  return steps;
+}
+
+// Each weight of a block is used once for each pixel of its output. After a doubling, 4 of the 9 taps are distinct.
+Steps codeformer_steps(const weights::FaceModel& model, double element_bytes, bool with_fusion) {
+  namespace plan = weights::codeformer;
+  Steps steps;
+  int64_t side = 512, channels = 3;
+  const auto add = [&](const std::string& layer, const char* step, double input, double share_of_taps) {
+    steps.push_back({layer, step, 2 * weights_under(model, layer) * square_map(side, 1) * share_of_taps,
+                     (input + square_map(side, channels)) * element_bytes});
+  };
+  const auto add_chain = [&](const std::string& chain, std::span<const plan::Block> blocks, bool fused) {
+    for (size_t index = 0; index < blocks.size(); ++index) {
+      const plan::Block& block = blocks[index];
+      if (block.kind == plan::kNorm) continue;  // The convolution that follows applies it.
+      const double input = square_map(side, channels);
+      side = block.kind == plan::kUp ? 2 * side : block.kind == plan::kDown ? side / 2 : side;
+      channels = block.channels;
+      add(concat(chain, ".blocks.", index), "block", input, block.kind == plan::kUp ? 4.0 / 9 : 1);
+      if (fused && plan::has_fusion(model.architecture, block.skip)) {
+        add(concat("fuse_convs_dict.", block.skip), "fusion", square_map(side, channels), 1);
+      }
+    }
+  };
+  add_chain("encoder", plan::kEncoder, false);
+  add("ft_layers", "transformer", square_map(side, channels), 1);
+  steps.back().flop += 2 * plan::kTokens * (weights_under(model, "feat_emb") + weights_under(model, "idx_pred_layer"));
+  add_chain("generator", plan::kGenerator, with_fusion);
+  return steps;
+}
+
+}  // namespace gan::models

@@ -1,0 +1,2 @@
+add_library(gan_convert STATIC convert_model.cpp)
+target_link_libraries(gan_convert PUBLIC gan_jobs gan_weights_convert)

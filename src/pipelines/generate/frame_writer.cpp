@@ -1,0 +1,60 @@
+#include "pipelines/generate/frame_writer.h"
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "jobs/measuring.h"
+
+namespace gan::generate {
+
+FrameWriter::FrameWriter(const VideoJob& job, const GeneratorSession& session, const jobs::Observer& observer,
+                         const Settings& settings)
+    : ImageWriter(job, session, observer, settings), job_(job), cell_shape_(session.info().picture) {}
+
+void FrameWriter::open_video(const media::VideoWriter::Settings& settings, const jobs::Provenance& provenance) {
+  files().check_not_input(job_.output);
+  video_output_ = joint_output(job_.output, provenance);
+  encoder_ = std::make_shared<Encoder>(job_.output, settings);
+}
+
+bool FrameWriter::completes_frame(Image& image) {
+  const int64_t cells = job_.grid.cells();
+  if (cells == 1) return true;
+  const int64_t cell = cells_taken_++ % cells;
+  if (!image.pixels.defined()) {
+    frame_.reset();
+  } else if (cell == 0) {
+    frame_.emplace(job_.grid, cell_shape_);
+  }
+  if (frame_) frame_->paste(cell, image.pixels);
+  if (cell + 1 < cells) return false;
+  image.pixels = frame_ ? frame_->pixels() : at::Tensor();
+  return true;
+}
+
+void FrameWriter::save(Image image) {
+  if (!completes_frame(image)) return;
+  if (!encoder_) {
+    ImageWriter::save(std::move(image));
+    return;
+  }
+  jobs::Output& frame = image.sample.output.value();
+  if (!image.pixels.defined()) throw UserError(why_not_finite(frame));
+  const auto encode = [encoder = encoder_, pixels = image.pixels](const jobs::Output&) {
+    encoder->milliseconds += jobs::milliseconds_of([&] { encoder->video.write(view_of(pixels)); });
+  };
+  waited_ += jobs::milliseconds_of([&] { writer().add(std::move(frame), {}, encode); });
+}
+
+int64_t FrameWriter::finish() {
+  if (!encoder_) return ImageWriter::finish();
+  waited_ += jobs::milliseconds_of([&] {
+    writer().finish();
+    check_not_interrupted();
+    const jobs::Provenance& provenance = video_output_.provenance;
+    encoder_->milliseconds += jobs::milliseconds_of(
+        [&] { encoder_->video.finish(jobs::as_note(provenance), files().making_way(job_.output, provenance)); });
+  });
+  return 0;
+}
+
+}  // namespace gan::generate

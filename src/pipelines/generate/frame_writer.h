@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "media/video.h"
+#include "pipelines/generate/image_writer.h"
+#include "pipelines/generate/video.h"
+
+namespace gan::generate {
+
+/// Puts the cells of each frame together, and saves the frames as pictures or, after `open_video`, hands them to
+/// ffmpeg. Each of a frame's samples carries the frame's output.
+class FrameWriter : public ImageWriter {
+ public:
+  FrameWriter(const VideoJob& job, const GeneratorSession& session, const jobs::Observer& observer,
+              const Settings& settings);
+
+  /// Starts ffmpeg. `provenance` holds the video's settings.
+  void open_video(const media::VideoWriter::Settings& settings, const jobs::Provenance& provenance);
+
+  void save(Image image) override;
+  int64_t finish() override;
+
+  /// The time that this thread has waited for ffmpeg, and that ffmpeg has taken.
+  double milliseconds_waited() const { return waited_; }
+  double milliseconds_encoded() const { return encoder_->milliseconds; }
+
+ private:
+  struct Encoder {
+    Encoder(const std::filesystem::path& path, const media::VideoWriter::Settings& settings) : video(path, settings) {}
+
+    media::VideoWriter video;
+    double milliseconds = 0;
+  };
+
+  /// Returns false while the frame lacks cells. Otherwise the image now holds the frame, or no pixels if a cell failed.
+  bool completes_frame(Image& image);
+
+  const VideoJob& job_;
+  weights::PictureShape cell_shape_;
+  int64_t cells_taken_ = 0;
+  std::optional<ImageGrid> frame_;
+  jobs::Output video_output_;
+  std::shared_ptr<Encoder> encoder_;  ///< shared with the writer's thread, which the base class ends later
+  double waited_ = 0;
+};
+
+}  // namespace gan::generate

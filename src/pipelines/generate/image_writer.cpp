@@ -1,0 +1,142 @@
+#include "pipelines/generate/image_writer.h"
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "pipelines/generate/output_names.h"
+
+namespace gan::generate {
+namespace {
+
+/// A file that lacks a picture has this key in its record, so that --resume does not take it for done.
+constexpr const char* kIncomplete = "incomplete";
+
+/// On a GPU a whole batch arrives at once, and should not have to wait. A picture of many cells takes several batches.
+int queue_capacity(const GeneratorSession& session, int64_t samples_in_a_picture) {
+  return std::max<int>(1, std::max(session.target().threads, session.plan().batch) / samples_in_a_picture);
+}
+
+}  // namespace
+
+ImageWriter::ImageWriter(const Job& job, const GeneratorSession& session, const jobs::Observer& observer,
+                         const Settings& settings)
+    : job_(job),
+      session_(session),
+      observer_(observer),
+      samples_in_a_picture_(settings.samples_in_a_picture),
+      files_(job.files),
+      writer_(observer, session.target().threads, queue_capacity(session, samples_in_a_picture_), settings.keep_going) {
+  session.provenance();  // A checkpoint that has changed meanwhile is refused before anything is drawn.
+  files_.protect(job.network, "the model");
+  for (const std::filesystem::path& input : settings.inputs) files_.protect(input);
+
+  const jobs::Shard& shard = job.files.shard;
+  const bool resumable = settings.joint_provenance.has_value();
+  const jobs::Provenance joint = settings.joint_provenance.value_or(jobs::Provenance::object());
+  if (!job.format) {
+    jobs::Output& archive = archive_output_.emplace(joint_output(archive_path(job), joint));
+    if (shard.count > 1) archive.provenance["shard"] = concat(shard.index, "/", shard.count);
+    if (job.save_latents) archive.provenance["save_latents"] = true;
+    files_.check(archive, resumable);
+  }
+  if (const std::optional<Grid>& grid = settings.contact_sheet; grid && shard.index == 0) {
+    jobs::Output& sheet = sheet_output_.emplace(joint_output(contact_sheet_path(job), joint));
+    sheet.provenance["grid"] = concat(grid->columns, "x", grid->rows);
+    files_.check(sheet, resumable);
+    if (!sheet.is_pending()) return;
+    sheet_.emplace(*grid, session.info().picture);
+    sheet_cells_ = grid->cells();
+  }
+}
+
+jobs::Output ImageWriter::joint_output(std::filesystem::path path, const jobs::Provenance& settings) const {
+  jobs::Output output{.path = std::move(path), .provenance = session_.provenance()};
+  output.provenance.update(settings);
+  return output;
+}
+
+void ImageWriter::admit(Sample& sample, int64_t number) {
+  if (number < sheet_cells_) {
+    ++holes_;  // until its picture is pasted
+    if (!sample.output || sample.output->error.empty()) sample.cell = number;
+  }
+  if (!is_in_shard(number)) sample.output.reset();
+  if (std::optional<jobs::Output>& output = sample.output; output && output->is_pending()) {
+    if (output->path.empty()) name_output(job_, sample.name, *output);
+    output->provenance = joint_output({}, output->provenance).provenance;
+    files_.check(*output, /*resumable=*/!is_archived(*output));
+    if (is_archived(*output)) output->skipped = archive_output_->skipped;
+  }
+  sample.needs_pixels = sample.cell || (sample.output && sample.output->is_pending());
+}
+
+void ImageWriter::save(Image image) {
+  if (image.sample.cell && image.pixels.defined()) {
+    sheet_.value().paste(*image.sample.cell, image.pixels);
+    --holes_;
+  }
+  if (!image.sample.output) return;
+  jobs::Output& output = *image.sample.output;
+  if (output.is_pending() && !image.pixels.defined()) output.error = why_not_finite(output);
+
+  const auto write_files = [this, pixels = image.pixels, ws = image.ws](const jobs::Output& named) {
+    if (!named.companion.empty()) write_latents(named, ws);
+    if (!is_archived(named)) write_picture(named, pixels);
+  };
+  jobs::Writer::Work append;
+  if (is_archived(output)) append = [this, pixels = image.pixels](const jobs::Output&) { append_to_archive(pixels); };
+  writer_.add(std::move(output), write_files, append);
+}
+
+void ImageWriter::write_picture(const jobs::Output& output, const at::Tensor& pixels) {
+  media::write_picture(output.path, view_of(pixels), format_by_name(output.path), jobs::as_note(output.provenance),
+                       files_.making_way(output.path, output.provenance));
+}
+
+void ImageWriter::write_latents(const jobs::Output& output, const at::Tensor& ws) {
+  media::NpzWriter latents(output.companion, "w", media::NpzWriter::Type::kFloats, ws.sizes().vec());
+  latents.append(ws.const_data_ptr());
+  latents.finish(jobs::as_note(output.provenance), files_.making_way(output.companion, output.provenance));
+}
+
+void ImageWriter::append_to_archive(const at::Tensor& pixels) {
+  if (!archive_) archive_.emplace(archive_output_->path, "arr_0", media::NpzWriter::Type::kBytes, pixels.sizes().vec());
+  archive_->append(pixels.const_data_ptr());
+}
+
+std::string ImageWriter::why_not_finite(const jobs::Output& output) const {
+  const jobs::Output::Json& key = output.key;
+  const std::string subject = key.contains("frame")   ? concat("frame ", key["frame"])
+                              : key.contains("index") ? concat("latent ", key["index"])
+                                                      : concat("seed ", key.value("seed", int64_t{0}));
+  return concat(session_.info().origin, ": ", subject,
+                " gives values that are not finite, even in fp32. The weights are damaged, or a latent, --strength, "
+                "--truncation or --translate is far too large.");
+}
+
+int64_t ImageWriter::finish() {
+  const int64_t failures = writer_.finish();
+  if (archive_) finish_archive(/*complete=*/failures == 0);
+  return failures + (sheet_output_ && !interrupted() ? finish_contact_sheet() : 0);
+}
+
+void ImageWriter::finish_archive(bool complete) {
+  jobs::Output& output = archive_output_.value();
+  check_not_interrupted(output.path);
+  if (!complete) output.provenance[kIncomplete] = true;
+  archive_->finish(jobs::as_note(output.provenance), files_.making_way(output.path, output.provenance));
+}
+
+int64_t ImageWriter::finish_contact_sheet() {
+  jobs::Output& output = sheet_output_.value();
+  if (holes_ > 0) {
+    log::warning(output.path.string() + ": the cells of pictures that failed are black.");
+    output.provenance[kIncomplete] = true;
+  }
+  if (sheet_) jobs::attempt(output, [&] { write_picture(output, sheet_->pixels()); });
+  observer_.grid_finished(output);
+  return output.error.empty() ? 0 : 1;
+}
+
+}  // namespace gan::generate

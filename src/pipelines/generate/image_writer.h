@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+
+#include "jobs/output_files.h"
+#include "jobs/writer.h"
+#include "media/npz_writer.h"
+#include "pipelines/generate/image_grid.h"
+#include "pipelines/generate/session.h"
+
+namespace gan::generate {
+
+/// Decides which of a job's samples this process draws, and takes their images to the files: each picture's own, its
+/// latents, samples.npz and the contact sheet. One thread gives it its work, and others encode.
+class ImageWriter {
+ public:
+  struct Settings {
+    /// The settings of a file that holds every sample. They are not known for jobs lines, so such a file is not
+    /// resumed.
+    std::optional<jobs::Provenance> joint_provenance{};
+    std::optional<Grid> contact_sheet{};          ///< of the first samples; the first shard makes the whole of it
+    std::vector<std::filesystem::path> inputs{};  ///< the files that the samples were read from
+    bool keep_going = false;                      ///< as jobs::Writer takes it
+    int64_t samples_in_a_picture = 1;             ///< the cells of a video's frame
+  };
+
+  /// All but the settings must outlive it.
+  ImageWriter(const Job& job, const GeneratorSession& session, const jobs::Observer& observer,
+              const Settings& settings);
+  virtual ~ImageWriter() = default;
+  ImageWriter(const ImageWriter&) = delete;
+  ImageWriter& operator=(const ImageWriter&) = delete;
+
+  /// Whether this process has any use for the sample of that number: it is in the shard, or on the contact sheet.
+  bool needs(int64_t number) const { return is_in_shard(number) || number < sheet_cells_; }
+  /// Gives a sample its file and its cell, and decides whether it needs pixels: it needs none if --resume skips it.
+  void admit(Sample& sample, int64_t number);
+  /// Takes the images in the order of their samples. Waits while the encoders are behind.
+  virtual void save(Image image);
+  /// Completes the files that hold every sample, and returns the number of files that failed.
+  virtual int64_t finish();
+
+  jobs::OutputFiles& files() { return files_; }
+
+ protected:
+  /// Why an output has no pixels.
+  std::string why_not_finite(const jobs::Output& output) const;
+  /// The output of a file that holds every sample, with the model's provenance before the samples'.
+  jobs::Output joint_output(std::filesystem::path path, const jobs::Provenance& settings) const;
+  jobs::Writer& writer() { return writer_; }
+
+ private:
+  bool is_in_shard(int64_t number) const { return job_.files.shard.takes(number / samples_in_a_picture_); }
+  bool is_archived(const jobs::Output& output) const { return archive_output_ && output.path == archive_output_->path; }
+  void write_picture(const jobs::Output& output, const at::Tensor& pixels);
+  void write_latents(const jobs::Output& output, const at::Tensor& ws);
+  void append_to_archive(const at::Tensor& pixels);
+  void finish_archive(bool complete);
+  int64_t finish_contact_sheet();
+
+  const Job& job_;
+  const GeneratorSession& session_;
+  const jobs::Observer& observer_;
+  int64_t samples_in_a_picture_;
+  jobs::OutputFiles files_;
+  std::optional<jobs::Output> archive_output_, sheet_output_;
+  std::optional<media::NpzWriter> archive_;
+  std::optional<ImageGrid> sheet_;
+  int64_t sheet_cells_ = 0, holes_ = 0;
+  jobs::Writer writer_;  // last, so that its threads end before the other members do
+};
+
+}  // namespace gan::generate

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/numpy_random.h"
+#include "jobs/output.h"
+#include "pipelines/generate/request.h"
+
+namespace gan::generate {
+
+/// One picture of a job: what the network needs to draw it, and where it goes.
+struct Sample {
+  uint32_t seed = 0;  ///< of whatever is random: z, the class and the noise
+  PictureSettings settings{};
+  std::vector<float> z{};       ///< takes the place of the seed's z, unless it is empty
+  std::vector<float> offset{};  ///< [num_ws,w_dim] or empty; it is added to the truncated ws
+  bool offset_alone = false;    ///< the ws are the offset, and the mapping network has no say
+
+  std::string name{};                    ///< of its file, such as "seed0007", unless the output has a path already
+  std::optional<jobs::Output> output{};  ///< a sample without one is only drawn for a contact sheet
+  std::optional<int64_t> cell{};         ///< its place on the contact sheet
+  bool needs_pixels = true;              ///< a sample that needs none only keeps its place in the order
+
+  /// Has the sample drawn from these ws, [num_ws,w_dim].
+  void use_ws(std::vector<float> ws) {
+    z.clear();
+    offset = std::move(ws);
+    offset_alone = true;
+  }
+
+  /// Its class among a model's `classes`, or nullopt where the class has no say. A random class is
+  /// RandomState(seed).randint(classes).
+  std::optional<int64_t> label(int64_t classes) const {
+    if (classes == 0 || offset_alone) return std::nullopt;
+    if (const auto* const given = std::get_if<int64_t>(&settings.label)) return *given;
+    return NumpyRandom(seed).below(static_cast<uint32_t>(classes));
+  }
+};
+
+}  // namespace gan::generate

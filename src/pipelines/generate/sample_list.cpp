@@ -1,0 +1,148 @@
+#include "pipelines/generate/sample_list.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gan::generate {
+namespace {
+
+const char* name_of(models::NoiseMode mode) {
+  if (mode == models::NoiseMode::kConst) return "const";
+  return mode == models::NoiseMode::kRandom ? "random" : "none";
+}
+
+}  // namespace
+
+using jobs::Provenance;
+
+SampleList::SampleList(const Request& request, const models::GeneratorInfo& model) : request_(request), model_(model) {
+  RequestChecker checker(model);
+  LatentCache cache(model, /*stream=*/false);
+  load(checker, cache);
+}
+
+SampleList::SampleList(const Request& request, const models::GeneratorInfo& model, RequestChecker& checker,
+                       LatentCache& cache)
+    : request_(request), model_(model) {
+  load(checker, cache);
+}
+
+void SampleList::load(RequestChecker& checker, LatentCache& cache) {
+  using enum Latents::Role;
+  checker.check(request_);
+  if (request_.latents) {
+    const int64_t index = request_.index.value_or(0);
+    latents_ = cache.load(request_.latents->source, given_w() ? kW : kZ, index);
+    if (index >= latents_->size()) {
+      const std::filesystem::path& file = latents_->file_of(0);
+      throw UserError(concat(file.empty() ? "the array" : file.string(), ": there is no latent ", index,
+                             ". Pass --index with a number from 0 to ", latents_->size() - 1, "."));
+    }
+  }
+  if (request_.direction) {
+    direction_ = cache.load(*request_.direction, kDirection, 0);
+    direction_digest_ = direction_->digest();
+  }
+}
+
+int64_t SampleList::size() const {
+  const int64_t given = request_.index || !latents_ ? 1 : latents_->size();
+  return (latents_ ? given : seeds_.size()) * std::ssize(strengths_);
+}
+
+bool SampleList::seed_counts() const {
+  return !latents_ || (model_.has_noise && request_.settings.noise_mode == models::NoiseMode::kRandom);
+}
+
+Sample SampleList::operator[](int64_t index) const {
+  const int64_t base = index / std::ssize(strengths_);
+  const int64_t step = index % std::ssize(strengths_);
+  Sample sample{seeds_[latents_ ? 0 : base], request_.settings};
+  sample.name = "seed" + padded(sample.seed, 4);
+  jobs::Output& output = sample.output.emplace();
+  if (seed_counts()) output.key["seed"] = output.provenance["seed"] = sample.seed;
+  if (latents_) take_latent(request_.index.value_or(base), sample);
+  const std::optional<int64_t> label = sample.label(model_.c_dim);
+  if (label) output.key["class"] = *label;
+  record_settings(label.value_or(0), output.provenance);
+  if (direction_) {
+    edit(strengths_[step], sample);
+    output.key["strength"] = strengths_[step];
+    sample.name += "_" + padded(step, 2);
+    record_edit(strengths_[step], output.provenance);
+  }
+  return sample;
+}
+
+void SampleList::take_latent(int64_t index, Sample& sample) const {
+  std::vector<float> latent = (*latents_)[index];
+  sample.name = "proj" + padded(index, 2);
+  jobs::Output& output = sample.output.value();
+  output.provenance[latents_key()] = latents_->file_of(index).filename().string();
+  output.key["index"] = output.provenance["index"] = index;
+  output.provenance["latent_digest"] = jobs::digest_of(latent);
+  if (given_w()) {
+    sample.use_ws(std::move(latent));
+  } else {
+    sample.z = std::move(latent);
+  }
+}
+
+void SampleList::edit(double strength, Sample& sample) const {
+  const std::vector<float> direction = (*direction_)[0];
+  const int64_t width = model_.w_dim;
+  sample.offset.resize(direction.size());
+  for (int64_t row = 0; row < model_.num_ws; ++row) {
+    if (request_.styles && !request_.styles->contains(row)) continue;
+    for (int64_t i = row * width; i < (row + 1) * width; ++i)
+      sample.offset[i] += static_cast<float>(strength * direction[i]);
+  }
+}
+
+void SampleList::record_settings(const Provenance& label, Provenance& record) const {
+  if (!given_w()) {
+    record["truncation"] = request_.settings.truncation;
+    if (const int64_t cutoff = request_.settings.truncation_cutoff.value_or(model_.num_ws); cutoff < model_.num_ws) {
+      record["truncation_cutoff"] = cutoff;
+    }
+    if (model_.c_dim > 0) record["class"] = label;
+  }
+  if (model_.has_transform && (request_.settings.translate_x != 0 || request_.settings.translate_y != 0)) {
+    record["translate"] = {request_.settings.translate_x, request_.settings.translate_y};
+  }
+  if (model_.has_transform && request_.settings.rotate != 0) record["rotate"] = request_.settings.rotate;
+  if (model_.has_noise)
+    record["noise_mode"] = name_of(request_.settings.noise_mode.value_or(models::NoiseMode::kConst));
+}
+
+void SampleList::record_edit(const Provenance& strength, Provenance& record) const {
+  record["direction"] = direction_->file_of(0).filename().string();
+  record["direction_digest"] = direction_digest_;
+  record["strength"] = strength;
+  if (request_.styles) record["styles"] = jobs::shortened(request_.styles->text());
+}
+
+Provenance SampleList::joint_provenance() const {
+  Provenance record = {{"seeds", jobs::shortened(seeds_.text())}};
+  if (latents_) {
+    record[latents_key()] = latents_->file_of(0).filename().string();
+    if (request_.index) record["index"] = *request_.index;
+    record["latent_digest"] = latents_->digest();
+  }
+  const auto* const label = std::get_if<int64_t>(&request_.settings.label);
+  record_settings(label ? Provenance(*label) : Provenance("random"), record);
+  if (direction_) record_edit(jobs::shortened(join(Provenance(strengths_), ",")), record);
+  return record;
+}
+
+std::vector<std::filesystem::path> SampleList::files() const {
+  std::vector<std::filesystem::path> files;
+  if (latents_) files = latents_->files();
+  if (direction_) std::ranges::copy(direction_->files(), std::back_inserter(files));
+  return files;
+}
+
+}  // namespace gan::generate

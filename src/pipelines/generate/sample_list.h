@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "pipelines/generate/latent_cache.h"
+#include "pipelines/generate/request_checker.h"
+#include "pipelines/generate/sample.h"
+
+namespace gan::generate {
+
+/// A request, checked against a model and expanded into samples: one for each seed or latent at each strength. A sample
+/// is worked out only when it is asked for.
+class SampleList {
+ public:
+  /// Reads the request's files. Throws a UserError if they or the request do not suit the model.
+  SampleList(const Request& request, const models::GeneratorInfo& model);
+  /// Serves one of many requests, which share their notes and the files that they have read.
+  SampleList(const Request& request, const models::GeneratorInfo& model, RequestChecker& checker, LatentCache& cache);
+
+  int64_t size() const;
+  /// The sample's provenance holds its settings, but not yet the model.
+  Sample operator[](int64_t index) const;
+
+  /// The settings of a file that holds every sample, such as grid.png.
+  jobs::Provenance joint_provenance() const;
+  /// Whether the samples give ws or move them.
+  bool has_offsets() const { return given_w() || direction_; }
+  /// The files that the latents and the direction were read from.
+  std::vector<std::filesystem::path> files() const;
+
+ private:
+  void load(RequestChecker& checker, LatentCache& cache);
+
+  bool given_w() const { return request_.latents && request_.latents->space == LatentSpace::kW; }
+  const char* latents_key() const { return given_w() ? "projected_w" : "z"; }
+  bool seed_counts() const;
+  void take_latent(int64_t index, Sample& sample) const;
+  void edit(double strength, Sample& sample) const;
+  void record_settings(const jobs::Provenance& label, jobs::Provenance& record) const;
+  void record_edit(const jobs::Provenance& strength, jobs::Provenance& record) const;
+
+  Request request_;
+  models::GeneratorInfo model_;
+  Seeds seeds_ = request_.seeds.value_or(Seeds());
+  std::vector<double> strengths_ =
+      request_.direction && !request_.strengths.empty() ? request_.strengths : std::vector{1.0};
+  std::shared_ptr<const Latents> latents_, direction_;
+  std::string direction_digest_;
+};
+
+}  // namespace gan::generate

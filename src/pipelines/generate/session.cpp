@@ -1,0 +1,162 @@
+#include "pipelines/generate/session.h"
+
+#include <ATen/ops/empty.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "models/make_generator.h"
+#include "runtime/gpu.h"
+#include "runtime/memory.h"
+
+namespace gan::generate {
+namespace {
+
+void take_results(const runtime::Tensors& results, int64_t index, Image& image) {
+  const bool spoiled = results[PlacedGenerator::kSpoiled].const_data_ptr<bool>()[index];
+  image.pixels = spoiled ? at::Tensor() : results[PlacedGenerator::kPixels][index];
+  if (results.size() > PlacedGenerator::kWs) image.ws = results[PlacedGenerator::kWs][index].contiguous();
+}
+
+}  // namespace
+
+GeneratorSession::GeneratorSession(weights::GeneratorModel model, const runtime::Options& options, int64_t pictures,
+                                   bool with_latents)
+    : model_(std::move(model)),
+      info_(model_),
+      provenance_(std::async(jobs::provenance_of, std::cref(model_))),
+      options_(options),
+      with_latents_(with_latents),
+      target_(runtime::choose_target(options)),
+      plan_(runtime::make_plan(options,
+                               {std::max<int64_t>(pictures, 1), info_.picture.width * info_.picture.height,
+                                models::bytes_per_picture(model_, target_.dtype)},
+                               target_)),
+      fallback_(target_.dtype, info_.origin, [this] {
+        runtime::Target exact = target_;
+        exact.dtype = at::kFloat;
+        return std::make_unique<PlacedGenerator>(model_, exact, runtime::Plan(), options_.reference_ops, with_latents_);
+      }) {
+  while (!fits([&] { generator(); })) {
+  }
+  log::debug(concat("Batch ", plan_.batch, plan_.graph ? ", in a CUDA graph" : "", plan_.tune ? ", tuned" : "", "."));
+}
+
+PlacedGenerator& GeneratorSession::generator() {
+  if (!generator_) {
+    generator_ = std::make_unique<PlacedGenerator>(model_, target_, plan_, options_.reference_ops, with_latents_);
+  }
+  return *generator_;
+}
+
+models::NoiseMode GeneratorSession::noise_of(const Sample& sample) const {
+  return info_.has_noise ? sample.settings.noise_mode.value_or(models::NoiseMode::kConst) : models::NoiseMode::kConst;
+}
+
+std::vector<Image> GeneratorSession::run(std::vector<Sample> batch) {
+  Started started = start(std::move(batch));
+  if (!target_.device.is_cpu()) std::swap(started, under_way_);
+  return finish(std::move(started));
+}
+
+GeneratorSession::Started GeneratorSession::start(std::vector<Sample> samples) {
+  Started started{std::move(samples)};
+  std::vector<const Sample*> wanted;
+  for (const Sample& sample : started.samples) {
+    if (sample.needs_pixels) wanted.push_back(&sample);
+  }
+  for (PlacedGenerator::Samples rest = wanted; !rest.empty();) {
+    const models::NoiseMode noise = noise_of(*rest.front());
+    int64_t count = 1;
+    while (count < std::min<int64_t>(std::ssize(rest), plan_.batch) && noise_of(*rest[count]) == noise) ++count;
+    const auto submit = [&] {
+      started.parts.push_back({count, generator().runner(noise).submit(generator().inputs_for(rest.first(count)))});
+    };
+    if (fits(submit)) rest = rest.subspan(count);
+  }
+  return started;
+}
+
+std::vector<Image> GeneratorSession::finish(Started started) {
+  std::vector<Image> images;
+  images.reserve(started.samples.size());
+  auto part = started.parts.begin();
+  int64_t index = 0;
+  for (Sample& sample : started.samples) {
+    Image& image = images.emplace_back(Image{std::move(sample)});
+    if (!image.sample.needs_pixels) continue;
+    take_results(part->results.wait(), index, image);
+    if (!image.pixels.defined() && fallback_.applies()) render_in_float32(image);
+    if (++index == part->pictures) {
+      ++part;
+      index = 0;
+    }
+  }
+  return images;
+}
+
+void GeneratorSession::render_in_float32(Image& image) {
+  const auto render = [&] {
+    PlacedGenerator& exact = fallback_.network();
+    const runtime::Tensors inputs = exact.inputs_for(std::array<const Sample*, 1>{&image.sample});
+    take_results(exact.runner(noise_of(image.sample)).submit(inputs).wait(), 0, image);
+  };
+  if (runtime::has_memory_for(render)) return;
+  free_the_device();
+  if (!runtime::has_memory_for(render)) fail_for_memory(at::kFloat, 1);
+  if (plan_.batch > 1 && !options_.deterministic) halve_batch();
+}
+
+at::Tensor GeneratorSession::ws_of(std::span<const Sample> samples) {
+  at::Tensor ws = at::empty({std::ssize(samples), info_.num_ws, info_.w_dim});
+  // The batches have the usual size, so that the ws are, to the bit, those behind each sample's own picture.
+  for (int64_t done = 0; done < std::ssize(samples);) {
+    std::vector<const Sample*> batch;
+    for (const Sample& sample : samples.subspan(done, std::min<int64_t>(plan_.batch, std::ssize(samples) - done))) {
+      batch.push_back(&sample);
+    }
+    if (fits([&] { ws.narrow(0, done, std::ssize(batch)).copy_(generator().ws_of(batch)); })) done += std::ssize(batch);
+  }
+  return ws;
+}
+
+bool GeneratorSession::fits(const std::function<void()>& work) {
+  if (runtime::has_memory_for(work)) return true;
+  free_the_device();
+  if (plan_.batch == 1 || options_.deterministic) fail_for_memory(target_.dtype, plan_.batch);
+  halve_batch();
+  return false;
+}
+
+void GeneratorSession::free_the_device() {
+  generator_.reset();
+  fallback_.release();
+  if (target_.device.is_cpu()) return;
+  runtime::gpu::release_workspaces();
+  runtime::gpu::release_cache();
+}
+
+void GeneratorSession::halve_batch() {
+  plan_.batch = runtime::halved_batch(target_, plan_.batch);
+  plan_.tune = plan_.search = false;  // Their trials take memory of their own.
+}
+
+void GeneratorSession::fail_for_memory(at::ScalarType dtype, int batch) const {
+  constexpr int64_t kMebibyte = 1 << 20;
+  const auto mebibytes = [](int64_t bytes) { return concat((bytes + kMebibyte - 1) / kMebibyte, " MiB"); };
+  const int64_t picture = models::bytes_per_picture(model_, dtype);
+  const bool on_gpu = !target_.device.is_cpu();
+  throw UserError(concat(
+      info_.origin, ": ", target_.device, " ran out of memory at batch ", batch,
+      ". The weights and one picture need about ", mebibytes(info_.parameters * int64_t{sizeof(float)} + picture),
+      ", and each further picture ", mebibytes(picture),
+      on_gpu ? concat("; ", mebibytes(runtime::gpu::available_bytes(target_.device)), " are free") : "", ". ",
+      batch > 1 ? "Pass a smaller --batch"
+      : on_gpu  ? "Free some, or pass --device cpu"
+                : kFreeMemory,
+      "."));
+}
+
+}  // namespace gan::generate
