@@ -29,7 +29,7 @@ sanitize:
 fuzz:
 	@scripts/fuzz.sh
 
-lint: configure
+lint:
 	@scripts/lint.sh $(FILES)
 
 format:

@@ -95,6 +95,10 @@ if $only_format; then
   exit
 fi
 
+# clang-tidy needs each file's own compile command, which a unity build does not have.
+export BUILD=$BUILD/lint
+CMAKE_ARGS="${CMAKE_ARGS:-} -DGAN_UNITY=OFF" scripts/configure.sh >/dev/null
+
 clang_tidy=$(llvm_tool clang-tidy)
 failed=()
 format --dry-run --Werror || failed+=("clang-format (run 'make format')")

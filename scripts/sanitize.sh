@@ -18,8 +18,8 @@ if [[ $sanitizer == thread ]]; then
   export OMP_THREAD_LIMIT=1
   # Those that only check a network's numbers are slow, and have none.
   export GTEST_FILTER='-Golden*:*Damage*'
-  for name in faces pipelines program; do scripts/build.sh "${name}_test"; done
-  chosen=(--tests-regex '^(faces|pipelines|program)$')
+  for name in jobs generate restore program; do scripts/build.sh "${name}_test"; done
+  chosen=(--tests-regex '^(jobs|generate|restore|program)$')
 else
   scripts/build.sh all
   # These load the library into programs that have no sanitizer, or read its symbols.
