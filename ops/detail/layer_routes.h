@@ -33,10 +33,10 @@ std::tuple<at::Tensor, at::Tensor> library_add_layer_norm(const at::Tensor& x, c
                                                           const at::Tensor& weight, const at::Tensor& bias,
                                                           at::ScalarType type);
 
-void check_conv_layer(const Features& x, const at::Tensor& weight, const ConvGeometry& geometry,
+void check_conv_layer(const Features& features, const at::Tensor& weight, const ConvGeometry& geometry,
                       const ConvSteps& steps);
 /// ConvLayer's decomposition into the other operators. It has no use for the packed weights.
-Features library_conv_layer(const Features& x, const at::Tensor& weight, const at::Tensor& packed,
+Features library_conv_layer(const Features& features, const at::Tensor& weight, const at::Tensor& packed,
                             const ConvGeometry& geometry, const ConvSteps& steps);
 
 /// The schemas spell a ConvGeometry as [stride, border, doubled].

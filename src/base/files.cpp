@@ -22,10 +22,10 @@ Descriptor::~Descriptor() {
 
 bool Descriptor::close() { return ::close(std::exchange(number_, -1)) == 0; }
 
-void write_file(const std::filesystem::path& path, std::string_view bytes, const BeforePublishing& before) {
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
   PartialFile file(path);
   file.append(bytes);
-  file.publish(before);
+  file.publish();
 }
 
 std::optional<FileIdentity> identify_file(const std::filesystem::path& path) {

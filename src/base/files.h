@@ -10,11 +10,8 @@
 
 namespace gan {
 
-/// Runs once a new file is whole, just before it takes its name. It may move an older file aside, or throw.
-using BeforePublishing = std::function<void()>;
-
 /// The file appears under `path`, replacing any other, only when it is whole.
-void write_file(const std::filesystem::path& path, std::string_view bytes, const BeforePublishing& before = {});
+void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// A file's device and inode, which are the same for every path and link to it.
 using FileIdentity = std::pair<uint64_t, uint64_t>;

@@ -24,7 +24,10 @@ class Console : public spdlog::sinks::base_sink<std::mutex> {
 
  protected:
   void sink_it_(const spdlog::details::log_msg& message) override {
-    print(printable({message.payload.data(), message.payload.size()}) + '\n', status_line_);
+    std::string text = printable({message.payload.data(), message.payload.size()});
+    // Further lines are indented, so that a line feed in a file's name cannot pose as another message.
+    for (size_t at = 0; (at = text.find('\n', at)) != std::string::npos;) text.insert(++at, "  ");
+    print(text + '\n', status_line_);
   }
   void flush_() override { std::fflush(stderr); }
 

@@ -92,9 +92,8 @@ void PartialFile::copy_to_stream() const {
   if (stream.get() < 0 || !write_all(stream.get(), map_file(hidden_).view)) fail_on_file(final_, "write it", errno);
 }
 
-void PartialFile::publish(const BeforePublishing& before) {
+void PartialFile::publish() {
   if (!file_.close()) fail_on_file(final_, "write it", errno);
-  if (before) before();
   if (is_stream(final_)) {
     copy_to_stream();
     return;

@@ -27,7 +27,7 @@ class PartialFile {
   /// Appends `bytes` in place of the last `dropped` bytes, whoever wrote those.
   void rewrite_end(int64_t dropped, std::string_view bytes);
   /// Gives it the final name, replacing any other file. A named pipe or a device of that name gets a copy.
-  void publish(const BeforePublishing& before = {});
+  void publish();
 
  private:
   int create();

@@ -36,8 +36,8 @@ sigset_t only_sigpipe() {
 /// Starts `words` with those three standard streams, in a process group of its own. The kernel kills it when the
 /// calling thread ends, which posix_spawn cannot ask for. Returns 0, or an errno.
 int spawn(pid_t& id, char* const* words, const std::array<int, 3>& streams) {
-  volatile int failure = 0;  // The child shares this memory until it has become the program.
-  const pid_t child = ::vfork();
+  volatile int failure = 0;       // The child shares this memory until it has become the program.
+  const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions): fork would copy libtorch's page tables
   if (child == 0) {
     if (::setpgid(0, 0) == 0 && ::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::dup2(streams[0], STDIN_FILENO) >= 0 &&
         ::dup2(streams[1], STDOUT_FILENO) >= 0 && ::dup2(streams[2], STDERR_FILENO) >= 0) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/partial_file.h"
 #include "base/system_calls.h"
 #include "base/text.h"
 #include "media/note.h"
@@ -66,7 +67,7 @@ void OutputFiles::check_not_input(const fs::path& path) const {
                          ", and is not replaced. Choose another place for the output."));
 }
 
-void OutputFiles::check(Output& output, bool resumable) {
+void OutputFiles::decide(Output& output, bool resumable) {
   if (!output.is_pending()) return;
   try {
     check_not_input(output.path);
@@ -97,8 +98,15 @@ bool OutputFiles::is_done(const fs::path& path, const Provenance& provenance) {
   return false;
 }
 
-BeforePublishing OutputFiles::making_way(const fs::path& path, const Provenance& provenance) {
-  return [this, path, provenance] { make_way(path, provenance, read_provenance(path)); };
+void OutputFiles::write(const fs::path& path, const Provenance& provenance, std::string_view bytes) {
+  PartialFile file(path);
+  file.append(bytes);
+  make_way(path, provenance);
+  file.publish();
+}
+
+void OutputFiles::make_way(const fs::path& path, const Provenance& provenance) {
+  make_way(path, provenance, read_provenance(path));
 }
 
 void OutputFiles::make_way(const fs::path& path, const Provenance& provenance,

@@ -35,12 +35,15 @@ class OutputFiles {
 
   /// Decides before any work whether an output is to be made. It fails if it would replace an input, and is skipped if
   /// it is `resumable` and --resume finds it done.
-  void check(Output& output, bool resumable = true);
+  void decide(Output& output, bool resumable = true);
 
-  /// Returns the step that applies the rule once a new file with that record is whole, for the function that writes it.
-  BeforePublishing making_way(const std::filesystem::path& path, const Provenance& provenance);
+  /// Writes a file that holds that record. It takes its name once it is whole and the rule has been applied.
+  void write(const std::filesystem::path& path, const Provenance& provenance, std::string_view bytes);
 
-  /// Applies the rule to the file that lies at `path` now, whose own record is `found`.
+  /// Applies the rule to the file that lies at `path`, for a streamed file with that record that is about to be
+  /// finished.
+  void make_way(const std::filesystem::path& path, const Provenance& provenance);
+  /// Does the same where the record that was `found` is not a note in the file.
   void make_way(const std::filesystem::path& path, const Provenance& provenance,
                 const std::optional<FoundProvenance>& found);
 

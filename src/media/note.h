@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "base/partial_file.h"
+#include "media/encode_picture.h"
 #include "media/video.h"
-#include "media/write_picture.h"
 
 namespace gan::media {
 

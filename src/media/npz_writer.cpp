@@ -75,7 +75,7 @@ std::string NpzWriter::start(uint32_t checksum) const {
   return "PK\3\4" + member_fields(checksum) + member_ + sizes_field() + array_header();
 }
 
-void NpzWriter::finish(std::string_view note, const BeforePublishing& before) {
+void NpzWriter::finish(std::string_view note) {
   const std::string header = array_header();
   const uint64_t all_items = items_ * item_bytes_;
   const uint32_t checksum = crc32_combine(libdeflate_crc32(0, header.data(), header.size()), items_checksum_,
@@ -98,7 +98,7 @@ void NpzWriter::finish(std::string_view note, const BeforePublishing& before) {
                              static_cast<uint32_t>(directory_bytes),
                              static_cast<uint32_t>(std::min<uint64_t>(directory_at, kSeeZip64)), short_size(comment)),
                       comment));
-  file_.publish(before);
+  file_.publish();
 }
 
 }  // namespace gan::media

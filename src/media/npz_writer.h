@@ -22,7 +22,7 @@ class NpzWriter {
   /// Appends one item along the first axis, from its elements in row-major order.
   void append(const void* item);
   /// Completes the file, which only now appears under its name. read_note gives `note` back, unless it is empty.
-  void finish(std::string_view note, const BeforePublishing& before = {});
+  void finish(std::string_view note);
 
  private:
   std::string array_header() const;

@@ -76,7 +76,7 @@ class VideoWriter {
   void write(const Picture& frame) { write(view_of(frame)); }
   /// Completes the video, with `note` in it unless that is empty. Only now does the file appear under its name. A named
   /// pipe or a device has been getting the video as it was encoded, and gets no note.
-  void finish(std::string_view note = {}, const BeforePublishing& before = {});
+  void finish(std::string_view note = {});
 
  private:
   [[noreturn]] void fail(const std::string& failure, const std::string& last_words) const;

@@ -143,7 +143,7 @@ void VideoWriter::fail(const std::string& failure, const std::string& last_words
                                   {failure, last_words}));
 }
 
-void VideoWriter::finish(std::string_view note, const BeforePublishing& before) {
+void VideoWriter::finish(std::string_view note) {
   if (!ffmpeg_) throw std::logic_error("the video has ended");
   if (!has_frame_) throw std::logic_error("a video needs a frame");
   // Some versions of ffmpeg exit with 0 when the disk fills as it completes the file.
@@ -153,7 +153,7 @@ void VideoWriter::finish(std::string_view note, const BeforePublishing& before) 
     fail(outcome.failure, outcome.last_words);
   }
   if (partial_ && !note.empty()) add_note(*partial_, format_, note);
-  if (partial_) partial_->publish(before);
+  if (partial_) partial_->publish();
   if (!outcome.last_words.empty()) {
     log::warning(ffmpeg::message(path_, "ffmpeg complained", "Check the video and its sound.", outcome));
   }

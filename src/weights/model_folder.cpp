@@ -52,7 +52,7 @@ void add_tensors(AnyModel& any, const Safetensors& file, const std::string& orig
 
 }  // namespace
 
-void save_model(const AnyModel& model, const fs::path& folder, const BeforePublishing& before) {
+void save_model(const AnyModel& model, const fs::path& folder, const std::function<void()>& before) {
   const fs::path json_path = folder / kJsonName, tensors_path = folder / kTensorsName;
   prepare_folder(folder);
   for (const fs::path& path : {json_path, tensors_path}) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -16,7 +17,7 @@ inline constexpr const char* kTensorsName = "model.safetensors";
 /// Makes `folder` if need be, and replaces a model that is there. Wherever this fails or is killed, the folder holds
 /// the old model or the new one, never half of each.
 /// `before` runs once both new files are whole.
-void save_model(const AnyModel& model, const std::filesystem::path& folder, const BeforePublishing& before = {});
+void save_model(const AnyModel& model, const std::filesystem::path& folder, const std::function<void()>& before = {});
 
 /// Loads a converted folder. It checks the architecture, the tensors against it, and their checksum if they have one.
 AnyModel load_model(const std::filesystem::path& folder);

@@ -21,6 +21,10 @@ TEST(Log, DropsWhatIsBelowTheLevel) {
   set_level(Level::kInfo);
 }
 
+TEST(Log, ALineFeedCannotStartAnotherMessage) {
+  EXPECT_EQ(test::captured_log([] { info("a\nerror: b"); }), "a\n  error: b\n");
+}
+
 TEST(Log, AMessageErasesTheStatusLineAndDrawsItAgain) {
   EXPECT_EQ(test::captured_log([] { set_status_line("1/2"); }), "1/2");
   EXPECT_EQ(test::captured_log([] { info("note"); }), "\r\x1b[Knote\n1/2");

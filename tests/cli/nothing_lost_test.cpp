@@ -1,7 +1,10 @@
 // The program among closed streams, limits, signals and odd names: it loses nothing, and leaves nothing behind.
+#include <sys/stat.h>
+
 #include <csignal>
 #include <thread>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "checkpoint/safetensors.h"
 #include "tests/cli/program_test.h"
@@ -52,15 +55,25 @@ class NothingLost : public Program {
             sample("codeformer/photo.png")};
   }
 
-  /// A video command whose ffmpeg leaves its process number in the file `pid`, and then takes no frames.
-  std::unique_ptr<RunningProgram> with_stalled_ffmpeg(int& pid) const {
+  /// The commands that render, each with 24 pictures or more to write into `out`.
+  static std::vector<Words> rendering() {
+    return {{"--seeds=0-23"}, {"mix", "--rows=0-3", "--cols=4-7"}, {"video", "--w-frames=6", "--output=out"}};
+  }
+
+  /// The command's ffmpeg leaves its process number in the file `pid`, and then does nothing.
+  std::unique_ptr<RunningProgram> with_stalled_ffmpeg(const Words& command, int& pid) const {
     fs::remove(folder_ / "pid");
-    auto program =
-        std::make_unique<RunningProgram>(folder_.path(), Words{"video", "--network", small_model_, "--w-frames=999"},
-                                         with_ffmpeg("echo $$ >new; mv new pid; exec sleep 1000"));
+    auto program = std::make_unique<RunningProgram>(folder_.path(), command,
+                                                    with_ffmpeg("echo $$ >new; mv new pid; exec sleep 1000"));
     EXPECT_TRUE(eventually([&] { return fs::exists(folder_ / "pid"); }));
     pid = std::stoi(read_bytes(folder_ / "pid"));
     return program;
+  }
+
+  static void flip_a_bit(const fs::path& file) {
+    std::string bytes = read_bytes(file);
+    bytes[bytes.size() * 2 / 3 / 4 * 4] ^= 1;
+    write_bytes(file, bytes);
   }
 
   static bool has_ended(int pid) {
@@ -88,6 +101,50 @@ TEST_F(NothingLost, AClosedStandardStreamIsNeverGivenToAFile) {
   }
 }
 
+TEST_F(NothingLost, ARunKeepsAModelThatIsCutShortUnderIt) {
+  for (const Words& command : rendering()) {
+    fs::remove_all(folder_ / "out");
+    run({"convert", small_model_, "model"});
+    RunningProgram program(folder_.path(), command + Words{"--network=model", "--threads=1"});
+    ASSERT_TRUE(eventually([&] { return fs::exists(folder_ / "out"); }));
+    fs::resize_file(folder_ / "model/model.safetensors", 0);
+    EXPECT_EQ(program.wait().status, 0) << command[0];
+
+    const std::string last = "out/" + names_in(folder_ / "out").back();
+    const std::string made = read_bytes(folder_ / last);
+    fs::remove(folder_ / last);
+    run(command + Words{"--network", small_model_, "--threads=1", "--resume"});
+    EXPECT_TRUE(read_bytes(folder_ / last) == made) << command[0];
+  }
+}
+
+TEST_F(NothingLost, AFlippedBitIsRefusedByEveryCommand) {
+  run({"convert", small_model_, "model"});
+  flip_a_bit(folder_ / "model/model.safetensors");
+  run({"--network", small_model_, "--save-latents", "--outdir=latents"});
+  flip_a_bit(folder_ / "latents/seed0000.npz");
+  const Words faces = finding_faces();
+  const fs::path detector = tools_ / "detection_mobilenet0.25_Final";
+  run({"convert", detector.string() + ".safetensors", detector});
+  flip_a_bit(detector / "model.safetensors");
+
+  std::vector<Words> commands = {
+      {"info", "model"},
+      {"convert", "model", "out"},
+      {"--network", small_model_, "--projected-w=latents/seed0000.npz"},
+      {"video", "--network", small_model_, "--direction=latents/seed0000.npz", "--output=out"},
+      faces + Words{"-o", "out"}};
+  for (const Words& command : rendering()) commands.push_back(command + Words{"--network=model"});
+  for (const Words& command : commands) EXPECT_THAT(run(command, 1).err, HasSubstr("damaged")) << command[0];
+  EXPECT_FALSE(fs::exists(folder_ / "out"));
+}
+
+TEST_F(NothingLost, ALineWhoseLatentTheArchiveWouldReplaceFails) {
+  write_bytes(folder_ / "jobs", R"({"seed": 1, "output": "out/samples.png"})");
+  EXPECT_THAT(run({"--network", small_model_, "--jobs=jobs", "--format=npz", "--save-latents"}, 1).err,
+              HasSubstr("line 1: out/samples.npz: --format npz writes this file"));
+}
+
 TEST_F(NothingLost, ALineThatWouldReplaceALatentInAFolderThatIsReadFails) {
   run({"--network", small_model_, "--seed=1", "--save-latents", "--outdir=latents"});
   write_bytes(folder_ / "jobs", R"({"seed": 9, "output": "latents/seed0001.png"}
@@ -113,7 +170,13 @@ TEST_F(NothingLost, TooLittleMemoryEndsWithAMessageAboutMemoryOrInASmallerBatch)
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "a sanitizer cannot start under a limit on memory";
 #endif
-  for (const Words& command : {Words{"--network", small_model_}, finding_faces()}) {
+  std::vector<Words> commands = rendering();
+  commands.push_back(finding_faces());
+  for (const auto& [command, weights] : {std::pair("colorize", "colorization"), {"inpaint", "inpainting"}}) {
+    write_bytes(tools_ / concat("codeformer_", weights, ".pth"), "The threads fail before this does.");
+    commands.push_back({command, "--weights-dir", tools_.path(), "-i", sample("codeformer/face.png")});
+  }
+  for (const Words& command : commands) {
     const Outcome outcome = run_after("ulimit -s 8192; ulimit -d 976562", command + Words{"--threads=128"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("out of memory"), HasSubstr("fewer --threads")));
@@ -132,7 +195,7 @@ TEST_F(NothingLost, TooLittleMemoryEndsWithAMessageAboutMemoryOrInASmallerBatch)
 TEST_F(NothingLost, AStalledFfmpegEndsWithTheProgram) {
   for (const int signal : {SIGTERM, SIGKILL}) {
     int pid = 0;
-    const auto program = with_stalled_ffmpeg(pid);
+    const auto program = with_stalled_ffmpeg({"video", "--network", small_model_, "--w-frames=999"}, pid);
     program->signal(signal);
     EXPECT_EQ(program->wait().status, -signal);
     EXPECT_TRUE(eventually([&] { return has_ended(pid); }));
@@ -140,12 +203,31 @@ TEST_F(NothingLost, AStalledFfmpegEndsWithTheProgram) {
   }
 }
 
-TEST_F(NothingLost, WhatAKilledRunLeavesGoesWithTheNextConversion) {
-  int pid = 0;
-  const auto program = with_stalled_ffmpeg(pid);
-  program->signal(SIGKILL);
-  program->wait();
-  ASSERT_THAT(names_in(folder_ / "out"), testing::ElementsAre(testing::EndsWith(".part")));
+TEST_F(NothingLost, AStalledFfmpegEndsWithARestoration) {
+  const std::optional<fs::path> ffmpeg = find_program("ffmpeg"), ffprobe = find_program("ffprobe");
+  if (!ffmpeg || !ffprobe) GTEST_SKIP() << "no ffmpeg on the PATH";
+  test::run_program(folder_.path(), {"video", "--network", small_model_, "--w-frames=1"},
+                    {.variables = {"PATH=" + ffmpeg->parent_path().string()}});
+  fs::create_symlink(*ffprobe, tools_ / "ffprobe");
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    int pid = 0;
+    const auto program = with_stalled_ffmpeg(finding_faces() + Words{"-i", "out/video.mp4"}, pid);
+    program->signal(signal);
+    EXPECT_EQ(program->wait().status, -signal);
+    EXPECT_TRUE(eventually([&] { return has_ended(pid); }));
+  }
+}
+
+TEST_F(NothingLost, WhatAKilledConversionLeavesGoesWithTheNext) {
+  // A pipe that nobody reads holds the conversion up once its hidden files are written.
+  fs::create_directory(folder_ / "out");
+  ASSERT_EQ(::mkfifo((folder_ / "out/model.safetensors").c_str(), 0600), 0);
+  RunningProgram program(folder_.path(), {"convert", small_model_, "out"});
+  ASSERT_TRUE(eventually([&] { return names_in(folder_ / "out").size() > 1; }));
+  program.signal(SIGKILL);
+  program.wait();
+  fs::remove(folder_ / "out/model.safetensors");
+  ASSERT_THAT(names_in(folder_ / "out"), testing::Contains(testing::EndsWith(".part")));
   run({"convert", small_model_, "out"});
   EXPECT_THAT(names_in(folder_ / "out"), testing::ElementsAre("model.json", "model.safetensors"));
 }
@@ -178,7 +260,11 @@ TEST_F(NothingLost, EscapeSequencesAreShownAndNotObeyed) {
                                  {"convert", small_model_, name + "out"},
                                  {"--network", name, "--outdir", name + "out"},
                                  {"--network", small_model_, "--jobs=jobs"},
+                                 {"mix", "--rows=1", "--cols=2", "--network", name + "gone"},
+                                 {"video", "--output=frames", "--network", name + "gone"},
                                  {"restore", "-i", name + ".png"},
+                                 {"colorize", "-i", name + ".png"},
+                                 {"inpaint", "-i", name + ".png"},
                                  {"models", "pull", name},
                                  {name}}) {
     const Outcome outcome = test::run_program(folder_.path(), arguments);

@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "media/write_picture.h"
+#include "media/encode_picture.h"
 #include "tests/support/captured_log.h"
 #include "tests/support/files.h"
 
@@ -26,8 +26,7 @@ class Rule : public testing::Test {
       OutputFiles files(options_);
       for (const std::string& name : names) {
         const media::Picture dot{1, 1, 1, 8, {7}};
-        media::write_picture(folder_ / name, dot, media::Format::kPng, as_note(record),
-                             files.making_way(folder_ / name, record));
+        files.write(folder_ / name, record, media::encode_picture(name, dot, media::Format::kPng, as_note(record)));
       }
     });
   }

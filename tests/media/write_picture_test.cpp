@@ -1,4 +1,4 @@
-#include "media/write_picture.h"
+#include "media/encode_picture.h"
 
 #include <algorithm>
 #include <cstring>
@@ -9,6 +9,7 @@
 #include "media/read_picture.h"
 #include "tests/support/files.h"
 #include "tests/support/picture.h"
+#include "tests/support/write_picture.h"
 
 namespace gan::media {
 namespace {
@@ -39,7 +40,7 @@ std::string profile(std::string_view space) {
 Picture round_trip(const Picture& picture, Format format) {
   const test::TempDir folder;
   const std::filesystem::path path = folder / concat("a", extension(format));
-  write_picture(path, picture, format);
+  test::write_picture(path, picture, format);
   return read_picture(path);
 }
 
@@ -96,9 +97,9 @@ TEST(WritePicture, AProfileForOtherSamplesAndNonsenseAreLeftOut) {
   Picture picture = noise(8, 8, 3, 8);
   for (const Format format : kFormats) {
     picture.metadata = {};
-    write_picture(folder / "plain", picture, format);
+    test::write_picture(folder / "plain", picture, format);
     picture.metadata = {profile("GRAY"), Density{0, -1}, "yesterday"};
-    write_picture(folder / "tagged", picture, format);
+    test::write_picture(folder / "tagged", picture, format);
     EXPECT_TRUE(test::read_bytes(folder / "tagged") == test::read_bytes(folder / "plain")) << extension(format);
   }
 }
@@ -118,7 +119,7 @@ TEST(WritePicture, ASizeThatTheFormatCannotHoldNamesAnother) {
   const test::TempDir folder;
   for (const auto& [format, most] : {std::pair(Format::kJpeg, 65500), {Format::kWebp, 16383}}) {
     EXPECT_EQ(round_trip(noise(most, 1, 1, 8), format).width, most);
-    EXPECT_THAT([&] { write_picture(folder / "wide", noise(most + 1, 1, 1, 8), format); },
+    EXPECT_THAT([&] { test::write_picture(folder / "wide", noise(most + 1, 1, 1, 8), format); },
                 test::FailsWith("wide: ", concat(most), "--format png"));
   }
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));

@@ -12,34 +12,34 @@ FrameWriter::FrameWriter(const VideoJob& job, const GeneratorSession& session, c
 
 void FrameWriter::open_video(const media::VideoWriter::Settings& settings, const jobs::Provenance& provenance) {
   files().check_not_input(job_.output);
-  video_output_ = joint_output(job_.output, provenance);
+  video_provenance_ = with_model(provenance);
   encoder_ = std::make_shared<Encoder>(job_.output, settings);
 }
 
-bool FrameWriter::completes_frame(Image& image) {
+bool FrameWriter::completes_frame(Sample& sample) {
   const int64_t cells = job_.grid.cells();
   if (cells == 1) return true;
   const int64_t cell = cells_taken_++ % cells;
-  if (!image.pixels.defined()) {
+  if (!sample.pixels.defined()) {
     frame_.reset();
   } else if (cell == 0) {
     frame_.emplace(job_.grid, cell_shape_);
   }
-  if (frame_) frame_->paste(cell, image.pixels);
+  if (frame_) frame_->paste(cell, sample.pixels);
   if (cell + 1 < cells) return false;
-  image.pixels = frame_ ? frame_->pixels() : at::Tensor();
+  sample.pixels = frame_ ? frame_->pixels() : at::Tensor();
   return true;
 }
 
-void FrameWriter::save(Image image) {
-  if (!completes_frame(image)) return;
+void FrameWriter::save(Sample sample) {
+  if (!completes_frame(sample)) return;
   if (!encoder_) {
-    ImageWriter::save(std::move(image));
+    ImageWriter::save(std::move(sample));
     return;
   }
-  jobs::Output& frame = image.sample.output.value();
-  if (!image.pixels.defined()) throw UserError(why_not_finite(frame));
-  const auto encode = [encoder = encoder_, pixels = image.pixels](const jobs::Output&) {
+  jobs::Output& frame = sample.output.value();
+  if (!sample.pixels.defined()) throw UserError(why_not_finite(frame));
+  const auto encode = [encoder = encoder_, pixels = sample.pixels](const jobs::Output&) {
     encoder->milliseconds += jobs::milliseconds_of([&] { encoder->video.write(view_of(pixels)); });
   };
   waited_ += jobs::milliseconds_of([&] { writer().add(std::move(frame), {}, encode); });
@@ -50,9 +50,8 @@ int64_t FrameWriter::finish() {
   waited_ += jobs::milliseconds_of([&] {
     writer().finish();
     check_not_interrupted();
-    const jobs::Provenance& provenance = video_output_.provenance;
-    encoder_->milliseconds += jobs::milliseconds_of(
-        [&] { encoder_->video.finish(jobs::as_note(provenance), files().making_way(job_.output, provenance)); });
+    files().make_way(job_.output, video_provenance_);
+    encoder_->milliseconds += jobs::milliseconds_of([&] { encoder_->video.finish(jobs::as_note(video_provenance_)); });
   });
   return 0;
 }

@@ -18,7 +18,7 @@ class FrameWriter : public ImageWriter {
   /// Starts ffmpeg. `provenance` holds the video's settings.
   void open_video(const media::VideoWriter::Settings& settings, const jobs::Provenance& provenance);
 
-  void save(Image image) override;
+  void save(Sample sample) override;
   int64_t finish() override;
 
   /// The time that this thread has waited for ffmpeg, and that ffmpeg has taken.
@@ -33,14 +33,15 @@ class FrameWriter : public ImageWriter {
     double milliseconds = 0;
   };
 
-  /// Returns false while the frame lacks cells. Otherwise the image now holds the frame, or no pixels if a cell failed.
-  bool completes_frame(Image& image);
+  /// Returns false while the frame lacks cells. Otherwise the sample now holds the frame, or no pixels if a cell
+  /// failed.
+  bool completes_frame(Sample& sample);
 
   const VideoJob& job_;
   weights::PictureShape cell_shape_;
   int64_t cells_taken_ = 0;
   std::optional<ImageGrid> frame_;
-  jobs::Output video_output_;
+  jobs::Provenance video_provenance_;
   std::shared_ptr<Encoder> encoder_;  ///< shared with the writer's thread, which the base class ends later
   double waited_ = 0;
 };

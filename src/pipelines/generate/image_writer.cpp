@@ -33,27 +33,27 @@ ImageWriter::ImageWriter(const Job& job, const GeneratorSession& session, const 
 
   const jobs::Shard& shard = job.files.shard;
   const bool resumable = settings.joint_provenance.has_value();
-  const jobs::Provenance joint = settings.joint_provenance.value_or(jobs::Provenance::object());
+  const jobs::Provenance joint = with_model(settings.joint_provenance.value_or(jobs::Provenance::object()));
   if (!job.format) {
-    jobs::Output& archive = archive_output_.emplace(joint_output(archive_path(job), joint));
+    jobs::Output& archive = archive_output_.emplace(jobs::Output{.path = archive_path(job), .provenance = joint});
     if (shard.count > 1) archive.provenance["shard"] = concat(shard.index, "/", shard.count);
     if (job.save_latents) archive.provenance["save_latents"] = true;
-    files_.check(archive, resumable);
+    files_.decide(archive, resumable);
   }
   if (const std::optional<Grid>& grid = settings.contact_sheet; grid && shard.index == 0) {
-    jobs::Output& sheet = sheet_output_.emplace(joint_output(contact_sheet_path(job), joint));
+    jobs::Output& sheet = sheet_output_.emplace(jobs::Output{.path = contact_sheet_path(job), .provenance = joint});
     sheet.provenance["grid"] = concat(grid->columns, "x", grid->rows);
-    files_.check(sheet, resumable);
+    files_.decide(sheet, resumable);
     if (!sheet.is_pending()) return;
     sheet_.emplace(*grid, session.info().picture);
     sheet_cells_ = grid->cells();
   }
 }
 
-jobs::Output ImageWriter::joint_output(std::filesystem::path path, const jobs::Provenance& settings) const {
-  jobs::Output output{.path = std::move(path), .provenance = session_.provenance()};
-  output.provenance.update(settings);
-  return output;
+jobs::Provenance ImageWriter::with_model(const jobs::Provenance& settings) const {
+  jobs::Provenance record = session_.provenance();
+  record.update(settings);
+  return record;
 }
 
 void ImageWriter::admit(Sample& sample, int64_t number) {
@@ -64,40 +64,42 @@ void ImageWriter::admit(Sample& sample, int64_t number) {
   if (!is_in_shard(number)) sample.output.reset();
   if (std::optional<jobs::Output>& output = sample.output; output && output->is_pending()) {
     if (output->path.empty()) name_output(job_, sample.name, *output);
-    output->provenance = joint_output({}, output->provenance).provenance;
-    files_.check(*output, /*resumable=*/!is_archived(*output));
+    output->provenance = with_model(output->provenance);
+    files_.decide(*output, /*resumable=*/!is_archived(*output));
     if (is_archived(*output)) output->skipped = archive_output_->skipped;
   }
   sample.needs_pixels = sample.cell || (sample.output && sample.output->is_pending());
 }
 
-void ImageWriter::save(Image image) {
-  if (image.sample.cell && image.pixels.defined()) {
-    sheet_.value().paste(*image.sample.cell, image.pixels);
+void ImageWriter::save(Sample sample) {
+  if (sample.cell && sample.pixels.defined()) {
+    sheet_.value().paste(*sample.cell, sample.pixels);
     --holes_;
   }
-  if (!image.sample.output) return;
-  jobs::Output& output = *image.sample.output;
-  if (output.is_pending() && !image.pixels.defined()) output.error = why_not_finite(output);
+  if (!sample.output) return;
+  jobs::Output& output = *sample.output;
+  if (output.is_pending() && !sample.pixels.defined()) output.error = why_not_finite(output);
 
-  const auto write_files = [this, pixels = image.pixels, ws = image.ws](const jobs::Output& named) {
+  const auto write_files = [this, pixels = sample.pixels, ws = sample.ws](const jobs::Output& named) {
     if (!named.companion.empty()) write_latents(named, ws);
     if (!is_archived(named)) write_picture(named, pixels);
   };
   jobs::Writer::Work append;
-  if (is_archived(output)) append = [this, pixels = image.pixels](const jobs::Output&) { append_to_archive(pixels); };
+  if (is_archived(output)) append = [this, pixels = sample.pixels](const jobs::Output&) { append_to_archive(pixels); };
   writer_.add(std::move(output), write_files, append);
 }
 
 void ImageWriter::write_picture(const jobs::Output& output, const at::Tensor& pixels) {
-  media::write_picture(output.path, view_of(pixels), format_by_name(output.path), jobs::as_note(output.provenance),
-                       files_.making_way(output.path, output.provenance));
+  const std::string bytes = media::encode_picture(output.path, view_of(pixels), format_by_name(output.path),
+                                                  jobs::as_note(output.provenance));
+  files_.write(output.path, output.provenance, bytes);
 }
 
 void ImageWriter::write_latents(const jobs::Output& output, const at::Tensor& ws) {
   media::NpzWriter latents(output.companion, "w", media::NpzWriter::Type::kFloats, ws.sizes().vec());
   latents.append(ws.const_data_ptr());
-  latents.finish(jobs::as_note(output.provenance), files_.making_way(output.companion, output.provenance));
+  files_.make_way(output.companion, output.provenance);
+  latents.finish(jobs::as_note(output.provenance));
 }
 
 void ImageWriter::append_to_archive(const at::Tensor& pixels) {
@@ -125,7 +127,8 @@ void ImageWriter::finish_archive(bool complete) {
   jobs::Output& output = archive_output_.value();
   check_not_interrupted(output.path);
   if (!complete) output.provenance[kIncomplete] = true;
-  archive_->finish(jobs::as_note(output.provenance), files_.making_way(output.path, output.provenance));
+  files_.make_way(output.path, output.provenance);
+  archive_->finish(jobs::as_note(output.provenance));
 }
 
 int64_t ImageWriter::finish_contact_sheet() {

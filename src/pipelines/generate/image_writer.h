@@ -10,7 +10,7 @@
 
 namespace gan::generate {
 
-/// Decides which of a job's samples this process draws, and takes their images to the files: each picture's own, its
+/// Decides which of a job's samples this process draws, and takes their pixels to the files: each picture's own, its
 /// latents, samples.npz and the contact sheet. One thread gives it its work, and others encode.
 class ImageWriter {
  public:
@@ -35,8 +35,8 @@ class ImageWriter {
   bool needs(int64_t number) const { return is_in_shard(number) || number < sheet_cells_; }
   /// Gives a sample its file and its cell, and decides whether it needs pixels: it needs none if --resume skips it.
   void admit(Sample& sample, int64_t number);
-  /// Takes the images in the order of their samples. Waits while the encoders are behind.
-  virtual void save(Image image);
+  /// Queues a drawn sample for the encoders, and waits while they are behind. Samples come in order.
+  virtual void save(Sample sample);
   /// Completes the files that hold every sample, and returns the number of files that failed.
   virtual int64_t finish();
 
@@ -45,8 +45,8 @@ class ImageWriter {
  protected:
   /// Why an output has no pixels.
   std::string why_not_finite(const jobs::Output& output) const;
-  /// The output of a file that holds every sample, with the model's provenance before the samples'.
-  jobs::Output joint_output(std::filesystem::path path, const jobs::Provenance& settings) const;
+  /// A whole record: the model's part, and then these settings.
+  jobs::Provenance with_model(const jobs::Provenance& settings) const;
   jobs::Writer& writer() { return writer_; }
 
  private:

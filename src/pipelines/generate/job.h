@@ -6,7 +6,7 @@
 #include <string>
 
 #include "jobs/output.h"
-#include "media/write_picture.h"
+#include "media/encode_picture.h"
 #include "pipelines/generate/request.h"
 #include "runtime/options.h"
 

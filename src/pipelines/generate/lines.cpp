@@ -68,6 +68,9 @@ class LineSamples {
     if (job_.grid && resolved(output.path) == resolved(contact_sheet_path(job_))) {
       throw UserError(output.path.string() + ": --grid writes this file. Choose another name.");
     }
+    if (!job_.format && !output.companion.empty() && resolved(output.companion) == resolved(archive_path(job_))) {
+      throw UserError(output.companion.string() + ": --format npz writes this file. Choose another name.");
+    }
     if (job_.format || !line.output.empty()) files_.claim(output.path, line.number);
     if (!output.companion.empty()) files_.claim(output.companion, line.number);
   }

@@ -29,8 +29,8 @@ int64_t render_to_files(const SampleAt& sample_at, GeneratorSession& session, Im
   for (int64_t number = first;;) {
     std::vector<Sample> batch = next_batch(sample_at, number, session, writer);
     if (batch.empty() && session.is_idle()) return writer.finish();
-    std::vector<Image> images = session.run(std::move(batch));
-    for (Image& image : images) writer.save(std::move(image));
+    std::vector<Sample> drawn = session.run(std::move(batch));
+    for (Sample& sample : drawn) writer.save(std::move(sample));
   }
 }
 

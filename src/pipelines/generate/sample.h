@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ATen/core/Tensor.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,7 +13,7 @@
 
 namespace gan::generate {
 
-/// One picture of a job: what the network needs to draw it, and where it goes.
+/// One picture of a job: what the network needs to draw it, where it goes, and in the end its pixels.
 struct Sample {
   uint32_t seed = 0;  ///< of whatever is random: z, the class and the noise
   PictureSettings settings{};
@@ -24,10 +26,14 @@ struct Sample {
   std::optional<int64_t> cell{};         ///< its place on the contact sheet
   bool needs_pixels = true;              ///< a sample that needs none only keeps its place in the order
 
+  // GeneratorSession::run gives these, on the host.
+  at::Tensor pixels{};  ///< uint8 [H,W,C]; undefined if the sample needs none, or if the values were not finite
+  at::Tensor ws{};      ///< float32 [num_ws,w_dim], from a session `with_latents`
+
   /// Has the sample drawn from these ws, [num_ws,w_dim].
-  void use_ws(std::vector<float> ws) {
+  void use_ws(std::vector<float> given) {
     z.clear();
-    offset = std::move(ws);
+    offset = std::move(given);
     offset_alone = true;
   }
 

@@ -14,10 +14,10 @@
 namespace gan::generate {
 namespace {
 
-void take_results(const runtime::Tensors& results, int64_t index, Image& image) {
+void take_results(const runtime::Tensors& results, int64_t index, Sample& sample) {
   const bool spoiled = results[PlacedGenerator::kSpoiled].const_data_ptr<bool>()[index];
-  image.pixels = spoiled ? at::Tensor() : results[PlacedGenerator::kPixels][index];
-  if (results.size() > PlacedGenerator::kWs) image.ws = results[PlacedGenerator::kWs][index].contiguous();
+  sample.pixels = spoiled ? at::Tensor() : results[PlacedGenerator::kPixels][index];
+  if (results.size() > PlacedGenerator::kWs) sample.ws = results[PlacedGenerator::kWs][index].contiguous();
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ models::NoiseMode GeneratorSession::noise_of(const Sample& sample) const {
   return info_.has_noise ? sample.settings.noise_mode.value_or(models::NoiseMode::kConst) : models::NoiseMode::kConst;
 }
 
-std::vector<Image> GeneratorSession::run(std::vector<Sample> batch) {
+std::vector<Sample> GeneratorSession::run(std::vector<Sample> batch) {
   Started started = start(std::move(batch));
   if (!target_.device.is_cpu()) std::swap(started, under_way_);
   return finish(std::move(started));
@@ -79,29 +79,26 @@ GeneratorSession::Started GeneratorSession::start(std::vector<Sample> samples) {
   return started;
 }
 
-std::vector<Image> GeneratorSession::finish(Started started) {
-  std::vector<Image> images;
-  images.reserve(started.samples.size());
+std::vector<Sample> GeneratorSession::finish(Started started) {
   auto part = started.parts.begin();
   int64_t index = 0;
   for (Sample& sample : started.samples) {
-    Image& image = images.emplace_back(Image{std::move(sample)});
-    if (!image.sample.needs_pixels) continue;
-    take_results(part->results.wait(), index, image);
-    if (!image.pixels.defined() && fallback_.applies()) render_in_float32(image);
+    if (!sample.needs_pixels) continue;
+    take_results(part->results.wait(), index, sample);
+    if (!sample.pixels.defined() && fallback_.applies()) render_in_float32(sample);
     if (++index == part->pictures) {
       ++part;
       index = 0;
     }
   }
-  return images;
+  return std::move(started.samples);
 }
 
-void GeneratorSession::render_in_float32(Image& image) {
+void GeneratorSession::render_in_float32(Sample& sample) {
   const auto render = [&] {
     PlacedGenerator& exact = fallback_.network();
-    const runtime::Tensors inputs = exact.inputs_for(std::array<const Sample*, 1>{&image.sample});
-    take_results(exact.runner(noise_of(image.sample)).submit(inputs).wait(), 0, image);
+    const runtime::Tensors inputs = exact.inputs_for(std::array<const Sample*, 1>{&sample});
+    take_results(exact.runner(noise_of(sample)).submit(inputs).wait(), 0, sample);
   };
   if (runtime::has_memory_for(render)) return;
   free_the_device();

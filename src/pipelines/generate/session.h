@@ -11,28 +11,21 @@
 
 namespace gan::generate {
 
-/// A sample, and what the network has made of it, on the host.
-struct Image {
-  Sample sample;
-  at::Tensor pixels{};  ///< uint8 [H,W,C]; undefined if the sample needs none, or if the values were not finite
-  at::Tensor ws{};      ///< float32 [num_ws,w_dim], from a session `with_latents`
-};
-
 inline media::PictureView view_of(const at::Tensor& pixels) {
   return {pixels.const_data_ptr<uint8_t>(), static_cast<int>(pixels.size(1)), static_cast<int>(pixels.size(0)),
           static_cast<int>(pixels.size(2))};
 }
 
-/// A generator on its device, which turns batches of samples into images. When memory runs out it halves the batch, and
-/// a picture that float16 cannot make it makes again in float32. An object serves one thread.
+/// A generator on its device, which gives batches of samples their pixels. When memory runs out it halves the batch,
+/// and a picture that float16 cannot make it makes again in float32. An object serves one thread.
 class GeneratorSession {
  public:
-  /// The job has about so many `pictures`. `with_latents`, samples may have offsets, and images come with their ws.
+  /// The job has about so many `pictures`. `with_latents`, samples may have offsets, and come back with their ws.
   GeneratorSession(weights::GeneratorModel model, const runtime::Options& options, int64_t pictures, bool with_latents);
 
-  /// Starts a batch, and returns images in the order of their samples. On a GPU they are those of the batch before, so
+  /// Starts a batch, and returns samples with their pixels, in order. On a GPU they are those of the batch before, so
   /// that the device works while they are saved; an empty batch fetches the last of them.
-  std::vector<Image> run(std::vector<Sample> batch);
+  std::vector<Sample> run(std::vector<Sample> batch);
   /// Whether every sample that was started has been returned.
   bool is_idle() const { return under_way_.samples.empty(); }
 
@@ -62,8 +55,8 @@ class GeneratorSession {
   };
 
   Started start(std::vector<Sample> samples);
-  std::vector<Image> finish(Started started);
-  void render_in_float32(Image& image);
+  std::vector<Sample> finish(Started started);
+  void render_in_float32(Sample& sample);
 
   /// Does `work`. If memory runs out in it, this halves the batch and returns false, or throws a UserError.
   bool fits(const std::function<void()>& work);

@@ -5,7 +5,6 @@
 #include <future>
 
 #include "base/interrupt.h"
-#include "base/partial_file.h"
 #include "jobs/writer.h"
 #include "media/read_picture.h"
 #include "pipelines/restore/restorer.h"
@@ -24,7 +23,8 @@ struct Photo {
 /// Reads and hashes a few of the pending photos on other threads, ahead of the networks.
 class ReadAhead {
  public:
-  ReadAhead(std::vector<Photo>& photos, const ResultFiles& files, int threads) : files_(files), threads_(threads) {
+  ReadAhead(std::vector<Photo>& photos, ResultFiles& files, int threads)
+      : files_(files), provenance_(files.provenance()), threads_(threads) {
     for (Photo& photo : photos) {
       if (photo.output.is_pending()) unread_.push_back(&photo);
     }
@@ -44,14 +44,17 @@ class ReadAhead {
   media::Picture read(Photo* photo) const {
     media::Picture picture;
     jobs::attempt(photo->output, [&] {
+      const FileVersion version = version_of(photo->input.file);
       picture = media::read_picture(photo->input.file);
       files_.check_size(photo->input.name, picture);
-      if (photo->output.provenance.empty()) photo->output.provenance = files_.provenance_of(photo->input);
+      photo->output.provenance = provenance_.of(photo->input.file);
+      check_unchanged(photo->input.file, version);
     });
     return picture;
   }
 
   const ResultFiles& files_;
+  const JobProvenance& provenance_;
   int threads_;
   std::deque<Photo*> unread_;
   std::deque<std::future<media::Picture>> reading_;
@@ -59,9 +62,10 @@ class ReadAhead {
 
 int64_t restore_photos(const Job& job, std::vector<Photo>& photos, ResultFiles& files, const jobs::Observer& observer,
                        const NetworkLoader& load) {
+  const JobProvenance& provenance = files.provenance();
   Restorer restorer(job.settings, load(job));
-  prepare_folder(output_folder(job));
-  std::ranges::for_each(result_folders(job), remove_abandoned_files);
+  provenance.confirm();
+  files.prepare_folders();
   observer.started(photos.size());
 
   std::vector<bool> pending;

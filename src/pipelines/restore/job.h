@@ -8,7 +8,7 @@
 #include <string>
 
 #include "jobs/output.h"
-#include "media/write_picture.h"
+#include "media/encode_picture.h"
 #include "pipelines/restore/settings.h"
 #include "runtime/options.h"
 

@@ -1,6 +1,7 @@
 #include "pipelines/restore/networks.h"
 
 #include <cmath>
+#include <future>
 #include <limits>
 
 #include "base/error.h"
@@ -118,13 +119,15 @@ void add(Networks& networks, const weights::FaceModel& model, const Job& job) {
 }  // namespace
 
 std::shared_ptr<const Networks> load_networks(const Job& job) {
-  const std::vector<WeightsFile> files = find_weights(job);
+  // The files are read on other threads while the device starts.
+  std::vector<std::future<weights::FaceModel>> models;
+  for (const WeightsFile& file : find_weights(job)) {
+    log::debug(concat("Loading ", file.path.string(), "."));
+    models.push_back(std::async([file] { return convert::open_face_model(file.path, file.network); }));
+  }
   auto networks = std::make_shared<Networks>(Networks{runtime::choose_target(job.runtime)});
   networks->batch = batch_for(job.runtime, networks->target);
-  for (const auto& [network, path] : files) {
-    log::debug(concat("Loading ", path.string(), "."));
-    add(*networks, convert::open_face_model(path, network), job);
-  }
+  for (std::future<weights::FaceModel>& model : models) add(*networks, model.get(), job);
   if (networks->target.device.is_cpu()) keep_freed_memory();
   return networks;
 }

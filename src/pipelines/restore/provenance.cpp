@@ -43,8 +43,6 @@ void add_pasting(const Settings& settings, Provenance& record) {
   if (settings.draw_boxes) record["draw_box"] = true;
 }
 
-}  // namespace
-
 Provenance settings_provenance(const Job& job, const std::vector<WeightsFile>& weights) {
   const Settings& settings = job.settings;
   std::vector<std::future<std::string>> digests;
@@ -72,6 +70,25 @@ Provenance settings_provenance(const Job& job, const std::vector<WeightsFile>& w
     if (job.save_frames) record["save_frames"] = true;
     if (!job.frame_rate.empty()) record["save_video_fps"] = job.frame_rate;
   }
+  return record;
+}
+
+}  // namespace
+
+JobProvenance::JobProvenance(const Job& job) : weights_(find_weights(job)) {
+  for (const WeightsFile& file : weights_) versions_[file.path] = version_of(file.path);
+  if (!job.settings.mask.empty()) versions_[job.settings.mask] = version_of(job.settings.mask);
+  settings_ = std::async(settings_provenance, job, weights_);
+}
+
+void JobProvenance::confirm() const {
+  settings_.get();
+  for (const auto& [path, version] : versions_) check_unchanged(path, version);
+}
+
+Provenance JobProvenance::of(const std::filesystem::path& input) const {
+  Provenance record = {{"input", input.filename().string()}, {jobs::kInputDigest, jobs::digest_of_file(input)}};
+  record.update(std::shared_future(settings_).get());
   return record;
 }
 

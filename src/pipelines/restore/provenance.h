@@ -1,16 +1,37 @@
 // What the record of a restored file holds. docs/formats.md lists the keys.
 #pragma once
 
+#include <future>
+#include <map>
 #include <vector>
 
+#include "base/files.h"
 #include "jobs/provenance.h"
 #include "pipelines/restore/weights_folder.h"
 
 namespace gan::restore {
 
-/// The command, the digests of its weights, and the settings that shape a result. This may have to read all the
-/// weights.
-jobs::Provenance settings_provenance(const Job& job, const std::vector<WeightsFile>& weights);
+/// The part of the record that a job's results share: the command, the digests of its weights and its mask, and the
+/// settings that shape a result. Failures are UserErrors.
+class JobProvenance {
+ public:
+  /// Finds the job's weights, and hashes them on other threads.
+  explicit JobProvenance(const Job& job);
+
+  const std::vector<WeightsFile>& weights() const { return weights_; }
+
+  /// Waits for the digests, and fails if one of their files has been saved over since this object was made. Call it
+  /// once those files are loaded.
+  void confirm() const;
+
+  /// The record of what is made of a photo or video. This reads the whole file. Any thread may call it.
+  jobs::Provenance of(const std::filesystem::path& input) const;
+
+ private:
+  std::vector<WeightsFile> weights_;
+  std::map<std::filesystem::path, FileVersion> versions_;
+  std::shared_future<jobs::Provenance> settings_;
+};
 
 /// The part of a result's record that shapes its crops, which runs with other settings share.
 jobs::Provenance crop_provenance(const jobs::Provenance& result);

@@ -8,10 +8,9 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "jobs/writer.h"
-#include "pipelines/restore/provenance.h"
-#include "pipelines/restore/weights_folder.h"
 
 namespace gan::restore {
 namespace {
@@ -107,11 +106,25 @@ ResultFiles::ResultFiles(const Job& job, const std::vector<Input>& inputs)
                            ": its results would go where --compare writes. Rename this folder."));
   }
 
-  for (const Input& input : inputs) rule_.protect(input.file);
+  for (const Input& input : inputs) {
+    rule_.protect(input.file);
+    subfolders_.insert(input.name.parent_path());
+  }
   rule_.protect(job.settings.mask);
-  const std::vector<WeightsFile> weights = find_weights(job);
-  for (const WeightsFile& file : weights) rule_.protect(file.path, "a model");
-  settings_ = std::async(settings_provenance, job, weights);
+}
+
+const JobProvenance& ResultFiles::provenance() {
+  if (!provenance_) {
+    for (const WeightsFile& file : provenance_.emplace(job_).weights()) rule_.protect(file.path, "a model");
+  }
+  return *provenance_;
+}
+
+void ResultFiles::prepare_folders() const {
+  prepare_folder(folder_);
+  for (const fs::path& folder : result_folders(job_)) {
+    for (const fs::path& subfolder : subfolders_) remove_abandoned_files(folder / subfolder);
+  }
 }
 
 fs::path ResultFiles::picture(const char* folder, const fs::path& name, const std::string& ending) const {
@@ -131,18 +144,13 @@ jobs::Output ResultFiles::output_for(const Input& input) {
   } else if (settings.compare && !settings.detect_only) {
     output.companion = picture(kComparisons, input.name, suffix_);
   }
-  std::error_code ignored;
-  const bool resumable = job_.files.resume && !settings.detect_only && fs::is_regular_file(output.path, ignored);
-  if (resumable) jobs::attempt(output, [&] { output.provenance = provenance_of(input); });
-  if (!settings.detect_only) rule_.check(output, resumable);
+  if (settings.detect_only) return output;
+  if (job_.files.resume && (jobs::read_provenance(output.path) || jobs::read_provenance(output.companion))) {
+    const JobProvenance& wanted = provenance();
+    jobs::attempt(output, [&] { output.provenance = wanted.of(input.file); });
+  }
+  rule_.decide(output);
   return output;
-}
-
-jobs::Provenance ResultFiles::provenance_of(const Input& input) const {
-  jobs::Provenance provenance = {{"input", input.file.filename().string()},
-                                 {jobs::kInputDigest, jobs::digest_of_file(input.file)}};
-  provenance.update(std::shared_future(settings_).get());
-  return provenance;
 }
 
 void ResultFiles::check_size(const fs::path& name, const media::Picture& input) const {
@@ -157,7 +165,7 @@ void ResultFiles::check_size(const fs::path& name, const media::Picture& input) 
 void ResultFiles::write(const fs::path& name, const RestoredImage& made, const jobs::Provenance& provenance) {
   const auto save = [&](const fs::path& path, const media::Picture& content, const jobs::Provenance& record) {
     make_folder(path.parent_path());
-    media::write_picture(path, content, job_.format, jobs::as_note(record), rule_.making_way(path, record));
+    rule_.write(path, record, media::encode_picture(path, content, job_.format, jobs::as_note(record)));
   };
   const auto crop = [&](size_t face) { return picture(kCrops, name, face_number(face)); };
   const auto restored = [&](size_t face) { return picture(kFaces, name, face_number(face) + suffix_); };

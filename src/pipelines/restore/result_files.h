@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
-#include <future>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "jobs/output_files.h"
 #include "pipelines/restore/inputs.h"
+#include "pipelines/restore/provenance.h"
 #include "pipelines/restore/restored_image.h"
 
 namespace gan::restore {
@@ -21,19 +23,22 @@ std::vector<std::filesystem::path> result_folders(const Job& job);
 /// Gives an output the error or the faces of what was made for it.
 void describe_result(const RestoredImage& made, jobs::Output& output);
 
-/// Any thread may use an object. `name` is always that of an Input.
+/// Any thread may call `check_size` and `write`. `name` is always that of an Input.
 class ResultFiles {
  public:
-  /// Finds the job's weights, and hashes them on other threads. None of those or of `inputs` will be replaced. Throws a
-  /// UserError if results would be taken for inputs by the next run, or for each other.
+  /// None of `inputs` will be replaced. Throws a UserError if results would be taken for inputs by the next run, or for
+  /// each other.
   ResultFiles(const Job& job, const std::vector<Input>& inputs);
 
   /// The finished picture or video of an input, checked by the rule for outputs. A job that only detects has neither,
-  /// and the path is then the folder of its crops. The provenance is there only if --resume had to compare it.
+  /// and the path is then the folder of its crops.
   jobs::Output output_for(const Input& input);
 
-  /// The record of what is made of an input. This reads the whole input.
-  jobs::Provenance provenance_of(const Input& input) const;
+  /// The first call finds the weights, which will not be replaced either. A job with nothing to do never makes it.
+  const JobProvenance& provenance();
+
+  /// Makes the output folder, and clears it of what killed runs have left.
+  void prepare_folders() const;
 
   /// Throws a UserError if the format cannot hold what will be made of `input`.
   void check_size(const std::filesystem::path& name, const media::Picture& input) const;
@@ -51,7 +56,8 @@ class ResultFiles {
   std::filesystem::path folder_;
   std::string suffix_;
   jobs::OutputFiles rule_;
-  std::shared_future<jobs::Provenance> settings_;
+  std::set<std::filesystem::path> subfolders_;  ///< of the inputs, which each folder of results mirrors
+  std::optional<JobProvenance> provenance_;
   std::once_flag stale_crops_noted_;
 };
 

@@ -1,10 +1,7 @@
 #include "pipelines/restore/video.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "base/partial_file.h"
 #include "base/text.h"
 #include "jobs/writer.h"
 #include "media/video.h"
@@ -15,13 +12,15 @@ namespace {
 
 void restore_frames(const Job& job, const Input& input, const jobs::Output& video, ResultFiles& files,
                     const jobs::Observer& observer, const NetworkLoader& load) {
+  const FileVersion version = version_of(input.file);
   media::VideoReader reader(input.file);
   Settings settings = job.settings;
   settings.keep_faces = job.save_frames || settings.detect_only;
+  const JobProvenance& shared = files.provenance();
   Restorer restorer(settings, load(job));
-  const jobs::Provenance provenance = video.provenance.empty() ? files.provenance_of(input) : video.provenance;
-  prepare_folder(video.path.parent_path());
-  std::ranges::for_each(result_folders(job), remove_abandoned_files);
+  shared.confirm();
+  const jobs::Provenance provenance = shared.of(input.file);
+  files.prepare_folders();
   observer.started(reader.frames());
 
   const auto shown = [&](const RestoredImage& made) -> auto& {
@@ -52,7 +51,10 @@ void restore_frames(const Job& job, const Input& input, const jobs::Output& vide
   restorer.finish();
   writer.finish();
   check_not_interrupted();
-  if (encoder) encoder->finish(jobs::as_note(provenance), files.rule().making_way(video.path, provenance));
+  check_unchanged(input.file, version);
+  if (!encoder) return;
+  files.rule().make_way(video.path, provenance);
+  encoder->finish(jobs::as_note(provenance));
 }
 
 }  // namespace

@@ -46,8 +46,8 @@ inline std::vector<Bytes8> render(const weights::GeneratorModel& model, const st
   for (int64_t next = 0; next < list.size() || !session.is_idle();) {
     std::vector<generate::Sample> batch;
     while (next < list.size() && std::ssize(batch) < session.plan().batch) batch.push_back({list[next++], settings});
-    for (const generate::Image& image : session.run(batch)) {
-      pictures.push_back(image.pixels.defined() ? generate::view_of(image.pixels).copy().samples : Bytes8());
+    for (const generate::Sample& sample : session.run(batch)) {
+      pictures.push_back(sample.pixels.defined() ? generate::view_of(sample.pixels).copy().samples : Bytes8());
     }
   }
   return pictures;

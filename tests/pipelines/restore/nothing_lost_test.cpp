@@ -4,6 +4,7 @@
 #include "media/read_picture.h"
 #include "tests/pipelines/restore/stand_ins.h"
 #include "tests/support/captured_log.h"
+#include "tests/support/write_picture.h"
 
 namespace gan::test {
 namespace {
@@ -43,7 +44,7 @@ TEST_P(NothingLost, AnOriginalInTheWayIsKeptUnlessTheUserSaysOtherwise) {
   give("a.png", face(10));
   job_.recursive = true;
   job_.files.folder = job_.input / "best";
-  media::write_picture(result("a.png"), face(20), media::Format::kPng);
+  test::write_picture(result("a.png"), face(20), media::Format::kPng);
   const std::string original = read_bytes(result("a.png"));
   EXPECT_THAT(captured_log([&] { run(); }), HasSubstr("kept as a.png.~1~"));
   EXPECT_TRUE(read_bytes(result("a.png.~1~")) == original);
@@ -95,13 +96,49 @@ TEST_P(NothingLost, AReleasedResultHasNoRecordAndIsSkippedIfItIsWhole) {
     job_.format = format;
     const fs::path file = result(concat("a", media::extension(format)));
     for (const char* stem : {"a", "b"})
-      media::write_picture(result(concat(stem, media::extension(format))), face(30), format);
+      test::write_picture(result(concat(stem, media::extension(format))), face(30), format);
     const std::string log = captured_log([&] { EXPECT_TRUE(skips()) << file; });
     EXPECT_THAT(log, HasSubstr("no record"));
     EXPECT_EQ(log.find("no record"), log.rfind("no record"));
     fs::resize_file(file, fs::file_size(file) / 2);
     EXPECT_FALSE(skips()) << file;
   }
+}
+
+TEST_P(NothingLost, ResumingReleasedResultsNeedsNoWeights) {
+  give("a.png", face(10));
+  write_picture(result("a.png"), face(30), media::Format::kPng);
+  job_.weights_dir = folder_ / "no weights";
+  job_.files.resume = true;
+  EXPECT_TRUE(skips());
+}
+
+TEST_P(NothingLost, WeightsThatAreSavedOverWhileTheyLoadFailTheJob) {
+  give("a.png", face(10));
+  const auto saving_over = [&](const restore::Job& job) {
+    for (const std::string& name : names_in(weights_.path())) write_bytes(weights_ / name, "fine-tuned");
+    return loader()(job);
+  };
+  EXPECT_THAT([&] { restore::run(job_, {}, saving_over); }, FailsWith("it changed while it was being read"));
+  EXPECT_FALSE(fs::exists(job_.files.folder));
+}
+
+TEST_P(NothingLost, WhatAKilledRunLeftInASubFolderGoes) {
+  give("1952/a.png", face(10));
+  job_.recursive = true;
+  const fs::path left = result("1952/.gan-generate-0123456789abcdef-1-0.part");
+  write_bytes(left, "half");
+  fs::last_write_time(left, fs::file_time_type::clock::now() - std::chrono::days(2));
+  run();
+  EXPECT_FALSE(fs::exists(left));
+}
+
+TEST_P(NothingLost, ABatchIsNotHalvedSilently) {
+  batch_ = 2;
+  largest_batch_ = 1;
+  spots_ = {{0.5, 0.5}};
+  for (const char* name : {"a.png", "b.png"}) give(name, face(10));
+  EXPECT_THAT(captured_log([&] { run(); }), HasSubstr("ran out of memory at batch 2. Going on with 1."));
 }
 
 TEST_P(NothingLost, ResultsAreReportedInTheOrderOfTheInputs) {

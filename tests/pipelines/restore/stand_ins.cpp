@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "tests/pipelines/restore/goldens.h"
+#include "tests/support/write_picture.h"
 
 namespace gan::test {
 namespace {
@@ -83,7 +84,7 @@ fs::path StandIns::give(const std::string& name, const media::Picture& picture) 
   make_folder(path.parent_path());
   const std::map<fs::path, media::Format> formats{
       {".png", kPng}, {".jpg", kJpeg}, {".JPEG", kJpeg}, {".webp", kWebp}, {".tiff", kTiff}};
-  media::write_picture(path, picture, formats.at(path.extension()));
+  test::write_picture(path, picture, formats.at(path.extension()));
   return path;
 }
 

@@ -1,7 +1,12 @@
 #include "media/video.h"
 
+#include <sys/stat.h>
+
+#include <future>
+
 #include "base/files.h"
 #include "tests/pipelines/restore/stand_ins.h"
+#include "tests/support/captured_log.h"
 
 namespace gan::test {
 namespace {
@@ -81,6 +86,37 @@ TEST_F(Videos, OneWithoutARecordIsResumedOnlyIfItIsWhole) {
   EXPECT_TRUE(run().at(0).skipped);
   write_bytes(job_.files.folder / "old film.mp4", released.substr(0, released.size() - 1));
   EXPECT_FALSE(run().at(0).skipped);
+}
+
+TEST_F(Videos, TheCropsOfAnEarlierRunAreNoted) {
+  job_.save_frames = true;
+  run();
+  spots_.clear();
+  EXPECT_THAT(captured_log([&] { run(); }), testing::HasSubstr("000000_00.png: this is from an earlier run"));
+}
+
+TEST_F(Videos, ANamedPipeIsWrittenTo) {
+  make_folder(job_.files.folder);
+  const std::filesystem::path pipe = job_.files.folder / "old film.mp4";
+  ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
+  std::future<std::string> received = std::async(std::launch::async, read_bytes, pipe);
+  run();
+  write_bytes(folder_ / "received.mp4", received.get());
+  EXPECT_TRUE(std::filesystem::is_fifo(pipe));
+  EXPECT_TRUE(media::VideoReader(folder_ / "received.mp4").next());
+}
+
+TEST_F(Videos, FramesThatCannotBeWrittenEndTheJob) {
+  job_.save_frames = true;
+  make_folder(job_.files.folder / "final_results/000001.png");
+  EXPECT_THAT([&] { run(); }, FailsWith("000001.png: cannot write it"));
+  EXPECT_FALSE(written().contains("old film.mp4"));
+}
+
+TEST_F(Videos, ASourceThatIsSavedOverGivesNoVideo) {
+  on_result_ = [&](const jobs::Output&) { write_file(job_.input, "another film"); };
+  EXPECT_THAT([&] { run(); }, FailsWith("old film.mp4: it changed while it was being read"));
+  EXPECT_THAT(written(), ElementsAre());
 }
 
 TEST_F(Videos, TheSourceIsNeverReplaced) {

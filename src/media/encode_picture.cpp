@@ -1,11 +1,11 @@
-#include "media/write_picture.h"
+#include "media/encode_picture.h"
 
 #include <algorithm>
 #include <climits>
+#include <functional>
 #include <stdexcept>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
 #include "media/codecs/codecs.h"
 #include "media/codecs/metadata.h"
@@ -50,12 +50,12 @@ std::string encode(const Picture& picture, const Traits& traits) {
   return fits ? encode_held(picture) : encode_held(to_eight_bits(picture, traits.alpha, traits.gray));
 }
 
-void write_encoded(const std::filesystem::path& path, Format format, std::string_view note,
-                   const BeforePublishing& before, const std::function<std::string()>& encoded) {
+std::string with_note(const std::filesystem::path& path, Format format, std::string_view note,
+                      const std::function<std::string()>& encoded) {
   try {
     std::string file = encoded();
     if (!note.empty()) add_note(file, format, note);
-    write_file(path, file, before);
+    return file;
   } catch (const CodecError& error) {
     throw UserError(concat(path.string(), ": ", error.what()));
   }
@@ -72,17 +72,17 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
                          " holds at most ", traits.longest_side, " pixels a side. Use --format png."));
 }
 
-void write_picture(const std::filesystem::path& path, const Picture& picture, Format format, std::string_view note,
-                   const BeforePublishing& before) {
+std::string encode_picture(const std::filesystem::path& path, const Picture& picture, Format format,
+                           std::string_view note) {
   check_fields(picture);
   check_size(path, picture.width, picture.height, format);
-  write_encoded(path, format, note, before, [&] { return encode(picture, traits_of(format)); });
+  return with_note(path, format, note, [&] { return encode(picture, traits_of(format)); });
 }
 
-void write_picture(const std::filesystem::path& path, const PictureView& picture, Format format, std::string_view note,
-                   const BeforePublishing& before) {
+std::string encode_picture(const std::filesystem::path& path, const PictureView& picture, Format format,
+                           std::string_view note) {
   check_size(path, picture.width, picture.height, format);
-  write_encoded(path, format, note, before, [&] {
+  return with_note(path, format, note, [&] {
     return format == Format::kPng ? encode_png(picture) : encode(picture.copy(), traits_of(format));
   });
 }
