@@ -18,15 +18,15 @@ const char* name_of(models::NoiseMode mode) {
 
 using jobs::Provenance;
 
-SampleList::SampleList(const Request& request, const models::GeneratorInfo& model) : request_(request), model_(model) {
+SampleList::SampleList(Request request, const models::GeneratorInfo& model)
+    : request_(std::move(request)), model_(model) {
   RequestChecker checker(model);
   LatentCache cache(model, /*stream=*/false);
   load(checker, cache);
 }
 
-SampleList::SampleList(const Request& request, const models::GeneratorInfo& model, RequestChecker& checker,
-                       LatentCache& cache)
-    : request_(request), model_(model) {
+SampleList::SampleList(Request request, models::GeneratorInfo model, RequestChecker& checker, LatentCache& cache)
+    : request_(std::move(request)), model_(std::move(model)) {
   load(checker, cache);
 }
 

@@ -16,9 +16,9 @@ namespace gan::generate {
 class SampleList {
  public:
   /// Reads the request's files. Throws a UserError if they or the request do not suit the model.
-  SampleList(const Request& request, const models::GeneratorInfo& model);
+  SampleList(Request request, const models::GeneratorInfo& model);
   /// Serves one of many requests, which share their notes and the files that they have read.
-  SampleList(const Request& request, const models::GeneratorInfo& model, RequestChecker& checker, LatentCache& cache);
+  SampleList(Request request, models::GeneratorInfo model, RequestChecker& checker, LatentCache& cache);
 
   int64_t size() const;
   /// The sample's provenance holds its settings, but not yet the model.

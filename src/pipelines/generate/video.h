@@ -40,6 +40,6 @@ struct VideoResult {
 
 /// The observer is told of each frame. For a folder this is like render_images. A video file is written whole or not
 /// at all, so any failure, and an interrupt, is a UserError.
-VideoResult render_video(const VideoJob& job, const jobs::Observer& observer = {});
+VideoResult render_video(const VideoJob& given, const jobs::Observer& observer = {});
 
 }  // namespace gan::generate

@@ -13,25 +13,6 @@
 #include "runtime/plan.h"
 
 namespace gan::restore {
-
-/// A picture whose faces are not all back yet.
-struct Waiting {
-  std::string origin;
-  std::vector<Restorer::Done> done;  ///< its own, and then those of the places that were kept behind it
-  int64_t pixels;
-  std::unique_ptr<FaceImage> image{};
-  int next_face = 0;
-  std::string error{};
-
-  int faces_left() const { return error.empty() ? image->faces() - next_face : 0; }
-};
-
-/// One face of a batch.
-struct Slot {
-  Waiting* picture;
-  int face;
-};
-
 namespace {
 
 std::string cause_and_cure(const std::exception& error) {
@@ -42,16 +23,6 @@ std::string cause_and_cure(const std::exception& error) {
   }
   const std::string_view message = error.what();
   return std::string(message.substr(0, message.find('\n')));
-}
-
-/// What goes wrong in `work` fails that picture alone.
-void attempt(Waiting& picture, const std::function<void()>& work) {
-  if (!picture.error.empty()) return;
-  try {
-    work();
-  } catch (const std::exception& error) {
-    picture.error = concat(picture.origin, ": ", cause_and_cure(error));
-  }
 }
 
 }  // namespace
@@ -93,6 +64,34 @@ class Restorer::Queue {
   }
 
  private:
+  /// A picture whose faces are not all back yet.
+  struct Waiting {
+    std::string origin;
+    std::vector<Done> done;  ///< its own, and then those of the places that were kept behind it
+    int64_t pixels;
+    std::unique_ptr<FaceImage> image{};
+    int next_face = 0;
+    std::string error{};
+
+    int faces_left() const { return error.empty() ? image->faces() - next_face : 0; }
+  };
+
+  /// One face of a batch.
+  struct Slot {
+    Waiting* picture;
+    int face;
+  };
+
+  /// What goes wrong in `work` fails that picture alone.
+  static void attempt(Waiting& picture, const std::function<void()>& work) {
+    if (!picture.error.empty()) return;
+    try {
+      work();
+    } catch (const std::exception& error) {
+      picture.error = concat(picture.origin, ": ", cause_and_cure(error));
+    }
+  }
+
   /// Whether too much is waiting for a batch to fill.
   bool is_crowded() const {
     constexpr int64_t kMostPixels = 64 << 20;

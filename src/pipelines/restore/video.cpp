@@ -44,7 +44,9 @@ void restore_frames(const Job& job, const Input& input, const jobs::Output& vide
     });
   };
 
-  for (int64_t frame = 0; std::optional<media::Picture> picture = reader.next(); ++frame) {
+  for (int64_t frame = 0;; ++frame) {
+    std::optional<media::Picture> picture = reader.next();
+    if (!picture) break;
     check_not_interrupted();
     restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), std::bind_front(save, frame));
   }
