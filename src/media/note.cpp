@@ -1,7 +1,5 @@
 #include "media/note.h"
 
-#include <libdeflate.h>
-
 #include <set>
 #include <stdexcept>
 
@@ -20,17 +18,11 @@ constexpr std::string_view kPngLabel = "tEXtgan-generate\0"sv;
 constexpr std::string_view kCommentLabel = "gan-generate ";
 constexpr std::string_view kTrailerLabel = "\ngan-generate ";
 constexpr const char* kWebpChunk = "gang";
-constexpr size_t kPngSignatureBytes = 8, kPngHeaderBytes = 25, kPngFrameBytes = 12;
+constexpr size_t kPngSignatureBytes = 8, kPngFrameBytes = 12;
 constexpr uint32_t kJpegApp0 = 0xFFE0, kJpegComment = 0xFFFE, kJpegScan = 0xFFDA;
 
 std::optional<std::string_view> after(std::string_view label, std::string_view text) {
   return text.starts_with(label) ? std::optional(text.substr(label.size())) : std::nullopt;
-}
-
-void add_to_png(std::string& file, std::string_view note) {
-  const std::string body = std::string(kPngLabel).append(note);
-  file.insert(kPngSignatureBytes + kPngHeaderBytes,
-              big_endian(body.size() - 4, 4) + body + big_endian(libdeflate_crc32(0, body.data(), body.size()), 4));
 }
 
 /// The type and the data of the first whole chunk that starts with `label`, without that label.
@@ -145,7 +137,8 @@ bool is_whole_file(const Bytes& bytes) {
 
 void add_note(std::string& file, Format format, std::string_view note) {
   if (note.size() > INT16_MAX) throw std::invalid_argument("the note is too long");
-  if (format == Format::kPng) add_to_png(file, note);
+  if (format == Format::kPng)
+    add_png_chunk(file, kPngLabel.substr(0, 4), std::string(kPngLabel.substr(4)).append(note));
   if (format == Format::kJpeg) add_to_jpeg(file, note);
   if (format == Format::kWebp) file = with_webp_chunks(file, {{kWebpChunk, note}});
   if (format == Format::kTiff) file.append(kTrailerLabel).append(note);

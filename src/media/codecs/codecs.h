@@ -1,4 +1,4 @@
-// The image decoders and encoders behind read_picture and write_picture.
+// The image decoders and encoders behind read_picture and encode_picture.
 #pragma once
 
 #include <stdexcept>
@@ -47,8 +47,10 @@ std::string encode_png(const Picture& picture, const Metadata& metadata);
 std::string encode_tiff(const Picture& picture, const Metadata& metadata);
 std::string encode_webp(const Picture& picture, const Metadata& metadata);
 
-/// Encodes one of a stream of rendered pictures. Each thread keeps its buffers between calls.
+/// Encodes a rendered picture without copying it.
 std::string encode_png(const PictureView& picture);
+/// Inserts a chunk straight after the header of a PNG file.
+void add_png_chunk(std::string& file, std::string_view type, std::string_view data);
 
 /// Returns the WebP file with `more` chunks added, each a FourCC and its bytes. Empty chunks are left out.
 std::string with_webp_chunks(std::string_view file,

@@ -1,126 +1,136 @@
-// Writes the PNG chunks itself: stb knows neither 16 bits nor metadata, and libpng cannot compress with libdeflate.
+// 8-bit PNG goes through stb_image_write, with our compressor and CRC behind its hooks. 16-bit PNG goes through libpng.
 #include <libdeflate.h>
+#include <png.h>
+#include <zlib.h>
 
 #include <bit>
+#include <cstdlib>
 #include <memory>
 #include <new>
 
 #include "base/text.h"
 #include "media/codecs/codecs.h"
+#include "media/codecs/deflate.h"
+#include "media/codecs/error_trap.h"
 #include "media/codecs/integers.h"
 #include "media/codecs/metadata.h"
 
 namespace gan::media {
 namespace {
 
-/// An uninitialised, reusable buffer. Unlike a string's, its pages cost nothing until they are written.
-class Buffer {
- public:
-  /// Returns room for `size` bytes. The earlier contents are lost.
-  char* take(size_t size) {
-    if (capacity_ < size) {
-      bytes_ = std::make_unique_for_overwrite<char[]>(size);
-      capacity_ = size;
-    }
-    return bytes_.get();
+/// Returns null if memory runs out, as stb expects, and otherwise bytes that stb will free.
+unsigned char* compress_for_stb(const unsigned char* rows, int size, int* compressed_size, int /*level*/) {
+  auto* const out = static_cast<unsigned char*>(std::malloc(compressed_bound(size)));
+  try {
+    if (out != nullptr) *compressed_size = static_cast<int>(compress_rows(std::span(rows, size), out));
+    return out;
+  } catch (const std::bad_alloc&) {
+    std::free(out);
+    return nullptr;
   }
-
- private:
-  std::unique_ptr<char[]> bytes_;
-  size_t capacity_ = 0;
-};
-
-/// Dense rows, whose samples are in native byte order.
-struct Rows {
-  const uint8_t* samples;
-  int width, height, channels, depth;
-};
-
-void add_chunk(std::string& file, std::string_view type, std::string_view data) {
-  file += big_endian(data.size(), 4);
-  const size_t start = file.size();
-  file.append(type).append(data);
-  file += big_endian(libdeflate_crc32(0, &file[start], file.size() - start), 4);
 }
 
-class Compressor {
- public:
-  Compressor() {
-    if (!compressor_) throw std::bad_alloc();
-  }
+}  // namespace
+}  // namespace gan::media
 
-  /// Compresses `data` as a zlib stream. The result is valid until the next call.
-  std::string_view compress(std::string_view data) {
-    const size_t bound = libdeflate_zlib_compress_bound(compressor_.get(), data.size());
-    char* const out = compressed_.take(bound);
-    return {out, libdeflate_zlib_compress(compressor_.get(), data.data(), data.size(), out, bound)};
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_STATIC
+#define STBI_WRITE_NO_STDIO
+#define STBIW_ZLIB_COMPRESS gan::media::compress_for_stb
+#define STBIW_CRC32(bytes, size) libdeflate_crc32(0, bytes, size)
+#include <stb/stb_image_write.h>
+
+namespace gan::media {
+namespace {
+
+/// Every row gets the same filter. Trying all five on each takes several times as long, to save a few percent.
+[[maybe_unused]] const int kFilter = stbi_write_force_png_filter = PNG_FILTER_VALUE_UP;
+
+std::string encode_with_stb(const PictureView& picture) {
+  constexpr size_t kRoomForChunks = 1024;  // A note then goes in with no second copy of the file.
+  int size = 0;
+  const std::unique_ptr<unsigned char, decltype(&std::free)> bytes(
+      stbi_write_png_to_mem(picture.pixels, 0, picture.width, picture.height, picture.channels, &size), &std::free);
+  if (!bytes) throw std::bad_alloc();
+  std::string file;
+  file.reserve(size + kRoomForChunks);
+  return std::move(file.append(reinterpret_cast<const char*>(bytes.get()), size));
+}
+
+class LibpngEncoder {
+ public:
+  ~LibpngEncoder() { png_destroy_write_struct(&png_, &info_); }
+
+  std::string encode(const Picture& picture) {
+    // The write function must not throw through libpng, so the file has its room beforehand. Pages that stay unused
+    // cost nothing.
+    file_.reserve(compressed_bound(picture.samples.size() + picture.height) + 1024);
+    if (!trap_.run([&] { write(picture); })) fail_encoding("PNG", trap_.message());
+    return std::move(file_);
   }
 
  private:
-  static constexpr int kFastestLevel = 1;
-
-  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
-      libdeflate_alloc_compressor(kFastestLevel), &libdeflate_free_compressor};
-  Buffer compressed_;
-};
-
-class RowFilter {
- public:
-  /// Applies PNG's Up filter to every row, with 16-bit samples in big-endian order. Trying all five filters on
-  /// each row takes several times as long, for a file that is a few percent smaller.
-  std::string_view filter(const Rows& rows) {
-    constexpr char kUpFilter = 2;
-    const size_t size = static_cast<size_t>(rows.width) * rows.channels * rows.depth / 8;
-    const bool swap_bytes = rows.depth == 16 && std::endian::native == std::endian::little;
-    const std::vector<uint8_t> zeros(size);
-    char* const start = filtered_.take((size + 1) * rows.height);
-    char* out = start;
-    for (int y = 0; y < rows.height; ++y, out += size) {
-      const uint8_t* row = rows.samples + y * size;
-      const uint8_t* above = y == 0 ? zeros.data() : row - size;
-      *out++ = kUpFilter;
-      for (size_t i = 0; i < size; ++i) out[i] = static_cast<char>(row[i] - above[i]);
-      for (size_t i = 0; swap_bytes && i < size; i += 2) std::swap(out[i], out[i + 1]);
-    }
-    return {start, out};
+  void write(const Picture& picture) {
+    const auto stop = [](png_structp png, const char* message) {
+      static_cast<ErrorTrap*>(png_get_error_ptr(png))->spring(message);
+    };
+    const auto append = [](png_structp png, png_bytep bytes, size_t size) {
+      static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<const char*>(bytes), size);
+    };
+    png_ = png_create_write_struct(PNG_LIBPNG_VER_STRING, &trap_, stop, [](png_structp, const char*) {});
+    info_ = png_create_info_struct(png_);
+    if (info_ == nullptr) throw std::bad_alloc();
+    png_set_write_fn(png_, &file_, append, [](png_structp) {});
+    png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_filter(png_, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+    png_set_compression_level(png_, 1);
+    png_set_compression_strategy(
+        png_, has_repeats(picture.samples, picture.row_bytes()) ? Z_DEFAULT_STRATEGY : Z_HUFFMAN_ONLY);
+    const int colour_type =
+        (picture.is_gray() ? 0 : PNG_COLOR_MASK_COLOR) | (picture.has_alpha() ? PNG_COLOR_MASK_ALPHA : 0);
+    png_set_IHDR(png_, info_, picture.width, picture.height, picture.depth, colour_type, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+    png_write_info(png_, info_);
+    if constexpr (std::endian::native == std::endian::little) png_set_swap(png_);
+    for (int y = 0; y < picture.height; ++y) png_write_row(png_, picture.row(y));
+    png_write_end(png_, nullptr);
   }
 
- private:
-  Buffer filtered_;
+  ErrorTrap trap_;
+  png_structp png_ = nullptr;
+  png_infop info_ = nullptr;
+  std::string file_;
 };
 
-/// Assembles the PNG file. `data` is the rows, filtered and compressed.
-std::string make_file(const Rows& rows, const Metadata& metadata, std::string_view data) {
-  const int colour_type = (rows.channels < 3 ? 0 : 2) + (rows.channels % 2 == 0 ? 4 : 0);
-  std::string file = "\x89PNG\r\n\x1A\n";
-  add_chunk(file, "IHDR",
-            big_endian(rows.width, 4) + big_endian(rows.height, 4) + big_endian(rows.depth, 1) +
-                big_endian(colour_type, 1) + big_endian(0, 3));
-  if (!metadata.profile.empty()) {
-    add_chunk(file, "iCCP", ("ICC profile" + big_endian(0, 2)).append(Compressor().compress(metadata.profile)));
-  }
+void add_metadata(std::string& file, const Metadata& metadata) {
+  if (!metadata.date.empty()) add_png_chunk(file, "eXIf", make_exif(metadata));
   if (const auto& density = metadata.density) {
     constexpr char kMetre = 1;
-    add_chunk(file, "pHYs", big_endian(per_metre(density->x), 4) + big_endian(per_metre(density->y), 4) + kMetre);
+    add_png_chunk(file, "pHYs", big_endian(per_metre(density->x), 4) + big_endian(per_metre(density->y), 4) + kMetre);
   }
-  if (!metadata.date.empty()) add_chunk(file, "eXIf", make_exif(metadata));
-
-  constexpr size_t kChunkBytes = 1 << 20;  // Some readers hold a whole chunk, or limit its size.
-  constexpr size_t kFrameBytes = 12, kRoomForNote = 1024;
-  file.reserve(file.size() + data.size() + (data.size() / kChunkBytes + 2) * kFrameBytes + kRoomForNote);
-  for (size_t at = 0; at < data.size(); at += kChunkBytes) add_chunk(file, "IDAT", data.substr(at, kChunkBytes));
-  add_chunk(file, "IEND", "");
-  return file;
+  if (const std::string& profile = metadata.profile; !profile.empty()) {
+    std::string packed(compressed_bound(profile.size()), '\0');
+    packed.resize(compress_rows({reinterpret_cast<const uint8_t*>(profile.data()), profile.size()},
+                                reinterpret_cast<uint8_t*>(packed.data())));
+    add_png_chunk(file, "iCCP", "ICC profile" + big_endian(0, 2) + packed);
+  }
 }
 
 }  // namespace
 
+void add_png_chunk(std::string& file, std::string_view type, std::string_view data) {
+  constexpr size_t kEndOfHeader = 33;
+  const std::string body = std::string(type).append(data);
+  file.insert(kEndOfHeader,
+              big_endian(data.size(), 4) + body + big_endian(libdeflate_crc32(0, body.data(), body.size()), 4));
+}
+
 std::string encode_png(const Picture& picture, const Metadata& metadata) {
-  const Rows rows{picture.samples.data(), picture.width, picture.height, picture.channels, picture.depth};
-  Compressor compressor;
-  // A large photo's filtered rows are freed before its file is made.
-  const std::string_view data = compressor.compress(RowFilter().filter(rows));
-  return make_file(rows, metadata, data);
+  // stb counts bytes in an int, which holds those of any photo but not those of the largest comparisons.
+  const bool suits_stb = picture.depth == 8 && int64_t{picture.width} * picture.height <= kMaxPixels;
+  std::string file = suits_stb ? encode_with_stb(view_of(picture)) : LibpngEncoder().encode(picture);
+  add_metadata(file, metadata);
+  return file;
 }
 
 std::string encode_png(const PictureView& picture) {
@@ -128,11 +138,7 @@ std::string encode_png(const PictureView& picture) {
   if (width < 1 || height < 1 || channels < 1 || channels > 4 || int64_t{width} * height > kMaxPixels) {
     throw std::invalid_argument(concat("cannot make a PNG of ", width, "x", height, " with ", channels, " channels"));
   }
-  // For each picture, malloc would hand the buffers' megabytes back to the system and fault them in again.
-  thread_local RowFilter row_filter;
-  thread_local Compressor compressor;
-  const Rows rows{pixels, width, height, channels, 8};
-  return make_file(rows, {}, compressor.compress(row_filter.filter(rows)));
+  return encode_with_stb(picture);
 }
 
 }  // namespace gan::media
