@@ -2,11 +2,18 @@
 
 #include <torch/version.h>
 
+#include <regex>
+
 #include "base/system.h"
 #include "ops/cpu_runtime.h"
 #include "runtime/gpu.h"
 
 namespace gan::runtime {
+
+bool Gpu::has_tensor_cores() const {
+  constexpr int kTuring = 75;
+  return capability != kTuring || !std::regex_search(name, std::regex(R"(\b(GTX 16\d\d|T\d{3,4}|MX ?\d{3})\b)"));
+}
 
 Inventory take_inventory() {
   Inventory inventory{.libtorch_version = TORCH_VERSION,

@@ -11,6 +11,9 @@ struct Gpu {
   std::string name;
   int capability = 0;  ///< such as 86 for sm_86
   int64_t memory_bytes = 0;
+
+  /// The GTX 16 series, the T400 to T2000, and the MX450 and MX550 are sm_75 like the RTX 20 series, but have none.
+  bool has_tensor_cores() const;
 };
 
 struct Inventory {

@@ -61,8 +61,12 @@ Target choose_target(const Options& options) {
     obstacle = why_not_gpu(options.device_index);
     if (!obstacle) {
       target.device = {c10::kCUDA, static_cast<c10::DeviceIndex>(options.device_index)};
-      target.device_name = gpu::describe(options.device_index).name;
-      if (options.precision != Precision::kFp32) target.dtype = c10::kHalf;
+      const Gpu card = gpu::describe(options.device_index);
+      target.device_name = card.name;
+      // Without tensor cores float16 gains little, and other programs get black pictures from it on these cards.
+      const bool half =
+          options.precision == Precision::kAuto ? card.has_tensor_cores() : options.precision == Precision::kFp16;
+      if (half) target.dtype = c10::kHalf;
       at::globalContext().lazyInitDevice(c10::kCUDA);
     } else if (options.device == DeviceKind::kCuda) {
       throw UserError(concat("--device cuda: ", *obstacle, ". Or use --device cpu."));

@@ -1,6 +1,7 @@
 #include <ATen/ops/ones.h>
 
 #include "ops/matmul.h"
+#include "runtime/float32_fallback.h"
 #include "runtime/gpu.h"
 #include "runtime/plan.h"
 #include "runtime/target.h"
@@ -16,6 +17,28 @@ using runtime::Plan;
 using testing::HasSubstr;
 
 constexpr int64_t kMiB = 1 << 20;
+
+TEST(Gpu, KnowsTheTuringCardsWithoutTensorCores) {
+  for (const char* name : {"NVIDIA GeForce GTX 1660 SUPER", "GeForce GTX 1650 Ti with Max-Q Design", "NVIDIA T500",
+                           "NVIDIA T1000 8GB", "Quadro T2000", "NVIDIA GeForce MX450", "NVIDIA GeForce MX550"}) {
+    EXPECT_FALSE((runtime::Gpu{name, 75}.has_tensor_cores())) << name;
+  }
+  for (const char* name :
+       {"Tesla T4", "NVIDIA T4G", "NVIDIA GeForce RTX 2060", "Quadro RTX 4000", "NVIDIA TITAN RTX"}) {
+    EXPECT_TRUE((runtime::Gpu{name, 75}.has_tensor_cores())) << name;
+  }
+  EXPECT_TRUE((runtime::Gpu{"NVIDIA GeForce MX570", 86}.has_tensor_cores()));
+}
+
+TEST(Float32Fallback, GivesFloat16UpOnlyAfterFourOverflowsInARow) {
+  for (const bool deterministic : {false, true}) {
+    runtime::Float32Fallback<int> fallback(at::kHalf, deterministic, "model", {});
+    for (const bool overflowed : {true, true, true, false, true, true, true}) fallback.count(overflowed);
+    EXPECT_FALSE(fallback.for_good());
+    for (const bool overflowed : {true, false}) fallback.count(overflowed);
+    EXPECT_EQ(fallback.for_good(), !deterministic);
+  }
+}
 
 Plan plan_at_1024(int64_t pictures, std::optional<int64_t> gpu_mib, const Options& options = {}) {
   return make_plan(options, {pictures, 1024 * 1024, 400 * kMiB},

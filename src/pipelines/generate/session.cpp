@@ -34,7 +34,7 @@ GeneratorSession::GeneratorSession(weights::GeneratorModel model, const runtime:
                                {std::max<int64_t>(pictures, 1), info_.picture.width * info_.picture.height,
                                 models::bytes_per_picture(model_, target_.dtype)},
                                target_)),
-      fallback_(target_.dtype, info_.origin, [this] {
+      fallback_(target_.dtype, options.deterministic, info_.origin, [this] {
         runtime::Target exact = target_;
         exact.dtype = at::kFloat;
         return std::make_unique<PlacedGenerator>(model_, exact, runtime::Plan(), options_.reference_ops, with_latents_);
@@ -56,6 +56,7 @@ models::NoiseMode GeneratorSession::noise_of(const Sample& sample) const {
 }
 
 std::vector<Sample> GeneratorSession::run(std::vector<Sample> batch) {
+  if (fallback_.for_good() && target_.dtype != at::kFloat) switch_to_float32();
   Started started = start(std::move(batch));
   if (!target_.device.is_cpu()) std::swap(started, under_way_);
   return finish(std::move(started));
@@ -85,7 +86,9 @@ std::vector<Sample> GeneratorSession::finish(Started started) {
   for (Sample& sample : started.samples) {
     if (!sample.needs_pixels) continue;
     take_results(part->results.wait(), index, sample);
-    if (!sample.pixels.defined() && fallback_.applies()) render_in_float32(sample);
+    const bool spoiled = !sample.pixels.defined();
+    if (spoiled && fallback_.applies()) render_in_float32(sample);
+    if (sample.pixels.defined()) fallback_.count(spoiled);
     if (++index == part->pictures) {
       ++part;
       index = 0;
@@ -104,6 +107,12 @@ void GeneratorSession::render_in_float32(Sample& sample) {
   free_the_device();
   if (!runtime::has_memory_for(render)) fail_for_memory(at::kFloat, 1);
   if (plan_.batch > 1 && !options_.deterministic) halve_batch();
+}
+
+void GeneratorSession::switch_to_float32() {
+  free_the_device();
+  target_.dtype = at::kFloat;
+  plan_.tune = plan_.search = false;
 }
 
 at::Tensor GeneratorSession::ws_of(std::span<const Sample> samples) {

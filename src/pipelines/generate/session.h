@@ -57,6 +57,7 @@ class GeneratorSession {
   Started start(std::vector<Sample> samples);
   std::vector<Sample> finish(Started started);
   void render_in_float32(Sample& sample);
+  void switch_to_float32();
 
   /// Does `work`. If memory runs out in it, this halves the batch and returns false, or throws a UserError.
   bool fits(const std::function<void()>& work);

@@ -81,10 +81,13 @@ using Fallback = runtime::Float32Fallback<Networks::Function>;
 Networks::Function with_fallback(Networks::Function fast, std::shared_ptr<Fallback> fallback) {
   if (!fallback->applies()) return fast;
   return [fast = std::move(fast), fallback = std::move(fallback)](const at::Tensor& pictures) {
+    if (fallback->for_good()) return fallback->network()(pictures);
     at::Tensor result = fast(pictures);
-    if (is_finite(result)) return result;
+    const bool all_finite = is_finite(result);
     for (int64_t i = 0; i < result.size(0); ++i) {
-      if (!is_finite(result[i])) result[i].copy_(fallback->network()(pictures.narrow(0, i, 1))[0]);
+      const bool spoiled = !all_finite && !is_finite(result[i]);
+      if (spoiled) result[i].copy_(fallback->network()(pictures.narrow(0, i, 1))[0]);
+      if (!spoiled || is_finite(result[i])) fallback->count(spoiled);
     }
     return result;
   };
@@ -109,7 +112,8 @@ void add(Networks& networks, const weights::FaceModel& model, const Job& job) {
     function = with_graph(function, networks.target.device, networks.batch);
   }
   const auto in_float32 = [in] { return std::make_unique<Networks::Function>(in(at::kFloat)); };
-  function = with_fallback(std::move(function), std::make_shared<Fallback>(type, model.origin, in_float32));
+  function = with_fallback(std::move(function),
+                           std::make_shared<Fallback>(type, job.runtime.deterministic, model.origin, in_float32));
   (detects                           ? networks.detect
    : kind == FaceNetwork::kParser    ? networks.parse
    : kind == FaceNetwork::kUpsampler ? networks.upsample

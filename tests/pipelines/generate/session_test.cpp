@@ -192,6 +192,21 @@ TEST_F(Float16, AnOverflowWithNoClampFallsBack) {
   EXPECT_TRUE(falls_back());
 }
 
+TEST_F(Float16, AModelThatAlwaysOverflowsGoesOnInFloat32) {
+  amplify(1e-6);
+  runtime::Options options = options_on(device(), Precision::kFp32);
+  options.batch = 2;
+  const std::vector<Bytes8> exact = render(model, "0-11", options);
+  options.precision = Precision::kAuto;
+  for (const bool deterministic : {false, true}) {
+    options.deterministic = deterministic;
+    std::vector<Bytes8> pictures;
+    const std::string log = captured_log([&] { pictures = render(model, "0-11", options); });
+    EXPECT_EQ(log.find("the rest are made in fp32") == std::string::npos, deterministic);
+    for (size_t i = 0; i < exact.size(); ++i) EXPECT_LE(compare(pictures.at(i), exact[i]).worst, 1) << i;
+  }
+}
+
 TEST_F(Float16, TinyActivationsFallBack) {
   amplify(1e-6);
   EXPECT_TRUE(falls_back());

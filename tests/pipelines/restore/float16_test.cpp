@@ -151,6 +151,11 @@ TEST_F(Float16, AFaceThatOverflowsIsRestoredAgainInFloat32) {
     EXPECT_TRUE(restored[0].equal(in_range[0]));
   }
   EXPECT_TRUE(test::within(restored[1], in(Precision::kFp32)->restore(faces.narrow(0, 1, 1))[0], 1e-2));
+
+  const auto networks = in(Precision::kAuto);
+  EXPECT_THAT(test::captured_log([&] { networks->restore(faces[1].repeat({4, 1, 1, 1})); }),
+              testing::HasSubstr("the rest are made in fp32"));
+  EXPECT_TRUE(test::within(networks->restore(faces), in(Precision::kFp32)->restore(faces), 1e-2));
 }
 
 }  // namespace
