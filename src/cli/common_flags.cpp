@@ -78,10 +78,14 @@ void declare_output_flags(Flags& flags, jobs::OutputOptions& files) {
                [&](const auto& text) { files.shard = read_shard(text); });
 }
 
-void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help) {
-  flags.section("Running");
+void declare_device_flag(Flags& flags, runtime::Options& options) {
   flags.option("--device", "auto|cpu|cuda[:N]", "auto: the GPU if there is one",
                [&](const auto& text) { read_device(text, options); });
+}
+
+void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help) {
+  flags.section("Running");
+  declare_device_flag(flags, options);
   flags.option("--precision", "auto|fp32|fp16", precision_help,
                [&](const auto& text) { options.precision = read_precision(text); });
   flags.option("--ops", "fused|reference", "reference: stock libtorch operators, for comparison",

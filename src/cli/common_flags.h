@@ -34,6 +34,8 @@ void declare_overwrite_flag(Flags& flags, jobs::OutputOptions& files);
 /// Declares --overwrite, --resume and --shard.
 void declare_output_flags(Flags& flags, jobs::OutputOptions& files);
 
+void declare_device_flag(Flags& flags, runtime::Options& options);
+
 /// Declares --device, --precision, --ops, --batch, --threads and --deterministic.
 void declare_runtime_flags(Flags& flags, runtime::Options& options, const std::string& precision_help);
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "cli/check_report.h"
 #include "cli/model_report.h"
 #include "cli/output.h"
 #include "cli/values.h"
@@ -94,11 +95,15 @@ void InfoCommand::declare(Flags& flags) {
   flags.positional("MODEL", Flags::Presence::kOptional,
                    "A file, folder, official name, URL or random:PRESET; or a picture or video that it made",
                    [this](const auto& text) { network = read_path(text); });
+  flags.toggle("--check", "Hold every kernel to its decomposition on this machine's card", check);
+  declare_device_flag(flags, runtime);
   reporting.declare(flags);
 }
 
 int InfoCommand::run() const {
+  if (check && network) throw UsageError("--check tests the kernels, and takes no model. Leave one out.");
   reporting.apply();
+  if (check) return report_check(check::check_kernels(runtime), reporting);
   if (const auto record = network ? jobs::read_provenance(*network) : std::nullopt) {
     if (!record->file_is_whole)
       throw UserError(*network + ": gan-generate made this file, but it is cut short. Make it again.");

@@ -15,11 +15,14 @@ struct InfoCommand : Command {
       "sees.";
   static constexpr const char* kEpilogue = R"(Examples:
   gan-generate info
+  gan-generate info --check
   gan-generate info stylegan3-t-ffhq-1024x1024.pkl --json
   gan-generate info out/seed0007.png
 )";
 
   std::optional<std::string> network;
+  bool check = false;
+  runtime::Options runtime;
   Reporting reporting;
 
   void declare(Flags& flags) override;

@@ -121,6 +121,13 @@ TEST_F(Program, InfoDescribesAPresetOrTheBuild) {
   EXPECT_THAT(run({"info"}).out, AllOf(HasSubstr("libtorch"), HasSubstr("No GPU")));
 }
 
+TEST_F(Program, InfoChecksTheKernels) {
+  const json report = json::parse(run({"info", "--check", "--json"}).out);
+  EXPECT_EQ(report.at("device"), "cpu");
+  EXPECT_EQ(report.at("comparisons").at(0).at("passed"), true);
+  EXPECT_THAT(run({"info", "--check", "random:stylegan3-r-256"}, 2).err, HasSubstr("takes no model"));
+}
+
 TEST_F(Program, TheOperatorsBenchmarkCountsTheBytesOfEachCall) {
   const json report = json::parse(run({"--benchmark=ops", "--benchmark-iterations=1", "--json"}).out);
   EXPECT_EQ(report.at("shape"), json({1, 64, 256, 256}));
