@@ -25,6 +25,20 @@ std::optional<std::string_view> after(std::string_view label, std::string_view t
   return text.starts_with(label) ? std::optional(text.substr(label.size())) : std::nullopt;
 }
 
+/// Appends a Void element, and widens the Segment to hold it, since ffmpeg warns of any bytes after that.
+void add_to_matroska(PartialFile& video, const std::string& text) {
+  constexpr uint32_t kFourByteSize = 0x10000000;
+  constexpr std::string_view kSegmentWithEightByteSize = "\x18\x53\x80\x67\x01";
+  constexpr size_t kSizeBytes = 7, kLongestHeader = 128;
+  video.rewrite_end(0, "\xEC" + big_endian(kFourByteSize | text.size(), 4) + text);
+  const Bytes file = map_file(video.hidden_path());
+  const size_t segment = file.view.substr(0, kLongestHeader).find(kSegmentWithEightByteSize);
+  if (segment == std::string_view::npos) return;
+  const size_t size_at = segment + kSegmentWithEightByteSize.size();
+  const uint64_t size = file.view.size() - size_at - kSizeBytes;
+  video.rewrite_start(std::string(file.view.substr(0, size_at)) + big_endian(size >> 32, 3) + big_endian(size, 4));
+}
+
 /// The type and the data of the first whole chunk that starts with `label`, without that label.
 std::optional<std::string_view> find_in_png(std::string_view file, std::string_view label) {
   for (size_t at = kPngSignatureBytes; at + kPngFrameBytes <= file.size();) {
@@ -151,8 +165,7 @@ void add_note(PartialFile& video, VideoFormat format, std::string_view note) {
   } else if (format == VideoFormat::kMp4 || format == VideoFormat::kMov) {
     video.rewrite_end(0, big_endian(text.size() + 8, 4) + "free" + text);
   } else {
-    constexpr uint32_t kFourByteSize = 0x10000000;
-    video.rewrite_end(0, "\xEC" + big_endian(kFourByteSize | text.size(), 4) + text);  // Matroska's Void element
+    add_to_matroska(video, text);
   }
 }
 

@@ -100,6 +100,8 @@ TEST_P(Video, EveryKindOfFileHoldsTheFrames) {
     while (const auto decoded = reader.next()) EXPECT_GT(compare(decoded->samples, frame(count++)).psnr, 28) << name;
     EXPECT_EQ(count, 4) << name;
     EXPECT_EQ(jobs::read_provenance(job.output).value().provenance["fps"], 25) << name;
+    Process probe(*find_program("ffprobe"), {"-v", "warning", job.output}, Process::Pipe::kFromOutput);
+    EXPECT_EQ(probe.wait().last_words, "") << name;
   }
   EXPECT_EQ(names_in(folder / "videos").size(), 5U);
 }
