@@ -57,10 +57,28 @@ at::Tensor library_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t
   return pixels.mm(weight.flatten(1).t()).view({x.size(0), x.size(2), x.size(3), weight.size(0)}).permute({0, 3, 1, 2});
 }
 
+bool suits_cpu_conv1x1(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  return weight.size(2) == 1 && padding == 0 && x.scalar_type() == at::kFloat && is_channels_last(x) &&
+         cpu::takes_conv1x1(x.numel() / x.size(1), weight.size(0));
+}
+
+Call<Conv1x1Problem> prepare_conv1x1(const at::Tensor& x, const at::Tensor& weight) {
+  Call<Conv1x1Problem> call;
+  call.result = empty_channels_last(x, weight.size(0), x.size(2), x.size(3));
+  call.problem = {x.const_data_ptr<float>(),
+                  call.held.floats(weight),
+                  call.result.data_ptr<float>(),
+                  x.numel() / x.size(1),
+                  x.size(1),
+                  weight.size(0)};
+  return call;
+}
+
 at::Tensor conv2d_on_cpu(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
   if (is_conv3x3(x, weight, padding) && x.scalar_type() == at::kFloat) {
     return kOnCpu<prepare_conv3x3, cpu::conv3x3>(x, weight, padding);
   }
+  if (suits_cpu_conv1x1(x, weight, padding)) return kOnCpu<prepare_conv1x1, cpu::conv1x1>(x, weight);
   return library_conv2d(x, weight, padding);
 }
 

@@ -48,7 +48,7 @@ Call<GroupNormProblem> prepare_group_norm(const at::Tensor& x, const at::Tensor&
 
 at::Tensor group_norm_on_cpu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias,
                              const OptionalTensor& input_bias, int64_t groups, double eps, bool silu) {
-  const bool suits = x.dim() == 4 && x.scalar_type() == at::kFloat && x.size(1) % cpu::kGroupNormChannels == 0 &&
+  const bool suits = x.dim() == 4 && x.scalar_type() == at::kFloat && x.size(1) % cpu::kVectorChannels == 0 &&
                      x.is_contiguous(at::MemoryFormat::ChannelsLast);
   const auto route = suits ? kOnCpu<prepare_group_norm, cpu::group_norm> : library_group_norm;
   return route(x, weight, bias, input_bias, groups, eps, silu);

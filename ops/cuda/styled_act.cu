@@ -5,9 +5,16 @@
 // Traffic   One read and one write of the map, or in the last block only the read. Memory-bound.
 #include "ops/cuda/common/early_launch.cuh"
 #include "ops/cuda/common/elements.cuh"
-#include "ops/cuda/styled_kernels.h"
+#include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
+
+using detail::BlurStyledProblem;
+using detail::kBlurTaps;
+using detail::SampleRows;
+using detail::StyledProblem;
+using detail::StyledRgbProblem;
+
 namespace {
 
 /// A tuning choice: about this many blocks fill a card, so with more work than that a thread takes a longer run.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/detail/problems.h"
+#include "ops/detail/styled_problems.h"
 
 /// The CPU kernels use libtorch's thread pool, and AVX-512 or AVX2 where the processor has them.
 namespace gan::ops::cpu {
@@ -15,9 +16,18 @@ void to_pixels(const detail::ToPixelsProblem& problem);
 /// value that is not finite spoils the whole of each 4x4 tile of y that it reaches.
 void conv3x3(const detail::Conv3x3Problem& problem);
 
-inline constexpr int64_t kGroupNormChannels = 16;
+/// The product needs a few pixels, and outputs that fill whole vectors or more than one panel.
+bool takes_conv1x1(int64_t pixels, int64_t outputs);
+void conv1x1(const detail::Conv1x1Problem& problem);
 
-/// Group norm of a dense, channels-last float32 map with a multiple of kGroupNormChannels channels.
+/// The floats in the widest vector. The kernels below take only a multiple of so many channels.
+inline constexpr int64_t kVectorChannels = 16;
+
+/// These two take float32.
+void blur_styled_act(const detail::BlurStyledProblem& problem);
+void styled_act(const detail::StyledRgbProblem& problem);
+
+/// Group norm of a dense, channels-last float32 map.
 void group_norm(const detail::GroupNormProblem& problem);
 
 }  // namespace gan::ops::cpu
@@ -32,6 +42,8 @@ cudaError_t bias_act(const detail::BiasActProblem& problem, cudaStream_t stream)
 cudaError_t upfirdn2d(const detail::Upfirdn2dProblem& problem, cudaStream_t stream);
 cudaError_t to_pixels(const detail::ToPixelsProblem& problem, cudaStream_t stream);
 cudaError_t fourier_features(const detail::FourierFeaturesProblem& problem, cudaStream_t stream);
+cudaError_t blur_styled_act(const detail::BlurStyledProblem& problem, cudaStream_t stream);
+cudaError_t styled_act(const detail::StyledRgbProblem& problem, cudaStream_t stream);
 cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream);
 
 /// Runs the first kernel that takes the problem: the NHWC one, the strided one or the generic one.

@@ -109,6 +109,14 @@ struct Conv3x3Problem {
   int padding;
 };
 
+/// A 1x1 convolution of dense float32 pixels.
+struct Conv1x1Problem {
+  const float* x;       ///< [pixels, inputs]
+  const float* weight;  ///< [outputs, inputs]
+  float* y;             ///< [pixels, outputs]
+  int64_t pixels, inputs, outputs;
+};
+
 /// The arguments of group_norm. The three vectors are [x.c] of `scalar`.
 struct GroupNormProblem {
   Scalar scalar;

@@ -35,6 +35,18 @@ TEST_P(NetworkOps, Conv2dInFloat32) {
   }
 }
 
+TEST_P(NetworkOps, Conv2dAsAMatrixProduct) {
+  for (int trial = 0; trial < 30; ++trial) {
+    const int64_t in = draw.between(1, 150), side = trial < 10 ? 3 : 23;
+    const at::Tensor x = draw.channels_last({draw.between(1, 2), in, draw.between(1, side), draw.between(1, side)},
+                                            device(), at::kFloat);
+    expect_convolution(x,
+                       draw.any_layout({trial % 2 == 0 ? 16 * draw.between(1, 9) : draw.between(1, 150), in, 1, 1},
+                                       device(), at::kFloat),
+                       0, 2e-5);
+  }
+}
+
 TEST_P(NetworkOps, ThinConv2dInFloat16) {
   if (on_cpu()) GTEST_SKIP() << "the CPU has no float16 kernel";
   for (const int64_t in : {32, 64, 96, 128}) {

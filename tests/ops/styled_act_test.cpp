@@ -11,7 +11,7 @@ class StyledAct : public OnDevice {
   /// Mostly what the kernels take.
   at::Tensor any_map(int trial, int64_t crop) {
     const at::ScalarType type = trial % 2 == 0 ? at::kHalf : at::kFloat;
-    const int64_t channels = std::array{8, 24, 32, 72, 512, 520, 5}.at(trial % 7);
+    const int64_t channels = std::array{8, 24, 32, 72, 512, 520, 5, 16, 48, 16, 48}.at(trial % 11);
     const int64_t side = channels < 100 ? 150 : 20;
     const std::vector shape{draw_.between(1, 3), channels, draw_.between(1, side) + crop,
                             draw_.between(1, side) + crop};
@@ -34,7 +34,7 @@ class StyledAct : public OnDevice {
     return a;
   }
 
-  int trials() const { return on_cpu() ? 14 : 70; }
+  int trials() const { return on_cpu() ? 44 : 110; }
 
   Draw draw_{7};
 };
@@ -80,6 +80,18 @@ TEST_P(StyledAct, AClampDoesNotHideAnOverflow) {
   const ops::StyledActivation activation{.demodulation = rows(2, 8), .bias = rows(1, 8)[0], .clamp = 256};
   const ops::StyledRgb rgb{rows(3, 8), rows(2, 8), rows(2, 3), rows(1, 3)[0], 256};
   const ops::Styled styled = ops::styled_act(x, activation, rows(2, 8), rgb);
+  for (const at::Tensor& y : {styled.map, styled.image, ops::blur_styled_act(x, draw_.normal({4}), activation, {})}) {
+    EXPECT_TRUE(y[0].isfinite().all().item<bool>());
+    EXPECT_TRUE(y[1].isnan().any().item<bool>());
+  }
+}
+
+TEST_P(StyledAct, AClampDoesNotHideANanInFloat32) {
+  const at::Tensor x = draw_.channels_last({2, 16, 5, 5}, device(), at::kFloat);
+  x[1][2][3][3].fill_(NAN);
+  const ops::StyledActivation activation{.demodulation = rows(2, 16), .bias = rows(1, 16)[0], .clamp = 256};
+  const ops::StyledRgb rgb{rows(3, 16), rows(2, 16), rows(2, 3), rows(1, 3)[0], 256};
+  const ops::Styled styled = ops::styled_act(x, activation, rows(2, 16), rgb);
   for (const at::Tensor& y : {styled.map, styled.image, ops::blur_styled_act(x, draw_.normal({4}), activation, {})}) {
     EXPECT_TRUE(y[0].isfinite().all().item<bool>());
     EXPECT_TRUE(y[1].isnan().any().item<bool>());

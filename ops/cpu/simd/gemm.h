@@ -1,4 +1,4 @@
-// The matrix product at the heart of the convolution.
+// The matrix product at the heart of the convolutions.
 #pragma once
 
 #include "ops/cpu/simd/kernels.h"
@@ -10,29 +10,19 @@ namespace gan::ops::cpu::simd::GAN_SIMD {
 inline constexpr int kPanelVectors = kRegisters / 8;
 inline constexpr int64_t kPanelOutputs = kPanelVectors * kLanes;
 
-/// c = a * b, where b is a packed panel.
-struct PanelProduct {
-  const float* a;  ///< [rows][depth], with rows `pitch` apart
-  const float* b;  ///< [depth][columns], dense
-  float* c;        ///< [rows][columns], with rows `pitch` apart
-  int64_t rows;    ///< a multiple of kTilesAtOnce
-  int64_t depth, columns, pitch;
-  const float* next_b;  ///< as much of this as there is of b is prefetched, spread evenly over the work
-};
-
 /// Computes a PanelProduct whose `columns` are at most kVectors whole vectors. Every sum runs over the depth in order.
 template <int kVectors = kPanelVectors>
 [[gnu::noinline]] void multiply_panel(const PanelProduct& p) {
   if constexpr (kVectors > 1) {
     if (p.columns < kVectors * kLanes) return multiply_panel<kVectors - 1>(p);
   }
-  const int64_t pitch = p.pitch;
+  const int64_t a_pitch = p.a_pitch, c_pitch = p.c_pitch;
   const int64_t depth = p.depth;
   const float* next_b = p.next_b;
   int64_t ahead = 0;
   const int64_t ahead_step = kVectors * kLanes * kTilesAtOnce / p.rows;
   for (int64_t row = 0; row < p.rows; row += kTilesAtOnce) {
-    const float* a = p.a + row * pitch;
+    const float* a = p.a + row * a_pitch;
     const float* b = p.b;
     std::array<Vectors<kVectors>, kTilesAtOnce> sums{};
 #pragma GCC unroll 2
@@ -41,14 +31,14 @@ template <int kVectors = kPanelVectors>
       GAN_UNROLL
       for (int i = 0; i < kTilesAtOnce; ++i) {
         GAN_UNROLL
-        for (int j = 0; j < kVectors; ++j) sums[i][j] += a[i * pitch + k] * load(b + j * kLanes);
+        for (int j = 0; j < kVectors; ++j) sums[i][j] += a[i * a_pitch + k] * load(b + j * kLanes);
       }
     }
-    float* c = p.c + row * pitch;
+    float* c = p.c + row * c_pitch;
     GAN_UNROLL
     for (int i = 0; i < kTilesAtOnce; ++i) {
       GAN_UNROLL
-      for (int j = 0; j < kVectors; ++j) store(c + i * pitch + j * kLanes, sums[i][j]);
+      for (int j = 0; j < kVectors; ++j) store(c + i * c_pitch + j * kLanes, sums[i][j]);
     }
   }
 }

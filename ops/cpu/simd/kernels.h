@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "ops/detail/problems.h"
+#include "ops/detail/styled_problems.h"
 
 namespace gan::ops::cpu::simd {
 
@@ -57,6 +58,20 @@ struct WinogradBlock {
   int64_t tile, tiles, output, outputs;
 };
 
+/// c = a * b, where b is a packed panel.
+struct PanelProduct {
+  const float* a;  ///< [rows][depth], with rows `a_pitch` apart
+  const float* b;  ///< [depth][columns], dense
+  float* c;        ///< [rows][columns], with rows `c_pitch` apart
+  int64_t rows;    ///< a multiple of kTilesAtOnce
+  int64_t depth, columns, a_pitch, c_pitch;
+  const float* next_b;  ///< as much of this as there is of b is prefetched, spread evenly over the work
+};
+
+// styled_act.
+
+inline constexpr int kMostColours = 4;
+
 // group_norm.
 
 /// Consecutive channels-last pixels, each of whole vectors.
@@ -79,6 +94,10 @@ struct Kernels {
   int panel_outputs;  ///< the columns of the product that stay in registers; the last panel may have fewer
   void (*transform_weights)(const WinogradPlan&, int64_t panel);
   void (*convolve_block)(const WinogradPlan&, const WinogradBlock&, float* scratch);
+  void (*multiply_panel)(const PanelProduct&);
+
+  void (*blur_styled_row)(const detail::BlurStyledProblem&, int64_t n, int64_t row, float* line);
+  void (*styled_row)(const detail::StyledRgbProblem&, int64_t n, int64_t row, const float* weights);
 
   /// Gives each channel's sums of x - origin and of its square.
   void (*sum_pixels)(const PixelRun&, const float* origin, float* sums, float* squares);

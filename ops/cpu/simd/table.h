@@ -5,6 +5,7 @@
 
 #include "ops/cpu/simd/normalise.h"
 #include "ops/cpu/simd/strip.h"
+#include "ops/cpu/simd/styled.h"
 #include "ops/cpu/simd/winograd.h"
 
 namespace gan::ops::cpu::simd::GAN_SIMD {
@@ -16,6 +17,9 @@ constinit const Kernels kKernels = {.lanes = kLanes,
                                     .panel_outputs = kPanelOutputs,
                                     .transform_weights = transform_weights,
                                     .convolve_block = convolve_block,
+                                    .multiply_panel = multiply_panel<>,
+                                    .blur_styled_row = blur_styled_row,
+                                    .styled_row = styled_row,
                                     .sum_pixels = sum_pixels,
                                     .normalise_pixels = normalise_pixels};
 

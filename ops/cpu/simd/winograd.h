@@ -143,7 +143,8 @@ inline void convolve_block(const WinogradPlan& plan, const WinogradBlock& block,
                       .rows = rows,
                       .depth = plan.inputs,
                       .columns = last ? block.outputs - column : kPanelOutputs,
-                      .pitch = plan.row_pitch,
+                      .a_pitch = plan.row_pitch,
+                      .c_pitch = plan.row_pitch,
                       .next_b = last ? weight_panel(plan, (point + 1) % kPoints, block.output)
                                      : weight_panel(plan, point, block.output + column + kPanelOutputs)});
     }

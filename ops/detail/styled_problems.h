@@ -1,16 +1,14 @@
-// The kernels behind blur_styled_act and styled_act. Each enqueues its work on `stream`, on the current device.
+// What the kernels behind blur_styled_act and styled_act are given.
 // Maps are float16 or float32, dense and channels-last, start on a multiple of 16 bytes and have whole packs of 16
 // bytes in a pixel, and fewer than 2^31 elements in a sample.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include "ops/detail/problems.h"
 
-namespace gan::ops::cuda {
+namespace gan::ops::detail {
 
-constexpr int kBlurTaps = 4;
-constexpr int64_t kMostStyledChannels = 1024;
+inline constexpr int kBlurTaps = 4;
+inline constexpr int64_t kMostStyledChannels = 1024;
 
 /// A vector for each sample; null for none.
 struct SampleRows {
@@ -20,8 +18,8 @@ struct SampleRows {
 
 /// What both kernels are given. The activation is a leaky ReLU with a slope from 0 to 1, and the gain is not negative.
 struct StyledProblem {
-  detail::Scalar scalar;
-  detail::Map x, y;  ///< y's data is null if it is not wanted
+  Scalar scalar;
+  Map x, y;  ///< y's data is null if it is not wanted
   SampleRows demodulation, noise, style;
   const float* bias;
   float slope, gain, clamp;
@@ -42,7 +40,4 @@ struct StyledRgbProblem {
   float* image = nullptr;
 };
 
-cudaError_t blur_styled_act(const BlurStyledProblem& problem, cudaStream_t stream);
-cudaError_t styled_act(const StyledRgbProblem& problem, cudaStream_t stream);
-
-}  // namespace gan::ops::cuda
+}  // namespace gan::ops::detail

@@ -1,8 +1,8 @@
-// blur_styled_act and styled_act on CUDA: a kernel for the usual cases, and the decomposition for the rest.
+// blur_styled_act and styled_act on the CPU and on CUDA: a kernel for the usual cases, and the decomposition for the
+// rest.
 #include <torch/library.h>
 
-#include "ops/cuda/launch.h"
-#include "ops/cuda/styled_kernels.h"
+#include "ops/detail/calls.h"
 #include "ops/detail/styled_calls.h"
 
 namespace gan::ops::detail {
@@ -19,22 +19,23 @@ std::optional<float> slope_of(const std::string& act) {
 
 bool suits_styled_kernels(const at::Tensor& x, const StyledActivation& activation) {
   constexpr int64_t kLargestGridSide = 65535;
+  if (x.is_cpu() && (x.scalar_type() != at::kFloat || x.size(1) % cpu::kVectorChannels != 0)) return false;
   const bool whole_packs =
       x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
   return (x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat) && x.numel() > 0 && whole_packs &&
-         x.is_contiguous(at::MemoryFormat::ChannelsLast) && x.size(1) <= cuda::kMostStyledChannels &&
+         x.is_contiguous(at::MemoryFormat::ChannelsLast) && x.size(1) <= kMostStyledChannels &&
          x.numel() / x.size(0) < 1 << 30 && std::max(x.size(0), x.size(2)) <= kLargestGridSide &&
          slope_of(activation.act) && activation.gain >= 0;
 }
 
-cuda::SampleRows rows_of(const OptionalTensor& tensor, Held& held) {
+SampleRows rows_of(const OptionalTensor& tensor, Held& held) {
   if (!given(tensor)) return {};
   const auto [data, stride] = held.rows(tensor->flatten(1));
   return {data, stride};
 }
 
-cuda::StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const StyledActivation& activation,
-                               const OptionalTensor& style, Held& held) {
+StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const StyledActivation& activation,
+                         const OptionalTensor& style, Held& held) {
   return {.scalar = scalar_of(kStyledActName, x),
           .x = map_of(x),
           .y = y.numel() > 0 ? map_of(y) : Map{},
@@ -47,27 +48,29 @@ cuda::StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const S
           .clamp = static_cast<float>(clamp_or_infinity(kStyledActName, activation.clamp))};
 }
 
-at::Tensor blur_on_cuda(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
-                        const OptionalTensor& style) {
-  if (!suits_styled_kernels(x, activation) || !f.is_cpu() || f.dim() != 1 || f.size(0) != cuda::kBlurTaps) {
+template <auto kRun>
+at::Tensor blur_by_kernel(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                          const OptionalTensor& style) {
+  if (!suits_styled_kernels(x, activation) || !f.is_cpu() || f.dim() != 1 || f.size(0) != kBlurTaps) {
     return library_blur_styled_act(x, f, activation, style);
   }
   at::Tensor y = empty_channels_last(x, x.size(1), x.size(2) - 1, x.size(3) - 1);
   Held held;
-  cuda::BlurStyledProblem problem{problem_of(x, y, activation, style, held), {}};
+  BlurStyledProblem problem{problem_of(x, y, activation, style, held), {}};
   const float* const taps = held.floats(f);
-  for (int i = 0; i < cuda::kBlurTaps; ++i) problem.taps[i] = 2 * taps[cuda::kBlurTaps - 1 - i];
-  kLaunch<cuda::blur_styled_act>(problem, x.device());
+  for (int i = 0; i < kBlurTaps; ++i) problem.taps[i] = 2 * taps[kBlurTaps - 1 - i];
+  kRun(problem, x.device());
   return y;
 }
 
-Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
-                      const std::optional<StyledRgb>& rgb) {
+template <auto kRun>
+Styled styled_by_kernel(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
+                        const std::optional<StyledRgb>& rgb) {
   if (!suits_styled_kernels(x, activation)) return library_styled_act(x, activation, style, rgb);
   Styled result{empty_channels_last(x, given(style) ? x.size(1) : 0, x.size(2), x.size(3)),
                 x.new_empty({x.size(0), rgb ? rgb->bias.size(0) : 0, x.size(2), x.size(3)}, at::kFloat)};
   Held held;
-  cuda::StyledRgbProblem problem{problem_of(x, result.map, activation, style, held)};
+  StyledRgbProblem problem{problem_of(x, result.map, activation, style, held)};
   if (rgb) {
     problem = {.styled = problem.styled,
                .colours = static_cast<int>(rgb->bias.size(0)),
@@ -79,15 +82,21 @@ Styled styled_on_cuda(const at::Tensor& x, const StyledActivation& activation, c
                .base = static_cast<const float*>(held.dense(rgb->base)),
                .image = result.image.data_ptr<float>()};
   }
-  kLaunch<cuda::styled_act>(problem, x.device());
+  kRun(problem, x.device());
   return result;
 }
 
 }  // namespace
 
-TORCH_LIBRARY_IMPL(gan, CUDA, m) {
-  m.impl("blur_styled_act", &blur_styled_act_by<blur_on_cuda>);
-  m.impl("styled_act", &styled_act_by<styled_on_cuda>);
+TORCH_LIBRARY_FRAGMENT(gan, m) {
+  m.impl("blur_styled_act", c10::DispatchKey::CPU,
+         &blur_styled_act_by<blur_by_kernel<kRunOnCpu<cpu::blur_styled_act>>>);
+  m.impl(kStyledActName, c10::DispatchKey::CPU, &styled_act_by<styled_by_kernel<kRunOnCpu<cpu::styled_act>>>);
+#ifdef GAN_WITH_CUDA
+  m.impl("blur_styled_act", c10::DispatchKey::CUDA,
+         &blur_styled_act_by<blur_by_kernel<kLaunch<cuda::blur_styled_act>>>);
+  m.impl(kStyledActName, c10::DispatchKey::CUDA, &styled_act_by<styled_by_kernel<kLaunch<cuda::styled_act>>>);
+#endif
 }
 
 }  // namespace gan::ops::detail
