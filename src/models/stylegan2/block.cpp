@@ -74,9 +74,9 @@ const at::Tensor& Block::first_style(const Batch& batch) const {
   return batch.scales[conv0_ ? conv0_->index : conv1_.index].style;
 }
 
-void Block::copy_const_noise(NoiseMaps& maps) const {
-  if (conv0_ && conv0_->layer.noise) maps[conv0_->name] = conv0_->const_noise.clone();
-  if (conv1_.layer.noise) maps[conv1_.name] = conv1_.const_noise.clone();
+void Block::list_const_noise(NoiseMaps& maps) const {
+  if (conv0_ && conv0_->layer.noise) maps[conv0_->name] = conv0_->const_noise;
+  if (conv1_.layer.noise) maps[conv1_.name] = conv1_.const_noise;
 }
 
 std::optional<at::Tensor> Block::noise_of(const Convolution& conv, const Batch& batch) const {

@@ -32,8 +32,8 @@ class Block : public torch::nn::Module {
   /// The style by which the block's input must have been multiplied.
   const at::Tensor& first_style(const Batch& batch) const;
 
-  /// Adds copies of the noise maps of the block's layers to `maps`.
-  void copy_const_noise(NoiseMaps& maps) const;
+  /// Adds the noise maps of the block's layers to `maps`.
+  void list_const_noise(NoiseMaps& maps) const;
 
  private:
   struct Convolution {

@@ -35,7 +35,7 @@ Generator::Generator(const weights::StyleGan2Model& model, const Placement& plac
                                       std::make_shared<Block>(model, i, placement, *styles_)));
   }
   styles_->close();
-  for (const auto& [layer, map] : Generator::const_noise()) noise_layers_.insert(layer);
+  for (const auto& block : blocks_) block->list_const_noise(const_noise_);
   const at::Tensor constant = weights::Weights(model).get("synthesis.b4.const");
   constant_ = register_buffer(
       "const",
@@ -44,13 +44,13 @@ Generator::Generator(const weights::StyleGan2Model& model, const Placement& plac
 
 NoiseMaps Generator::const_noise() const {
   NoiseMaps maps;
-  for (const auto& block : blocks_) block->copy_const_noise(maps);
+  for (const auto& [layer, map] : const_noise_) maps[layer] = map.clone();
   return maps;
 }
 
 at::Tensor Generator::float_image(const SynthesisInputs& inputs) const {
   for (const auto& [layer, map] : inputs.noise.maps) {
-    TORCH_CHECK(noise_layers_.contains(layer), "synthesis: there is no layer ", layer, " that takes noise");
+    TORCH_CHECK(const_noise_.contains(layer), "synthesis: there is no layer ", layer, " that takes noise");
   }
   const Batch batch{styles_->forward(inputs.ws, inputs.largest_demodulation), inputs.noise};
   const at::Tensor first = constant_.mul(blocks_.front()->first_style(batch).unsqueeze(1).unsqueeze(2));

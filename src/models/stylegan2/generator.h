@@ -5,7 +5,6 @@
 #pragma once
 
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -30,7 +29,7 @@ class Generator : public models::Generator {
 
   std::shared_ptr<Styles> styles_;
   std::vector<std::shared_ptr<Block>> blocks_;
-  std::set<std::string> noise_layers_;
+  NoiseMaps const_noise_;        ///< the blocks' own maps
   at::Tensor constant_;          ///< float32
   at::Tensor identity_, zeros_;  ///< the weight and the bias with which to_pixels only quantises
   int64_t largest_map_;

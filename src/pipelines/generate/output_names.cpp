@@ -29,7 +29,7 @@ void name_output_at(const Job& job, const std::filesystem::path& path, jobs::Out
 
 media::Format format_by_name(const std::filesystem::path& path) {
   using enum media::Format;
-  const std::map<std::string, media::Format> formats = {
+  static const std::map<std::string, media::Format> formats = {
       {".png", kPng}, {".jpg", kJpeg}, {".jpeg", kJpeg}, {".webp", kWebp}};
   const auto found = formats.find(lowercase(path.extension()));
   if (found == formats.end()) {
