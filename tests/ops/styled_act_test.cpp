@@ -34,6 +34,20 @@ class StyledAct : public OnDevice {
     return a;
   }
 
+  /// One such value must spoil every result of its own sample, and none of the other's.
+  void expect_nan_after_the_clamp(at::ScalarType type, int64_t channels, float value) {
+    const at::Tensor x = draw_.channels_last({2, channels, 5, 5}, device(), type);
+    x[1][2][3][3].fill_(value);
+    const ops::StyledActivation activation{
+        .demodulation = rows(2, channels), .bias = rows(1, channels)[0], .clamp = 256};
+    const ops::StyledRgb rgb{rows(3, channels), rows(2, channels), rows(2, 3), rows(1, 3)[0], 256};
+    const ops::Styled styled = ops::styled_act(x, activation, rows(2, channels), rgb);
+    for (const at::Tensor& y : {styled.map, styled.image, ops::blur_styled_act(x, draw_.normal({4}), activation, {})}) {
+      EXPECT_TRUE(y[0].isfinite().all().item<bool>());
+      EXPECT_TRUE(y[1].isnan().any().item<bool>());
+    }
+  }
+
   int trials() const { return on_cpu() ? 44 : 110; }
 
   Draw draw_{7};
@@ -74,29 +88,9 @@ TEST_P(StyledAct, WithRgbMatchesItsDecomposition) {
   }
 }
 
-TEST_P(StyledAct, AClampDoesNotHideAnOverflow) {
-  const at::Tensor x = draw_.channels_last({2, 8, 5, 5}, device(), at::kHalf);
-  x[1][2][3][3].fill_(INFINITY);
-  const ops::StyledActivation activation{.demodulation = rows(2, 8), .bias = rows(1, 8)[0], .clamp = 256};
-  const ops::StyledRgb rgb{rows(3, 8), rows(2, 8), rows(2, 3), rows(1, 3)[0], 256};
-  const ops::Styled styled = ops::styled_act(x, activation, rows(2, 8), rgb);
-  for (const at::Tensor& y : {styled.map, styled.image, ops::blur_styled_act(x, draw_.normal({4}), activation, {})}) {
-    EXPECT_TRUE(y[0].isfinite().all().item<bool>());
-    EXPECT_TRUE(y[1].isnan().any().item<bool>());
-  }
-}
+TEST_P(StyledAct, AClampDoesNotHideAnOverflow) { expect_nan_after_the_clamp(at::kHalf, 8, INFINITY); }
 
-TEST_P(StyledAct, AClampDoesNotHideANanInFloat32) {
-  const at::Tensor x = draw_.channels_last({2, 16, 5, 5}, device(), at::kFloat);
-  x[1][2][3][3].fill_(NAN);
-  const ops::StyledActivation activation{.demodulation = rows(2, 16), .bias = rows(1, 16)[0], .clamp = 256};
-  const ops::StyledRgb rgb{rows(3, 16), rows(2, 16), rows(2, 3), rows(1, 3)[0], 256};
-  const ops::Styled styled = ops::styled_act(x, activation, rows(2, 16), rgb);
-  for (const at::Tensor& y : {styled.map, styled.image, ops::blur_styled_act(x, draw_.normal({4}), activation, {})}) {
-    EXPECT_TRUE(y[0].isfinite().all().item<bool>());
-    EXPECT_TRUE(y[1].isnan().any().item<bool>());
-  }
-}
+TEST_P(StyledAct, AClampDoesNotHideANanInFloat32) { expect_nan_after_the_clamp(at::kFloat, 16, NAN); }
 GAN_ON_EACH_DEVICE(StyledAct);
 
 TEST(StyledActContract, ABrokenOneNamesTheArgument) {

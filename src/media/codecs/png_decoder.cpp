@@ -6,6 +6,7 @@
 #include "media/codecs/codecs.h"
 #include "media/codecs/error_trap.h"
 #include "media/codecs/metadata.h"
+#include "media/codecs/png_errors.h"
 
 namespace gan::media {
 namespace {
@@ -27,10 +28,7 @@ class Decoder {
 
  private:
   void open() {
-    const auto stop = [](png_structp png, const char* message) {
-      static_cast<ErrorTrap*>(png_get_error_ptr(png))->spring(message);
-    };
-    png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, &trap_, stop, [](png_structp, const char*) {});
+    png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, &trap_, on_png_error, ignore_png_warning);
     info_ = png_create_info_struct(png_);
     if (info_ == nullptr) throw std::bad_alloc();
     png_set_read_fn(png_, &rest_, [](png_structp png, png_bytep out, size_t size) {

@@ -14,6 +14,7 @@
 #include "media/codecs/error_trap.h"
 #include "media/codecs/integers.h"
 #include "media/codecs/metadata.h"
+#include "media/codecs/png_errors.h"
 
 namespace gan::media {
 namespace {
@@ -71,13 +72,10 @@ class LibpngEncoder {
 
  private:
   void write(const Picture& picture) {
-    const auto stop = [](png_structp png, const char* message) {
-      static_cast<ErrorTrap*>(png_get_error_ptr(png))->spring(message);
-    };
     const auto append = [](png_structp png, png_bytep bytes, size_t size) {
       static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<const char*>(bytes), size);
     };
-    png_ = png_create_write_struct(PNG_LIBPNG_VER_STRING, &trap_, stop, [](png_structp, const char*) {});
+    png_ = png_create_write_struct(PNG_LIBPNG_VER_STRING, &trap_, on_png_error, ignore_png_warning);
     info_ = png_create_info_struct(png_);
     if (info_ == nullptr) throw std::bad_alloc();
     png_set_write_fn(png_, &file_, append, [](png_structp) {});
