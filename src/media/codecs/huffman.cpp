@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 namespace gan::media {
 namespace {
@@ -73,7 +74,7 @@ struct HuffmanCode {
     uint32_t next = 0;
     for (int length = 1; length <= kLongestCode; ++length, next <<= 1) {
       for (int symbol = 0; symbol < kSymbols; ++symbol) {
-        if (lengths[symbol] == length) bits[symbol] = reversed(next++, length);
+        if (std::cmp_equal(lengths[symbol], length)) bits[symbol] = reversed(next++, length);
       }
     }
   }
@@ -144,8 +145,8 @@ size_t huffman_blocks(std::span<const uint8_t> bytes, uint8_t* out) {
     bytes = bytes.subspan(block.size());
     const HuffmanCode code(sampled_counts(block));
     put_header(writer, code, /*last=*/bytes.empty());
-    writer = __builtin_cpu_supports("bmi2") != 0 ? put_literals_with_bmi2(writer, code, block)
-                                                 : put_literals(writer, code, block);
+    writer = __builtin_cpu_supports("bmi2") ? put_literals_with_bmi2(writer, code, block)
+                                            : put_literals(writer, code, block);
     writer.put(code.bits[kEndOfBlock], code.lengths[kEndOfBlock]);
   }
   writer.put(0, 7);  // This completes the last byte.
