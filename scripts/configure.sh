@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 install_packages g++ cmake ninja-build pkg-config \
   libcli11-dev libdeflate-dev libspdlog-dev libssl-dev libzip-dev nlohmann-json3-dev \
-  libjpeg-dev libpng-dev libstb-dev libtiff-dev libwebp-dev zlib1g-dev \
+  libisal-dev libjpeg-dev libpng-dev libstb-dev libtiff-dev libwebp-dev zlib1g-dev \
   ca-certificates libcurl4-openssl-dev \
   libgmock-dev libgtest-dev
 

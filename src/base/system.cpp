@@ -14,6 +14,7 @@
 #include <climits>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <thread>
 
 namespace gan {
@@ -87,6 +88,13 @@ int64_t thread_stack_bytes() {
 void keep_freed_memory() {
   ::mallopt(M_MMAP_MAX, 0);
   ::mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
+
+void prefer_huge_pages(void* data, size_t bytes) {
+  constexpr size_t kHugePage = 2 << 20, kSmallestBuffer = 8 * kHugePage;
+  if (bytes >= kSmallestBuffer && std::align(kHugePage, kHugePage, data, bytes) != nullptr) {
+    ::madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
 }
 
 std::string cpu_name() { return proc_field("/proc/cpuinfo", "model name"); }

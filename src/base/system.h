@@ -35,6 +35,10 @@ int64_t thread_stack_bytes();
 /// system, which has to map and clear the pages again for the next.
 void keep_freed_memory();
 
+/// Asks for huge pages behind a large buffer that is about to be filled. Mapping a large photo 4 KiB at a time takes
+/// longer than copying it.
+void prefer_huge_pages(void* data, size_t bytes);
+
 /// The processor's name, as its maker gives it.
 std::string cpu_name();
 

@@ -114,6 +114,23 @@ TEST(Png, PhotosDecodedJpegsAndFlatArtStayNearTheReleasedSize) {
   }
 }
 
+TEST(Png, ALargePictureInBandsReadsBackAndStaysNearTheReleasedSize) {
+  const Picture photo =
+      decode_png(test::read_bytes(test::source_path("tests/data/codeformer/geometry_working.png"))).picture;
+  const Picture jpeg = decode_jpeg(encode_jpeg(photo, {})).picture;
+  Picture poster = photo;
+  for (uint8_t& sample : poster.samples) sample &= 0xC0;
+  for (const Picture& part : {jpeg, poster}) {
+    Picture tall = part;
+    for (; tall.samples.size() < kBandsFromBytes; tall.height += part.height) {
+      tall.samples.insert(tall.samples.end(), part.samples.begin(), part.samples.end());
+    }
+    expect_round_trip({tall.width, tall.height, tall.channels, tall.samples});
+    EXPECT_LT(encode_png(tall, {}).size(), released_size(tall) * 1.15);
+  }
+  expect_round_trip(noise(3001, 1999, 3));
+}
+
 TEST(Png, AFileIsNotMuchLargerThanPillows) {
   const std::filesystem::path pillows = test::source_path("tests/data/demo/seed0.png");
   EXPECT_LT(encode(test::read_png(pillows)).size(), std::filesystem::file_size(pillows) * 3 / 2);

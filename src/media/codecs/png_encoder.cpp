@@ -8,6 +8,7 @@
 #include <memory>
 #include <new>
 
+#include "base/system.h"
 #include "base/text.h"
 #include "media/codecs/codecs.h"
 #include "media/codecs/deflate.h"
@@ -19,9 +20,15 @@
 namespace gan::media {
 namespace {
 
+void* allocate_for_stb(size_t bytes) {
+  void* const data = std::malloc(bytes);
+  if (data != nullptr) prefer_huge_pages(data, bytes);
+  return data;
+}
+
 /// Returns null if memory runs out, as stb expects, and otherwise bytes that stb will free.
 unsigned char* compress_for_stb(const unsigned char* rows, int size, int* compressed_size, int /*level*/) {
-  auto* const out = static_cast<unsigned char*>(std::malloc(compressed_bound(size)));
+  auto* const out = static_cast<unsigned char*>(allocate_for_stb(compressed_bound(size)));
   try {
     if (out != nullptr) *compressed_size = static_cast<int>(compress_rows(std::span(rows, size), out));
     return out;
@@ -37,6 +44,9 @@ unsigned char* compress_for_stb(const unsigned char* rows, int size, int* compre
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO
+#define STBIW_MALLOC gan::media::allocate_for_stb
+#define STBIW_REALLOC std::realloc
+#define STBIW_FREE std::free
 #define STBIW_ZLIB_COMPRESS gan::media::compress_for_stb
 #define STBIW_CRC32(bytes, size) libdeflate_crc32(0, bytes, size)
 #include <stb/stb_image_write.h>
@@ -55,6 +65,7 @@ std::string encode_with_stb(const PictureView& picture) {
   if (!bytes) throw std::bad_alloc();
   std::string file;
   file.reserve(size + kRoomForChunks);
+  prefer_huge_pages(file.data(), size);
   return std::move(file.append(reinterpret_cast<const char*>(bytes.get()), size));
 }
 
