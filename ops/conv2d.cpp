@@ -3,7 +3,12 @@
 #include <ATen/ops/conv2d.h>
 
 #include "ops/detail/calls.h"
+#include "ops/detail/conv_arguments.h"
 #include "ops/detail/operator.h"
+
+#ifdef GAN_WITH_CUDA
+#include "ops/cuda/tiled_conv/bindings.h"
+#endif
 
 namespace gan::ops {
 namespace detail {
@@ -11,19 +16,8 @@ namespace {
 
 constexpr const char* kConv2dName = "conv2d";
 
-void check_conv2d_arguments(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check_map(kConv2dName, x);
-  TORCH_CHECK(weight.dim() == 4, kConv2dName, ": weight must be [O,C,K,K], but has shape ", weight.sizes());
-  const int64_t kernel = weight.size(2);
-  check_companion(kConv2dName, "weight", weight, x, {weight.size(0), x.size(1), kernel, kernel}, x.scalar_type());
-  TORCH_CHECK(padding >= 0 && std::min(x.size(2), x.size(3)) + 2 * padding >= kernel, kConv2dName, ": padding ",
-              padding, " does not suit x of shape ", x.sizes(), " and a kernel of ", kernel);
-}
-
-bool is_channels_last(const at::Tensor& x) { return x.numel() > 0 && x.is_contiguous(at::MemoryFormat::ChannelsLast); }
-
 at::Tensor conv2d_decomposition(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check_conv2d_arguments(x, weight, padding);
+  check_convolution(kConv2dName, x, weight, padding);
   return at::conv2d(x, weight, {}, 1, at::IntArrayRef{padding});
 }
 
@@ -31,7 +25,7 @@ const Operator kConv2d(kConv2dName, "(Tensor x, Tensor weight, int padding) -> T
 
 /// Checks the arguments, and says whether they are dense, channels-last, 3x3 and padded by at most 2.
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check_conv2d_arguments(x, weight, padding);
+  check_convolution(kConv2dName, x, weight, padding);
   return weight.size(2) == 3 && padding <= 2 && is_channels_last(x);
 }
 
@@ -45,7 +39,7 @@ Call<Conv3x3Problem> prepare_conv3x3(const at::Tensor& x, const at::Tensor& weig
 }
 
 at::Tensor empty_conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  check_conv2d_arguments(x, weight, padding);
+  check_convolution(kConv2dName, x, weight, padding);
   const int64_t growth = 2 * padding - weight.size(2) + 1;
   return empty_map_like(x, weight.size(0), x.size(2) + growth, x.size(3) + growth);
 }
@@ -83,14 +77,16 @@ at::Tensor conv2d_on_cpu(const at::Tensor& x, const at::Tensor& weight, int64_t 
 }
 
 #ifdef GAN_WITH_CUDA
+/// cuDNN computes channels in multiples of at least this, and so wastes much of its work on other counts.
+constexpr int64_t kWholeChannels = 32;
+
 at::Tensor conv2d_on_cuda(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
-  const c10::cuda::CUDAGuard guard(x.device());
-  if (is_conv3x3(x, weight, padding)) {
-    const Call<Conv3x3Problem> call = prepare_conv3x3(x, weight, padding);
-    if (cuda::takes_thin_conv3x3(call.problem)) {
-      kLaunch<cuda::thin_conv3x3>(call.problem, x.device());
-      return call.result;
-    }
+  if (!is_conv3x3(x, weight, padding) || x.scalar_type() != at::kHalf) return library_conv2d(x, weight, padding);
+  if (x.size(1) % kWholeChannels != 0 || weight.size(0) % kWholeChannels != 0) {
+    if (const OptionalTensor y = by_tiles(x, weight, padding)) return *y;
+  } else if (const auto call = prepare_conv3x3(x, weight, padding);
+             kTryLaunch<cuda::thin_conv3x3>(call.problem, x.device())) {
+    return call.result;
   }
   return library_conv2d(x, weight, padding);
 }

@@ -18,22 +18,6 @@ namespace {
 
 constexpr const char* kModulatedName = "modulated_filtered_lrelu";
 
-/// Checks what the modulated form adds, and gives the number of channels that count.
-int64_t check_scales(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
-                     const at::Tensor& out_scale, int64_t out_channels) {
-  check_map(kFilteredLReluName, x);
-  if (given(mix)) check_companion(kFilteredLReluName, "mix", *mix, x, {mix->size(0), x.size(1), 1, 1}, x.scalar_type());
-  const int64_t available = given(mix) ? mix->size(0) : x.size(1);
-  TORCH_CHECK(in_scale.dim() == 2 && in_scale.size(1) <= available, kFilteredLReluName,
-              ": in_scale must be [N,C] with C at most ", available, ", but has shape ", in_scale.sizes());
-  const int64_t channels = in_scale.size(1);
-  check_companion(kFilteredLReluName, "in_scale", in_scale, x, {x.size(0), channels}, at::kFloat);
-  check_companion(kFilteredLReluName, "out_scale", out_scale, x, {x.size(0), channels}, at::kFloat);
-  TORCH_CHECK(out_channels >= channels, kFilteredLReluName, ": out_channels must be at least ", channels, ", but is ",
-              out_channels);
-  return channels;
-}
-
 /// The definition, on a map that is already in its compute type.
 at::Tensor evaluate(const at::Tensor& x, const FilteredLReluOptions& o) {
   const ReferenceScope stock_operators_only;
@@ -122,13 +106,7 @@ Call<FilteredLReluProblem> prepare_modulated_filtered_lrelu(
   Call<FilteredLReluProblem> call =
       prepare(x, check_scales(x, mix, in_scale, out_scale, out_channels), out_channels,
               filtered_lrelu_options(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter));
-  const Held::Rows in = call.held.rows(in_scale);
-  const Held::Rows out = call.held.rows(out_scale);
-  call.problem.in_scale = in.data;
-  call.problem.in_scale_stride = in.stride;
-  call.problem.out_scale = out.data;
-  call.problem.out_scale_stride = out.stride;
-  call.problem.mix = call.held.dense(mix);
+  add_scales(call.problem, mix, in_scale, out_scale, call.held);
   return call;
 }
 
@@ -152,16 +130,6 @@ struct BindModulated<kRun, kLaunchWithMix,
 
 bool decline_mix(const FilteredLReluProblem&, at::Device) { return false; }
 
-#ifdef GAN_WITH_CUDA
-bool launch_with_mix(const FilteredLReluProblem& problem, at::Device device) {
-  const c10::cuda::CUDAGuard guard(device);
-  const cudaError_t status = cuda::filtered_lrelu(problem, c10::cuda::getCurrentCUDAStream());
-  if (status == cudaErrorNotSupported) return false;
-  check_launch(status, device);
-  return true;
-}
-#endif
-
 }  // namespace
 
 TORCH_LIBRARY_FRAGMENT(gan, m) {
@@ -169,7 +137,8 @@ TORCH_LIBRARY_FRAGMENT(gan, m) {
   m.impl(kModulatedName, c10::DispatchKey::Meta, &Bind<prepare_modulated_filtered_lrelu, kRunNothing>::run);
   m.impl(kModulatedName, c10::DispatchKey::CPU, &BindModulated<kRunOnCpu<cpu::filtered_lrelu>, decline_mix>::run);
 #ifdef GAN_WITH_CUDA
-  m.impl(kModulatedName, c10::DispatchKey::CUDA, &BindModulated<kLaunch<cuda::filtered_lrelu>, launch_with_mix>::run);
+  m.impl(kModulatedName, c10::DispatchKey::CUDA,
+         &BindModulated<kLaunch<cuda::filtered_lrelu>, kTryLaunch<cuda::filtered_lrelu>>::run);
 #endif
 }
 

@@ -41,17 +41,10 @@ at::Tensor image_of(const at::Tensor& v, const StyledRgb& rgb) {
   return given(rgb.base) ? image.add(*rgb.base).contiguous() : image;
 }
 
-const Operator kBlurStyledAct(
-    "blur_styled_act",
-    "(Tensor x, Tensor f, Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, "
-    "float? clamp, Tensor? style) -> Tensor",
-    blur_styled_act_by<library_blur_styled_act>);
-
-const Operator kStyledAct(
-    "styled_act",
-    "(Tensor x, Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, float? clamp, "
-    "Tensor? style, Tensor[] rgb, float? rgb_clamp, Tensor? base) -> (Tensor, Tensor)",
-    styled_act_by<library_styled_act>);
+const Operator kBlurStyledAct("blur_styled_act", std::string("(Tensor x, ") + kBlurStyledSignature,
+                              blur_styled_act_by<library_blur_styled_act>);
+const Operator kStyledAct("styled_act", std::string("(Tensor x, ") + kStyledSignature,
+                          styled_act_by<library_styled_act>);
 
 }  // namespace
 
@@ -108,10 +101,9 @@ at::Tensor blur_styled_act(const at::Tensor& x, const at::Tensor& f, const Style
 Styled styled_act(const at::Tensor& x, const StyledActivation& activation, const std::optional<at::Tensor>& style,
                   const std::optional<StyledRgb>& rgb) {
   const auto& [demodulation, bias, noise, act, gain, clamp] = activation;
-  std::vector<at::Tensor> tensors;
-  if (rgb) tensors = {rgb->weight, rgb->style, rgb->scale, rgb->bias};
-  auto [map, image] = detail::kStyledAct(x, demodulation, bias, noise, act, gain, clamp, style, tensors,
-                                         rgb ? rgb->clamp : std::nullopt, rgb ? rgb->base : std::nullopt);
+  const auto [tensors, rgb_clamp, base] = detail::spelled_out(rgb);
+  auto [map, image] =
+      detail::kStyledAct(x, demodulation, bias, noise, act, gain, clamp, style, tensors, rgb_clamp, base);
   return {std::move(map), std::move(image)};
 }
 

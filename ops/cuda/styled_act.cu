@@ -4,31 +4,19 @@
 //           under way. Without it, up to a warp lies across a pixel's channels, and shuffles add up the colours.
 // Traffic   One read and one write of the map, or in the last block only the read. Memory-bound.
 #include "ops/cuda/common/early_launch.cuh"
-#include "ops/cuda/common/elements.cuh"
+#include "ops/cuda/common/styled.cuh"
 #include "ops/detail/kernels.h"
 
 namespace gan::ops::cuda {
 
 using detail::BlurStyledProblem;
 using detail::kBlurTaps;
-using detail::SampleRows;
-using detail::StyledProblem;
 using detail::StyledRgbProblem;
 
 namespace {
 
 /// A tuning choice: about this many blocks fill a card, so with more work than that a thread takes a longer run.
 constexpr int64_t kEnoughBlocks = 1024;
-
-__device__ float entry(const SampleRows& rows, int64_t n, int index, float otherwise) {
-  return rows.data != nullptr ? rows.data[n * rows.stride + index] : otherwise;
-}
-
-/// The leaky ReLU and the clamp of a sum that already has the gain. The clamp alone would hide an overflow, so adding
-/// sum * 0 turns it into NaN.
-__device__ float activate(float sum, const StyledProblem& p) {
-  return fmaf(sum, 0, fminf(fmaxf(fmaxf(sum, sum * p.slope), -p.clamp), p.clamp));
-}
 
 template <typename T>
 using Packed = Pack<T, kPer16Bytes<T>>;
@@ -152,11 +140,7 @@ __device__ void fill_table(const StyledRgbProblem& p, int64_t n, float* table) {
 
 /// Adds up each of four pixels over its lanes. Lane l gets the sum of pixel l % 4.
 __device__ float across_lanes(const float (&sums)[kPixels], int lanes) {
-  const auto exchange = [](float low, float high, int distance) {
-    const bool upper = (lane_index() & distance) != 0;
-    return (upper ? high : low) + __shfl_xor_sync(kAllLanes, upper ? low : high, distance);
-  };
-  float sum = exchange(exchange(sums[0], sums[1], 1), exchange(sums[2], sums[3], 1), 2);
+  float sum = across_four_lanes(sums);
   for (int distance = kPixels; distance < lanes; distance *= 2) sum += __shfl_xor_sync(kAllLanes, sum, distance);
   return sum;
 }

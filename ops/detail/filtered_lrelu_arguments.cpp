@@ -55,4 +55,30 @@ FilteredLReluProblem describe_filtered_lrelu(const at::Tensor& x, const at::Tens
           .clamp = clamp_or_infinity(kFilteredLReluName, o.clamp)};
 }
 
+int64_t check_scales(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
+                     const at::Tensor& out_scale, int64_t out_channels) {
+  check_map(kFilteredLReluName, x);
+  if (given(mix)) check_companion(kFilteredLReluName, "mix", *mix, x, {mix->size(0), x.size(1), 1, 1}, x.scalar_type());
+  const int64_t available = given(mix) ? mix->size(0) : x.size(1);
+  TORCH_CHECK(in_scale.dim() == 2 && in_scale.size(1) <= available, kFilteredLReluName,
+              ": in_scale must be [N,C] with C at most ", available, ", but has shape ", in_scale.sizes());
+  const int64_t channels = in_scale.size(1);
+  check_companion(kFilteredLReluName, "in_scale", in_scale, x, {x.size(0), channels}, at::kFloat);
+  check_companion(kFilteredLReluName, "out_scale", out_scale, x, {x.size(0), channels}, at::kFloat);
+  TORCH_CHECK(out_channels >= channels, kFilteredLReluName, ": out_channels must be at least ", channels, ", but is ",
+              out_channels);
+  return channels;
+}
+
+void add_scales(FilteredLReluProblem& problem, const OptionalTensor& mix, const at::Tensor& in_scale,
+                const at::Tensor& out_scale, Held& held) {
+  const Held::Rows in = held.rows(in_scale);
+  const Held::Rows out = held.rows(out_scale);
+  problem.in_scale = in.data;
+  problem.in_scale_stride = in.stride;
+  problem.out_scale = out.data;
+  problem.out_scale_stride = out.stride;
+  problem.mix = held.dense(mix);
+}
+
 }  // namespace gan::ops::detail

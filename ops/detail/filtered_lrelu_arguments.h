@@ -24,4 +24,11 @@ std::array<int64_t, 2> check_filtered_lrelu(const at::Tensor& x, int64_t channel
 FilteredLReluProblem describe_filtered_lrelu(const at::Tensor& x, const at::Tensor& y, int64_t channels,
                                              const FilteredLReluOptions& o, Held& held);
 
+/// Checks what the modulated form adds, and gives the number of channels that count.
+int64_t check_scales(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
+                     const at::Tensor& out_scale, int64_t out_channels);
+
+void add_scales(FilteredLReluProblem& problem, const OptionalTensor& mix, const at::Tensor& in_scale,
+                const at::Tensor& out_scale, Held& held);
+
 }  // namespace gan::ops::detail

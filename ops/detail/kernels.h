@@ -47,12 +47,20 @@ cudaError_t styled_act(const detail::StyledRgbProblem& problem, cudaStream_t str
 cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream);
 
 /// Runs the first kernel that takes the problem: the NHWC one, the strided one or the generic one.
-/// Gives cudaErrorNotSupported, and enqueues nothing, for a `mix` that it cannot fuse.
+/// Gives cudaErrorNotSupported, and enqueues nothing, for a `mix` or `colours` that it cannot fuse.
 cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
-/// Whether thin_conv3x3 has code for this problem on the current device.
-bool takes_thin_conv3x3(const detail::Conv3x3Problem& problem);
+/// These three give cudaErrorNotSupported, and enqueue nothing, if they have no code for the problem on this device.
 cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream);
+cudaError_t conv_styled_act(const detail::ConvStyledProblem& problem, cudaStream_t stream);
+cudaError_t up_conv_styled_act(const detail::UpConvStyledProblem& problem, cudaStream_t stream);
+
+/// The most convolutions that one call of tiled_convs takes.
+inline constexpr int kMostTiledConvs = 5;
+/// The bytes of scratch that tiled_convs needs for a problem, or 0 if it has no code for it on the current device.
+int64_t tiled_conv_scratch(const detail::TiledConvProblem& problem);
+/// Rearranges the weights of all the problems, which have one type, into `scratch`. It then runs them in order.
+cudaError_t tiled_convs(const std::vector<detail::TiledConvProblem>& problems, void* scratch, cudaStream_t stream);
 
 }  // namespace gan::ops::cuda
 

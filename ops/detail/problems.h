@@ -79,6 +79,17 @@ struct Gate {
   double gain;
 };
 
+/// Asks a filter for ToRGB's sums in the place of y, whose data is then ignored. Each kShareChannels of y's channels
+/// give a share of each colour.
+struct ColourShares {
+  static constexpr int kShareChannels = 32;
+
+  int count = 0;                  ///< 0 for none
+  const float* weight = nullptr;  ///< [count, inputs]
+  int inputs = 0;
+  float* shares = nullptr;  ///< [y.n, shares, count, y.h, y.w]
+};
+
 /// y[n, c] = out_scale[n, c] * filtered_lrelu(in_scale[n, c] * x[n, c] + bias[c]) for c < channels.
 /// Further channels of x are ignored, and further channels of y are set to zero. y is contiguous or channels-last.
 /// With a gate, the activation is a multiplication by the slope that clamp(lrelu()) has at the gate's value.
@@ -95,6 +106,7 @@ struct FilteredLReluProblem {
   bool flip;
   double gain, slope, clamp;  ///< clamp is infinite for none
   const void* mix = nullptr;  ///< on CUDA only: [channels, x.c] of `scalar`, to multiply each pixel of x by first
+  ColourShares colours{};     ///< on CUDA only
   Gate gate{};
   PartialSums* sums = nullptr;  ///< null if the sums are not wanted
 
@@ -107,6 +119,27 @@ struct Conv3x3Problem {
   Map x, y;
   const void* weight;  ///< [y.c, 3, 3, x.c]
   int padding;
+};
+
+/// A convolution of channels-last maps, in float16 or as bf16x3 in float32, whose pixels are whole packs of 16 bytes.
+/// It is 1x1 or 3x3 with stride 1, or 3x3 and transposed with stride 2.
+struct TiledConvProblem {
+  /// A layer of a dense block, in float16. Its input is x's channels, a multiple of 32, and then those of `grown`. It
+  /// gives gain * lrelu(sum + bias). With `residual`, which needs a slope of 1 and a gain other than 0, it adds x.
+  struct DenseLayer {
+    const void* bias = nullptr;  ///< null for a plain convolution
+    Map grown{};
+    float slope = 1, gain = 1;
+    bool residual = false;
+    const void* mask = nullptr;  ///< [n, h, w]: y is zero where this is; null for none
+  };
+
+  Scalar scalar;
+  Map x, y;    ///< dense, apart from gaps after a pixel's channels
+  Map weight;  ///< [outputs, inputs, side, side], with any strides
+  int padding = 0;
+  bool transposed = false;
+  DenseLayer dense{};
 };
 
 /// A 1x1 convolution of dense float32 pixels.

@@ -1,4 +1,4 @@
-// The schemas of blur_styled_act and styled_act spell their structs out. This gathers them again for a backend.
+// The schemas of ops/styled_act.h and ops/styled_conv.h spell their structs out. This gathers them again for a backend.
 #pragma once
 
 #include <string_view>
@@ -9,6 +9,28 @@
 
 namespace gan::ops::detail {
 
+// The schemas, after x and a convolution's weight.
+inline constexpr const char* kBlurStyledSignature =
+    "Tensor f, Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, float? clamp, Tensor? style) "
+    "-> Tensor";
+inline constexpr const char* kStyledSignature =
+    "Tensor demodulation, Tensor bias, Tensor? noise, str act, float gain, float? clamp, Tensor? style, Tensor[] rgb, "
+    "float? rgb_clamp, Tensor? base) -> (Tensor, Tensor)";
+
+/// A schema's `rgb`, `rgb_clamp` and `base`. The first is empty, or the weight, the style, the scale and the bias.
+inline std::tuple<std::vector<at::Tensor>, std::optional<double>, OptionalTensor> spelled_out(
+    const std::optional<StyledRgb>& rgb) {
+  if (!rgb) return {};
+  return {{rgb->weight, rgb->style, rgb->scale, rgb->bias}, rgb->clamp, rgb->base};
+}
+
+inline std::optional<StyledRgb> gathered(at::TensorList rgb, std::optional<double> clamp, const OptionalTensor& base) {
+  TORCH_CHECK(rgb.empty() || rgb.size() == 4, "styled_act: rgb must have 0 or 4 tensors, but has ", rgb.size());
+  return rgb.empty() ? std::nullopt : std::optional(StyledRgb{rgb[0], rgb[1], rgb[2], rgb[3], clamp, base});
+}
+
+/// Checks a 3x3 convolution. Returns a stand-in for its result, with no memory behind it, for the checks of the pass.
+at::Tensor check_styled_convolution(const at::Tensor& x, const at::Tensor& weight, bool transposed);
 void check_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
                            const OptionalTensor& style);
 void check_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
@@ -19,6 +41,12 @@ at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, con
                                    const OptionalTensor& style);
 Styled library_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
                           const std::optional<StyledRgb>& rgb);
+at::Tensor up_conv_styled_act_in_turn(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& f,
+                                      const StyledActivation& activation, const OptionalTensor& style);
+Styled conv_styled_act_in_turn(const at::Tensor& x, const at::Tensor& weight, const StyledActivation& activation,
+                               const OptionalTensor& style, const std::optional<StyledRgb>& rgb);
+
+// Each of these has an operator's signature, and calls kRoute with its checked arguments.
 
 template <auto kRoute>
 at::Tensor blur_styled_act_by(const at::Tensor& x, const at::Tensor& f, const at::Tensor& demodulation,
@@ -29,19 +57,40 @@ at::Tensor blur_styled_act_by(const at::Tensor& x, const at::Tensor& f, const at
   return kRoute(x, f, activation, style);
 }
 
-/// Calls kRoute with styled_act's checked arguments. `rgb` is empty, or the weight, the style, the scale and the bias.
 template <auto kRoute>
 std::tuple<at::Tensor, at::Tensor> styled_act_by(const at::Tensor& x, const at::Tensor& demodulation,
                                                  const at::Tensor& bias, const OptionalTensor& noise,
                                                  std::string_view act, double gain, std::optional<double> clamp,
                                                  const OptionalTensor& style, at::TensorList rgb,
                                                  std::optional<double> rgb_clamp, const OptionalTensor& base) {
-  TORCH_CHECK(rgb.empty() || rgb.size() == 4, "styled_act: rgb must have 0 or 4 tensors, but has ", rgb.size());
   const StyledActivation activation{demodulation, bias, noise, std::string(act), gain, clamp};
-  std::optional<StyledRgb> colours;
-  if (!rgb.empty()) colours = {rgb[0], rgb[1], rgb[2], rgb[3], rgb_clamp, base};
+  const std::optional<StyledRgb> colours = gathered(rgb, rgb_clamp, base);
   check_styled_act(x, activation, style, colours);
   Styled result = kRoute(x, activation, style, colours);
+  return {std::move(result.map), std::move(result.image)};
+}
+
+template <auto kRoute>
+at::Tensor up_conv_styled_act_by(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& f,
+                                 const at::Tensor& demodulation, const at::Tensor& bias, const OptionalTensor& noise,
+                                 std::string_view act, double gain, std::optional<double> clamp,
+                                 const OptionalTensor& style) {
+  const StyledActivation activation{demodulation, bias, noise, std::string(act), gain, clamp};
+  check_blur_styled_act(check_styled_convolution(x, weight, /*transposed=*/true), f, activation, style);
+  return kRoute(x, weight, f, activation, style);
+}
+
+template <auto kRoute>
+std::tuple<at::Tensor, at::Tensor> conv_styled_act_by(const at::Tensor& x, const at::Tensor& weight,
+                                                      const at::Tensor& demodulation, const at::Tensor& bias,
+                                                      const OptionalTensor& noise, std::string_view act, double gain,
+                                                      std::optional<double> clamp, const OptionalTensor& style,
+                                                      at::TensorList rgb, std::optional<double> rgb_clamp,
+                                                      const OptionalTensor& base) {
+  const StyledActivation activation{demodulation, bias, noise, std::string(act), gain, clamp};
+  const std::optional<StyledRgb> colours = gathered(rgb, rgb_clamp, base);
+  check_styled_act(check_styled_convolution(x, weight, /*transposed=*/false), activation, style, colours);
+  Styled result = kRoute(x, weight, activation, style, colours);
   return {std::move(result.map), std::move(result.image)};
 }
 

@@ -40,4 +40,17 @@ struct StyledRgbProblem {
   float* image = nullptr;
 };
 
+/// A 3x3 convolution in float16 and the pass that follows it. The pass's x is the convolution's input.
+template <typename Pass>
+struct StyledConvProblem {
+  Pass pass;
+  const void* weight;  ///< [outputs, 3, 3, inputs]
+  int64_t outputs;
+};
+
+/// The convolution is transposed, with stride 2.
+using UpConvStyledProblem = StyledConvProblem<BlurStyledProblem>;
+/// The convolution is padded by 1.
+using ConvStyledProblem = StyledConvProblem<StyledRgbProblem>;
+
 }  // namespace gan::ops::detail

@@ -22,7 +22,7 @@ std::vector<Channels> candidates(const ConvShape& shape, const c10::TensorOption
   std::vector<Channels> found{round_up(shape.channels, usual, usual)};
   if (!tensor_cores) return found;
   for (const int64_t in : {16, 32, 64}) {
-    for (const int64_t out : {16, 32, 64}) {
+    for (const int64_t out : {8, 16, 32, 64}) {
       const Channels padded = round_up(shape.channels, in, out);
       if (std::ranges::find(found, padded) == found.end()) found.push_back(padded);
     }
@@ -51,7 +51,7 @@ Channels padded_channels(Tuner& tuner, const ConvShape& shape, const c10::Tensor
   }
   const std::string key =
       c10::str("conv2d ", options.dtype(), " batch ", shape.batch, " size ", shape.size, " kernel ", shape.kernel,
-               " padding ", shape.padding, " ", shape.channels.in, ">", shape.channels.out);
+               " padding ", shape.padding, " ", shape.channels.in, ">", shape.channels.out, " among ", paddings.size());
   return paddings[tuner.choose(options.device(), key, forms, kMargin)];
 }
 

@@ -17,8 +17,8 @@ struct ConvShape {
   Channels channels;
 };
 
-/// The channels, padded with zeros to multiples of 16, 32 or 64, at which the convolution is fastest. Inside a network
-/// the weights are padded once and the activations stay padded, so no copy is counted.
+/// The channels, padded with zeros to multiples of 16, 32 or 64, and the outputs also of 8, at which the convolution is
+/// fastest. Inside a network the weights are padded once and the activations stay padded, so no copy is counted.
 Channels padded_channels(Tuner& tuner, const ConvShape& shape, const c10::TensorOptions& options);
 
 }  // namespace gan::ops::tuning

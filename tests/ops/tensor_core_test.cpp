@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "ops/filtered_lrelu.h"
+#include "ops/filtered_pixels.h"
 #include "tests/ops/support.h"
 
 namespace gan::test {
@@ -87,6 +87,59 @@ TEST_P(TensorCore, AwkwardSizesAndPaddings) {
       {2, 36, 29, 64, 4, 2, {-2, -5, -2, -5}},     {1, 36, 29, 45, 4, 3, {-1, -5, -3, -5}},
       {4, 150, 64, 203, 2, 1, {9, 8, 9, 8}},       {4, 86, 35, 203, 4, 2, {-6, -9, -6, -9}}};
   for (const LayerShape& k : cases) check(k);
+}
+
+TEST_P(TensorCore, MoreBlocksThanTheCardHolds) {
+  check({9, 45, 250, 250, 2, 1, {9, 8, 9, 8}});
+  check({9, 35, 130, 203, 4, 2, {-6, -9, -6, -9}});
+}
+
+TEST_P(TensorCore, AHalfEmptyLastGroupTakesTwoStrips) {
+  for (int trial = 0; trial < 16; ++trial) {
+    const int64_t channels = std::array{3, 16, 38, 43}.at(trial % 4), up = trial / 4 % 2 == 0 ? 2 : 4;
+    const LayerShape k{2, draw.between(9, 50), draw.between(9, 220), channels, up, 1, {9 + trial / 8, 8, 9, 8}};
+    const at::Tensor x = draw.channels_last({2, 48, k.height, k.width}, device(), at::kHalf);
+    const at::Tensor scales = draw.normal({2, 2, channels}, device()).mul(0.3).add(1);
+    const ops::FilteredLReluOptions options = options_for(k);
+    const int64_t padded = (channels + 15) / 16 * 16;
+    const auto call = [&] { return ops::modulated_filtered_lrelu(x, scales[0], scales[1], padded, options); };
+    EXPECT_LT(relative_error(call(), by_decomposition(call)), 5e-3) << trial;
+  }
+}
+
+TEST_P(TensorCore, OneLargeValueAnywhereIsClamped) {
+  for (const int64_t up : {2, 4}) {
+    // Each sample has its value in another row, and so in another reader's row of another step.
+    const at::Tensor x = draw.channels_last({40, 32, 40, 130}, device(), at::kHalf);
+    for (int64_t n = 0; n < x.size(0); ++n) x[n][n % 32][n][draw.between(0, 129)].fill_(n % 2 == 0 ? 900 : -4000);
+    const ops::FilteredLReluOptions options = options_for({40, 40, 130, 32, up, 1, {9, 8, 9, 8}});
+    const auto call = [&] { return ops::filtered_lrelu(x, options); };
+    EXPECT_LT(relative_error(call(), by_decomposition(call)), 5e-3) << up;
+  }
+}
+
+TEST_P(TensorCore, SmallCasesOnToPixels) {
+  for (int trial = 0; trial < 12; ++trial) {
+    SCOPED_TRACE(trial);
+    const int64_t channels = std::array{32, 64, 45}.at(trial % 3), colours = 1 + trial % 4;
+    const LayerShape k{2, draw.between(9, 60), draw.between(9, 150), channels, 2, trial == 11 ? 2 : 1, {9, 8, 9, 8}};
+    const at::Tensor x = draw.channels_last({k.batch, 64, k.height, k.width}, device(), at::kHalf);
+    const auto mix =
+        trial % 2 == 0 ? std::optional(draw.normal({64, 64, 1, 1}, device(), at::kHalf).div_(8)) : std::nullopt;
+    const at::Tensor scales = draw.normal({2, k.batch, channels}, device()).mul(0.3).add(1);
+    const ops::FilteredLReluOptions options = options_for(k);
+    const ops::PixelsOptions to_rgb{draw.normal({colours, (channels + 7) / 8 * 8}, device()).div(8),
+                                    draw.normal({2, colours}, device()).mul(0.2).add(1),
+                                    draw.normal({colours}, device()), 256, 0.25};
+    x[1][3][5][5].fill_(trial % 4 == 1 ? NAN : 0);
+    const auto call = [&] { return ops::filtered_pixels(x, scales[0], scales[1], options, to_rgb, mix); };
+    const ops::Pixels actual = call(), expected = by_decomposition(call);
+    const int64_t sound = trial % 4 == 1 ? 1 : 2;
+    EXPECT_LE(actual.bytes.to(at::kInt).sub(expected.bytes).slice(0, 0, sound).abs().max().item<int>(), 1);
+    EXPECT_GT(expected.bytes[0].to(at::kFloat).std().item<double>(), 1);
+    EXPECT_FALSE(actual.spoiled[0].item<bool>());
+    EXPECT_EQ(actual.spoiled[1].item<bool>(), sound == 1);
+  }
 }
 
 TEST_P(TensorCore, SmallCasesWithAMix) {

@@ -102,6 +102,14 @@ __device__ F clamp_to(F v, F bound) {
   return v < -bound ? -bound : v;
 }
 
+#if __CUDA_ARCH__ >= 860
+template <>
+__device__ inline float clamp_to(float v, float bound) {
+  asm("min.NaN.xorsign.abs.f32 %0, %0, %1;" : "+f"(v) : "f"(bound));
+  return v;
+}
+#endif
+
 __host__ __device__ constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 constexpr int kBlockThreads = 256;
@@ -122,6 +130,15 @@ __device__ float across_warp(float value, const Combine& combine) {
 
 __device__ inline float warp_sum(float value) {
   return across_warp(value, [](float a, float b) { return a + b; });
+}
+
+/// Adds up each of four values over a set of four lanes. Lane l gets the sum of value l % 4.
+__device__ inline float across_four_lanes(const float (&values)[4]) {
+  const auto exchange = [](float low, float high, int distance) {
+    const bool upper = (lane_index() & distance) != 0;
+    return (upper ? high : low) + __shfl_xor_sync(kAllLanes, upper ? low : high, distance);
+  };
+  return exchange(exchange(values[0], values[1], 1), exchange(values[2], values[3], 1), 2);
 }
 
 /// A grid for `blocks` blocks of work. Kernels loop over what one grid cannot cover.

@@ -55,9 +55,21 @@ __device__ inline Tile2 mma16(Tile4 a, Tile b0, Tile b1, Tile2 c = {}) {
 #endif
 }
 
-/// c += a * transpose([b0 b1]) in float32. It needs sm_80.
+/// c += a * transpose([b0 b1]) in float32.
 __device__ inline void mma16(Tile4 a, Tile b0, Tile b1, float (&c)[2][2]) {
+#if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(c[0][0]), "+f"(c[0][1]), "+f"(c[1][0]), "+f"(c[1][1])
+      : "r"(a.left.top), "r"(a.left.bottom), "r"(a.right.top), "r"(a.right.bottom), "r"(b0), "r"(b1));
+#else
+  mma8(a.left, b0, c);
+  mma8(a.right, b1, c);
+#endif
+}
+
+/// The same for tiles of bfloat16. It needs sm_80.
+__device__ inline void mma16_bfloat16(Tile4 a, Tile b0, Tile b1, float (&c)[2][2]) {
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+f"(c[0][0]), "+f"(c[0][1]), "+f"(c[1][0]), "+f"(c[1][1])
       : "r"(a.left.top), "r"(a.left.bottom), "r"(a.right.top), "r"(a.right.bottom), "r"(b0), "r"(b1));
 }

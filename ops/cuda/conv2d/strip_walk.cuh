@@ -1,12 +1,13 @@
-// The stages of kernel.cu, which says how they fit together.
+// The stages of kernel.cuh, which says how they fit together.
 #pragma once
 
 #include "ops/cuda/common/async_copy.cuh"
-#include "ops/cuda/common/wgmma.cuh"
+#include "ops/cuda/common/products.cuh"
 
 namespace gan::ops::cuda::conv2d {
 
 using tensor_core::kTileBytes;
+using tensor_core::Products;
 using tensor_core::Tile;
 
 /// The output channels of one product. Each lane then holds 8 of them, which it stores as 16 bytes.
@@ -15,7 +16,12 @@ constexpr int kGroupChannels = 4 * kPer16Bytes<__half>;
 constexpr int kProductColumns = 3 * kGroupChannels;
 /// The right operand is 96 columns by 16 deep, as 12 pairs of tiles. A tile's row holds 8 depths of one column.
 constexpr int kOperandBytes = kProductColumns / 8 * 2 * kTileBytes;
+/// A lane's sums of one group. kRowSums of them lie in each of three rows, from the one that the product finishes.
 using Sums = float[kProductColumns / 2];
+constexpr int kRowSums = kGroupChannels / 2;
+
+/// Where a row's sums hold channel i of this lane's 8, for the first or the second of its two pixels.
+__device__ constexpr int sum_at(int half, int i) { return i / 2 * 4 + 2 * half + i % 2; }
 
 constexpr int kStripPixels = 64 / 4;  ///< a warp's share of the 64 rows of a wgmma
 constexpr int kWarps = 2 * 4;         ///< two warpgroups in a block
@@ -39,53 +45,79 @@ struct ConvShape {
   static constexpr int kRingRows = kIn <= 32 ? 5 : 3;
   static constexpr int kWeightBytes = 3 * kDepths * kGroups * kOperandBytes;
   static constexpr int kSharedBytes = kWeightBytes + kWarps * kRingRows * kRowBytes;
-  static constexpr int kBlocksPerSm = kIn <= 64 && kGroups == 1 ? 2 : 1;
+};
+
+/// A warp's share: output rows [y0, y1) of a strip. A strip past the last sample reads and writes nothing.
+struct Strip {
+  __device__ Strip(const ConvParams& p, int index, int y0, int y1, int first_channel)
+      : y0(y0), y1(y1), channel(first_channel + lane_index() % 4 * 8) {
+    const auto strips = static_cast<int>(ceil_div(p.out_w, kStripPixels));
+    real = index / strips < p.batch;
+    n = min(index / strips, p.batch - 1);
+    x0 = index % strips * kStripPixels;
+    x = x0 + lane_index() / 4;
+    pixels_left = real ? p.out_w - x : 0;
+  }
+
+  bool real;
+  int n, x0, y0, y1;
+  int x, channel;   ///< the first of this lane's two pixels, which are 8 apart, and of its 8 channels in a group
+  int pixels_left;  ///< from x to the end of the row
+};
+
+/// The weights and the rows' sums of an ordinary convolution. An Output of the kernel has these members and `take`.
+template <typename Shape>
+struct Ordinary {
+  /// Puts 8 input channels of a tap into shared memory. `row` counts the rows of a product.
+  __device__ static void stage(const ConvParams& p, uint32_t to, int channel, int row, int column, int input) {
+    tensor_core::copy_async(to, p.weight + ((channel * 3 + 2 - row) * 3 + column) * Shape::kInChannels + input, true);
+  }
+
+  __device__ static void advance(Sums& sums) {
+#pragma unroll
+    for (int i = 0; i < 3 * kRowSums; ++i) sums[i] = i < 2 * kRowSums ? sums[i + kRowSums] : 0;
+  }
 };
 
 /// Lays the weights out as one operand for each kernel column, 16 input channels and group. An operand's columns are
-/// the kernel's rows from the last, and within each the output channels, in an order that leaves a lane 8 adjacent
-/// ones.
-template <typename Shape>
-__device__ void stage_weights(const ConvParams& p, int first_channel, uint32_t to) {
+/// the kernel's three rows, and within each the output channels, in an order that leaves a lane 8 adjacent ones.
+template <typename Shape, typename Output>
+__device__ void stage_weights(const typename Output::Params& p, int first_channel, uint32_t to) {
+#pragma unroll 3
   for (int pack = static_cast<int>(threadIdx.x); pack < Shape::kWeightBytes / 16; pack += 32 * kWarps) {
     const int column = pack % 8;
     const int depth_half = pack / 8 % 2;
     const int tile = pack / 16 % 4;
-    const int kernel_row = 2 - pack / 64 % 3;
+    const int row = pack / 64 % 3;
     const int operand = pack / (kOperandBytes / 16);
     const int group = operand % Shape::kOutGroups;
     const int depth = operand / Shape::kOutGroups % Shape::kDepths;
     const int kernel_column = operand / Shape::kOutGroups / Shape::kDepths;
     const int channel = first_channel + group * kGroupChannels + column / 2 * 8 + tile * 2 + column % 2;
-    const int tap = (channel * 3 + kernel_row) * 3 + kernel_column;
-    tensor_core::copy_async(to + 16 * pack, p.weight + tap * Shape::kInChannels + 16 * depth + 8 * depth_half, true);
+    Output::stage(p, to + 16 * pack, channel, row, kernel_column, 16 * depth + 8 * depth_half);
   }
   tensor_core::commit_copies();
   tensor_core::wait_for_copies<0>();
-  tensor_core::publish_to_products();
+  if constexpr (tensor_core::kHasWgmma) tensor_core::publish_to_products();
   __syncthreads();
 }
 
-/// A warp's walk over output rows [y0, y1) of one strip. A strip past the last sample reads and writes nothing.
+/// A warp's walk down a strip.
 template <typename Shape>
 class StripWalk {
  public:
-  __device__ StripWalk(const ConvParams& p, int strip, int y0, int y1, int first_channel, uint32_t ring)
-      : p_(p), ring_(ring), y0_(y0), y1_(y1), in_y_(y0 - p.padding) {
-    const auto strips = static_cast<int>(ceil_div(p.out_w, kStripPixels));
-    const int n = strip / strips;
-    const int x0 = strip % strips * kStripPixels;
-    const int in_x0 = x0 - p.padding;
-    const int lane = lane_index();
-    in_y_end_ = n < p.batch ? min(p.in_h, y1 + 2 - p.padding) : 0;
+  __device__ StripWalk(const ConvParams& p, const Strip& strip, uint32_t ring)
+      : p_(p), ring_(ring), y0_(strip.y0), y1_(strip.y1), in_y_(strip.y0 - p.padding) {
+    const int in_x0 = strip.x0 - p.padding;
+    in_y_end_ = strip.real ? min(p.in_h, strip.y1 + 2 - p.padding) : 0;
     first_pack_ = max(0, -in_x0) * Shape::kPixelPacks;
     end_pack_ = (p.in_w - in_x0) * Shape::kPixelPacks;
-    pixels_left_ = n < p.batch ? p.out_w - x0 - lane / 4 : 0;
-    from_ = p.x + ((int64_t{n} * p.in_h + in_y_) * p.in_w + in_x0) * Shape::kInChannels + 8 * lane;
-    to_ = p.y + ((int64_t{n} * p.out_h + y0) * p.out_w + x0 + lane / 4) * p.out_channels + first_channel + lane % 4 * 8;
+    from_ = p.x + ((int64_t{strip.n} * p.in_h + in_y_) * p.in_w + in_x0) * Shape::kInChannels + 8 * lane_index();
   }
 
-  __device__ void run(uint32_t weights) {
+  /// After each input row it calls `output.take(sums, complete)`. The first two rows complete nothing.
+  template <typename Output>
+  __device__ void run(uint32_t weights, Output& output) {
     for (int slot = 0; slot < Shape::kRingRows - 1; ++slot) fetch_row(slot);
     int slot = 0;
     int free_slot = Shape::kRingRows - 1;
@@ -96,29 +128,27 @@ class StripWalk {
       load_row(slot, pixels);
 
       tensor_core::pin(sums_);
-      tensor_core::begin_products();
+      Products::begin();
 #pragma unroll
       for (int i = 0; i < 3 * Shape::kDepths * Shape::kOutGroups; ++i) {
-        tensor_core::multiply_async(sums_[i % Shape::kOutGroups], pixels[i / Shape::kOutGroups],
-                                    tensor_core::tiled_operand(weights + i * kOperandBytes));
+        Products::multiply<__half, 1>(sums_ + i % Shape::kOutGroups, pixels + i / Shape::kOutGroups,
+                                      weights + i * kOperandBytes);
       }
-      tensor_core::commit_products();
+      Products::commit();
       fetch_row(free_slot);
       free_slot = slot;
       slot = slot + 1 < Shape::kRingRows ? slot + 1 : 0;
-      tensor_core::wait_for_products<0>();
+      Products::wait<0>();
       tensor_core::pin(sums_);
 
-      if (y >= y0_) store_row();
-      advance_sums();
+      output.take(sums_, y >= y0_);
+      for (Sums& sums : sums_) Output::advance(sums);
     }
     tensor_core::wait_for_copies<0>();
     __syncwarp();
   }
 
  private:
-  static constexpr int kRowSums = kGroupChannels / 2;
-
   __device__ void fetch_row(int slot) {
     const bool row_inside = in_y_ >= 0 && in_y_ < in_y_end_;
 #pragma unroll
@@ -143,36 +173,11 @@ class StripWalk {
     }
   }
 
-  __device__ void store_row() {
-#pragma unroll
-    for (int half = 0; half < 2; ++half) {
-#pragma unroll
-      for (int group = 0; group < Shape::kOutGroups; ++group) {
-        const auto pair = [&](int tile) {
-          return tensor_core::bits(
-              __floats2half2_rn(sums_[group][4 * tile + 2 * half], sums_[group][4 * tile + 2 * half + 1]));
-        };
-        auto* const to = reinterpret_cast<uint4*>(to_ + 8 * half * p_.out_channels + group * kGroupChannels);
-        if (8 * half < pixels_left_) *to = {pair(0), pair(1), pair(2), pair(3)};
-      }
-    }
-    to_ += p_.out_w * p_.out_channels;
-  }
-
-  __device__ void advance_sums() {
-    for (Sums& sums : sums_) {
-#pragma unroll
-      for (int i = 0; i < 3 * kRowSums; ++i) sums[i] = i < 2 * kRowSums ? sums[i + kRowSums] : 0;
-    }
-  }
-
   const ConvParams& p_;
   uint32_t ring_;
   int y0_, y1_, in_y_, in_y_end_;
   int first_pack_, end_pack_;  ///< the part of a ring row that lies inside the map
-  int pixels_left_;            ///< from this lane's pixel to the end of the row
   const __half* from_;
-  __half* to_;
   Sums sums_[Shape::kOutGroups] = {};
 };
 

@@ -1,12 +1,14 @@
 // What the four roles of patch_conv agree on: the tiles, their order, and shared memory.
 #pragma once
 
-#include "ops/cuda/common/barrier.cuh"
+#include "ops/cuda/common/ring.cuh"
 #include "ops/detail/layer_problems.h"
 
 namespace gan::ops::cuda::conv_layer {
 
+using tensor_core::arrive_as_warp;
 using tensor_core::Barrier;
+using tensor_core::Ring;
 
 constexpr int kGroupThreads = 4 * 32;  ///< of a warpgroup
 constexpr int kMultiplierWarps = 8, kLoaderWarps = 4, kStorerWarps = 3;
@@ -103,42 +105,6 @@ __device__ void for_each_tile(const Params& p, const Work& work) {
   for (unsigned index = blockIdx.x; index < static_cast<unsigned>(p.tiles); index += gridDim.x) {
     work(TilePlace<S>(p, index));
   }
-}
-
-/// One role's position in a ring of slots that one role fills and another empties.
-template <int kSlots>
-class Ring {
- public:
-  __device__ explicit Ring(uint32_t barriers) : barriers_(barriers) {}
-
-  __device__ void init(int fillers, int emptiers) {
-    for (int i = 0; i < kSlots; ++i, advance()) {
-      full().init(fillers);
-      empty().init(emptiers);
-    }
-  }
-
-  __device__ int slot() const { return slot_; }
-  __device__ Barrier full() const { return Barrier(barriers_ + 16 * slot_); }
-  __device__ Barrier empty() const { return Barrier(barriers_ + 16 * slot_ + 8); }
-  __device__ void wait_until_full() const { full().wait(round_); }
-  __device__ void wait_until_empty() const { empty().wait(round_ - 1); }
-
-  __device__ void advance() {
-    if (++slot_ < kSlots) return;
-    slot_ = 0;
-    ++round_;
-  }
-
- private:
-  uint32_t barriers_;
-  int slot_ = 0, round_ = 0;
-};
-
-/// Arrives at the barrier once for the whole warp.
-__device__ inline void arrive_as_warp(const Barrier& barrier) {
-  __syncwarp();
-  if (lane_index() == 0) barrier.arrive();
 }
 
 template <typename S>

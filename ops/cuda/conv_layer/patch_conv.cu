@@ -27,6 +27,7 @@ __global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]
     first.weights.init(S::kSlices, kMultiplierWarps);
     // Every lane arrives here: racecheck does not count one lane's arrival for the rest of its warp.
     first.results.init(32 * kMultiplierWarps, 32 * kStorerWarps);
+    Barrier::publish();
   }
   __syncthreads();
   wait_for_earlier_kernels();

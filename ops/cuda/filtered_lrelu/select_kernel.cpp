@@ -9,7 +9,7 @@ namespace gan::ops::cuda {
 
 cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream) {
   if (const auto status = nhwc::filtered_lrelu(problem, stream)) return *status;
-  if (problem.mix != nullptr) return cudaErrorNotSupported;
+  if (problem.mix != nullptr || problem.colours.count > 0) return cudaErrorNotSupported;
   if (const auto status = strided::filter_halves(problem, stream)) return *status;
   if (const auto status = strided::filter_floats(problem, stream)) return *status;
   return filtered_lrelu_generic(problem, stream);

@@ -12,11 +12,13 @@
 #include "ops/bias_act.h"
 #include "ops/conv2d.h"
 #include "ops/conv_layer.h"
-#include "ops/filtered_lrelu.h"
+#include "ops/dense_block.h"
+#include "ops/filtered_pixels.h"
 #include "ops/fourier_features.h"
 #include "ops/modulation.h"
 #include "ops/reference.h"
-#include "ops/styled_act.h"
+#include "ops/split_conv.h"
+#include "ops/styled_conv.h"
 #include "ops/to_pixels.h"
 #include "ops/upfirdn2d.h"
 
@@ -131,6 +133,29 @@ void add_convolutions(Cases& cases) {
   }
 }
 
+Tensors dense_block(Draw& draw) {
+  const at::Tensor x = draw.map({2, 64, 45, 67});
+  const Tensors weights{kernel(draw, 32, 64, 3), kernel(draw, 32, 96, 3), kernel(draw, 64, 128, 3)};
+  const Tensors biases{draw.map({32}), draw.map({32}), draw.map({64})};
+  return {ops::dense_block(x, weights, biases, 0.2, 0.5, draw.map({2, 1, 45, 67}).gt(-1).to(draw.type()))};
+}
+
+void add_split_convolutions(Cases& cases) {
+  for (const int64_t side : {1, 3}) {
+    for (const int64_t outputs : {32, 120}) {
+      cases.push_back({"split_conv2d", concat(side, "x", side, ", to ", outputs, " channels"), [=](Draw& draw) {
+                         const at::Tensor x = draw.map({2, 40, 45, 67});
+                         return Tensors{ops::split_conv2d(x, kernel(draw, outputs, 40, side), side - 1)};
+                       }});
+    }
+  }
+  cases.push_back({"split_conv_transpose2d", "3x3", [](Draw& draw) {
+                     const at::Tensor x = draw.map({2, 40, 45, 67});
+                     return Tensors{ops::split_conv_transpose2d(x, kernel(draw, 40, 56, 3))};
+                   }});
+  cases.push_back({"dense_block", "three layers", dense_block});
+}
+
 void add_norms(Cases& cases) {
   cases.push_back({"group_norm", "with SiLU", [](Draw& draw) {
                      const Tensors given{draw.map({2, 64, 45, 67}), draw.map({64}), draw.map({64})};
@@ -144,15 +169,23 @@ void add_norms(Cases& cases) {
        }});
 }
 
-Tensors styled_passes(Draw& draw, int64_t channels) {
-  const Tensors maps{draw.map({2, channels, 46, 68}), draw.map({2, channels, 45, 67})};
+/// Both of StyleGAN2's passes, alone or each after its convolution.
+Tensors styled_passes(Draw& draw, int64_t channels, bool convolved) {
+  const at::Tensor x = draw.map({2, channels, 46, 70});
   const ops::StyledActivation activation{draw.scales({2, channels}), draw.floats({channels}),
-                                         draw.floats({2, 1, 45, 67})};
+                                         draw.floats({2, 1, 46, 70})};
   const at::Tensor style = draw.scales({2, channels});
   const ops::StyledRgb rgb{draw.floats({3, channels}), style, draw.scales({2, 3}),
-                           draw.floats({3}),           256,   draw.floats({2, 3, 45, 67})};
-  const ops::Styled styled = ops::styled_act(maps[1], activation, style, rgb);
-  return {ops::blur_styled_act(maps[0], binomial(), activation, style), styled.map, styled.image};
+                           draw.floats({3}),           256,   draw.floats({2, 3, 46, 70})};
+  if (!convolved) {
+    const ops::Styled styled = ops::styled_act(x, activation, style, rgb);
+    return {ops::blur_styled_act(draw.map({2, channels, 47, 71}), binomial(), activation, style), styled.map,
+            styled.image};
+  }
+  const ops::Styled styled = ops::conv_styled_act(x, kernel(draw, channels, channels, 3), activation, style, rgb);
+  const at::Tensor small = draw.map({2, 2 * channels, 23, 35});
+  return {ops::up_conv_styled_act(small, kernel(draw, 2 * channels, channels, 3), binomial(), activation, style),
+          styled.map, styled.image};
 }
 
 Tensors modulation(Draw& draw) {
@@ -174,10 +207,27 @@ Tensors to_pixels(Draw& draw) {
   return {ops::to_pixels(given[0], given[1], given[2], given[3], 256, 0.25).bytes};
 }
 
+Tensors filtered_pixels(Draw& draw, bool mixed) {
+  const at::Tensor x = draw.map({2, 64, 45, 67});
+  const auto mix = mixed ? std::optional(draw.map({56, 64, 1, 1}, 0.125)) : std::nullopt;
+  const at::Tensor scales = draw.scales({2, 2, 51});
+  const ops::FilteredLReluOptions filter{low_pass(12), low_pass(12), draw.map({51}), 2, 2, {9, 8, 9, 8}};
+  const ops::PixelsOptions colours{draw.floats({3, 56}).mul(0.4), draw.scales({2, 3}), draw.floats({3}), 256, 0.25};
+  return {ops::filtered_pixels(x, scales[0], scales[1], filter, colours, mix).bytes};
+}
+
 void add_generator_steps(Cases& cases) {
+  for (const bool mixed : {false, true}) {
+    cases.push_back({"filtered_pixels", mixed ? "mixed" : "plain",
+                     [mixed](Draw& draw) { return filtered_pixels(draw, mixed); }, kBytes});
+  }
   for (const int64_t channels : {32, 512}) {
     cases.push_back({"styled_act", concat("and blur_styled_act, ", channels, " channels"),
-                     [channels](Draw& draw) { return styled_passes(draw, channels); }});
+                     [channels](Draw& draw) { return styled_passes(draw, channels, false); }});
+  }
+  for (const int64_t channels : {32, 64}) {
+    cases.push_back({"conv_styled_act", concat("and up_conv_styled_act, ", channels, " channels"),
+                     [channels](Draw& draw) { return styled_passes(draw, channels, true); }});
   }
   cases.push_back({"modulation", "two layers", modulation});
   cases.push_back({"fourier_features", "51 channels", fourier_features});
@@ -211,8 +261,8 @@ void add_imaging(Cases& cases) {
 
 std::vector<Case> all_cases() {
   Cases cases;
-  for (const auto add :
-       {add_activations_and_resampling, add_filters, add_convolutions, add_norms, add_generator_steps, add_imaging}) {
+  for (const auto add : {add_activations_and_resampling, add_filters, add_convolutions, add_split_convolutions,
+                         add_norms, add_generator_steps, add_imaging}) {
     add(cases);
   }
   return cases;

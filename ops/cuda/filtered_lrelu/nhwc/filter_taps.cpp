@@ -41,6 +41,13 @@ double level_correction(const detail::Filter& filter, const std::vector<detail::
   return std::abs(correction - 1) < kTermTolerance ? correction : 1;
 }
 
+/// The most by which a pass of these taps can magnify its input.
+double largest_gain(const TapRow& row, int phases) {
+  std::vector<double> sums(phases);
+  for (size_t i = 0; i < std::size(row.taps); ++i) sums[i % phases] += std::abs(__half2float(row.taps[i]));
+  return std::ranges::max(sums);
+}
+
 bool suits(const detail::FilteredLReluProblem& p) {
   // Beyond this slope, t + fold * |t| would lose the positive side to cancellation.
   constexpr double kSteepestSlope = 4;
@@ -66,6 +73,10 @@ std::optional<FilterTaps> filter_taps(const detail::FilteredLReluProblem& proble
   const double activation_gain = problem.gain / (1 + __low2float(result.fold));
   result.up_y = round_taps(up, problem.flip, problem.up, problem.up);
   result.up_x = round_taps(up, problem.flip, problem.up, problem.up * activation_gain);
+  constexpr double kRoomForRounding = 1.01;
+  const double reach = kRoomForRounding * largest_gain(result.up_y, problem.up) *
+                       largest_gain(result.up_x, problem.up) * (1 + std::abs(__low2float(result.fold)));
+  result.harmless = __double2half(__low2float(result.clamp) / reach);
 
   result.terms = static_cast<int>(terms.size());
   const double correction = level_correction(problem.down_filter, terms);

@@ -30,6 +30,7 @@ struct FilterTaps {
   int terms;
   /// gain * lrelu(t) is a multiple of t + fold * |t|, and that multiple is in `up_x`.
   __half2 fold, clamp;
+  __half harmless;  ///< no input up to this magnitude can reach the clamp
 };
 
 /// The problem's taps in float16, or nullopt if its factors, filters or activation do not suit the kernel.

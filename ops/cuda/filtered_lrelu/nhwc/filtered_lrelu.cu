@@ -3,7 +3,8 @@
 // Tiling    A block owns 32 channels of a strip 38 columns wide, and walks down a band of it. Row movers turn the map
 //           into one plane a channel in shared memory, and plane filters take each plane through the passes in
 //           registers. The warp-specialised form gives each role 8 warps, and needs sm_90 and 129 KiB of shared memory
-//           or more. In the synchronous form 8 warps take both roles in turn, in at most 57 KiB.
+//           or more. In the synchronous form 8 warps take both roles in turn, in at most 57 KiB. The movers can also
+//           do a 1x1 convolution as they read, and ToRGB as they write.
 // Traffic   One write, and one read with a halo that the L2 cache mostly serves. Bound by the issue of mma.sync and
 //           of the float16 instructions beside it, and then by power.
 #include "ops/cuda/filtered_lrelu/nhwc/filtered_lrelu.h"
@@ -13,6 +14,7 @@
 
 #include "ops/cuda/common/bands.cuh"
 #include "ops/cuda/common/barrier.cuh"
+#include "ops/cuda/filtered_lrelu/nhwc/colour_writer.cuh"
 #include "ops/cuda/filtered_lrelu/nhwc/mixing_reader.cuh"
 #include "ops/cuda/filtered_lrelu/nhwc/plane_filter.cuh"
 #include "ops/cuda/filtered_lrelu/nhwc/row_movers.cuh"
@@ -45,11 +47,11 @@ __device__ void keep_registers() {
 }
 #endif
 
-template <typename Plane, typename Reader, int kTerms>
+template <typename Plane, typename Reader, typename Writer, int kTerms>
 __global__ void __launch_bounds__(2 * kTeamThreads, 1)
     warp_specialised_kernel([[maybe_unused]] const __grid_constant__ FilterParams p) {
 #ifdef GAN_HAS_WARP_SPECIALISED_FORM
-  extern __shared__ uint4 planes[];
+  extern __shared__ uint4 filter_shared[];
   // Each team tells the other when a step is done. It may be two steps ahead, so even and odd steps have a barrier
   // each.
   __shared__ uint64_t barriers[2][2];
@@ -61,14 +63,14 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
   }
   __syncthreads();
 
-  const Strip strip = strip_of_block<Plane>(p, planes);
+  const Strip strip = strip_of_block<Plane>(p, filter_shared);
   const int warp = warp_index();
   if (warp < kTeamWarps) {
     keep_registers<Reader::kRegisters>();
     Reader reader(p, strip, warp);
     reader.fill(1);
     filled(0).arrive();
-    RowWriter<Plane> writer(p, strip, warp);
+    Writer writer(p, strip, warp);
     for (int step = 1; step < strip.steps + 2; ++step) {
       if (step >= 2) filtered(step - 2).wait((step - 2) >> 1);
       if (step < strip.steps) reader.fill(step + 1);
@@ -89,14 +91,14 @@ __global__ void __launch_bounds__(2 * kTeamThreads, 1)
 
 /// The synchronous form. Where half the registers are enough, two blocks share a multiprocessor and hide each other's
 /// barriers.
-template <int kUp, int kTerms>
+template <int kUp, int kTerms, template <typename> typename Writer>
 __global__ void __launch_bounds__(kTeamThreads, kUp == 2 && kTerms < 3 ? 2 : 1)
     synchronous_kernel(const __grid_constant__ FilterParams p) {
   using Plane = SynchronousPlane<kUp>;
-  extern __shared__ uint4 planes[];
-  const Strip strip = strip_of_block<Plane>(p, planes);
+  extern __shared__ uint4 filter_shared[];
+  const Strip strip = strip_of_block<Plane>(p, filter_shared);
   RowReader<Plane> reader(p, strip, warp_index());
-  RowWriter<Plane> writer(p, strip, warp_index());
+  Writer<Plane> writer(p, strip, warp_index());
   PlaneFilter<Plane, kTerms> filter(p, strip, warp_index());
   for (int step = 0; step < strip.steps; ++step) {
     reader.fill(step + 1);
@@ -115,18 +117,17 @@ struct Form {
   int (*strip_width)(int left);
 };
 
-template <int kUp, int kTerms, typename Reader = RowReader<WarpSpecialisedPlane<kUp>>>
+template <typename Plane, int kTerms, template <typename> typename Writer, typename Reader = RowReader<Plane>>
 Form warp_specialised() {
-  using Plane = WarpSpecialisedPlane<kUp>;
-  return {warp_specialised_kernel<Plane, Reader, kTerms>, 2 * kTeamThreads,
-          kStripChannels * Plane::kBytes + Reader::kBytes, Plane::kStepRows, Plane::width};
+  return {warp_specialised_kernel<Plane, Reader, Writer<Plane>, kTerms>, 2 * kTeamThreads,
+          ClampNotes::kBytes + kStripChannels * Plane::kBytes + Reader::kBytes, Plane::kStepRows, Plane::width};
 }
 
-template <int kUp, int kTerms>
+template <int kUp, int kTerms, template <typename> typename Writer>
 Form synchronous() {
   using Plane = SynchronousPlane<kUp>;
-  return {synchronous_kernel<kUp, kTerms>, kTeamThreads, kStripChannels * Plane::kBytes, Plane::kStepRows,
-          Plane::width};
+  return {synchronous_kernel<kUp, kTerms, Writer>, kTeamThreads, ClampNotes::kBytes + kStripChannels * Plane::kBytes,
+          Plane::kStepRows, Plane::width};
 }
 
 /// Whether a warp-specialised form can run here. The code that runs may be PTX for an older card, so this asks the
@@ -140,24 +141,26 @@ bool can_run(const Form& warp_specialised_form) {
          attributes.sharedSizeBytes > 0;
 }
 
-template <int kUp, int kTerms>
+template <int kUp, int kTerms, template <typename> typename Writer = RowWriter>
 Form best_form() {
-  return can_run(warp_specialised<kUp, kTerms>()) ? warp_specialised<kUp, kTerms>() : synchronous<kUp, kTerms>();
+  const Form form = warp_specialised<WarpSpecialisedPlane<kUp>, kTerms, Writer>();
+  return can_run(form) ? form : synchronous<kUp, kTerms, Writer>();
 }
 
 /// The form that fuses the 1x1 convolution, for StyleGAN3-R's last two layers. In a wider layer, each block of 32
 /// channels would read too much.
-std::optional<Form> mixing_form(const FilteredLReluProblem& problem, int terms) {
+template <int kDepth, template <typename> typename Writer>
+std::optional<Form> mixing_form(const FilteredLReluProblem& problem) {
   using Plane = WarpSpecialisedPlane<2>;
-  const int64_t depth = problem.x.c;
-  if (problem.up != 2 || terms != 1 || (depth != 64 && depth != 112) || !aligned16(problem.mix)) return std::nullopt;
-  const Form form = depth == 64 ? warp_specialised<2, 1, MixingReader<Plane, 64>>()
-                                : warp_specialised<2, 1, MixingReader<Plane, 112>>();
-  return can_run(form) ? std::optional(form) : std::nullopt;
+  const Form form = warp_specialised<Plane, 1, Writer, MixingReader<Plane, kDepth>>();
+  return problem.x.c == kDepth && aligned16(problem.mix) && can_run(form) ? std::optional(form) : std::nullopt;
 }
 
 std::optional<Form> choose_form(const FilteredLReluProblem& problem, int terms) {
-  if (problem.mix != nullptr) return mixing_form(problem, terms);
+  const bool mixes = problem.mix != nullptr, colours = problem.colours.count > 0;
+  if ((mixes || colours) && (problem.up != 2 || terms != 1)) return std::nullopt;
+  if (colours) return mixes ? mixing_form<64, ColourWriter>(problem) : best_form<2, 1, ColourWriter>();
+  if (mixes) return problem.x.c == 64 ? mixing_form<64, RowWriter>(problem) : mixing_form<112, RowWriter>(problem);
   static constexpr Form (*kForms[2][kMostTerms])() = {{best_form<2, 1>, best_form<2, 2>, best_form<2, 3>},
                                                       {best_form<4, 1>, best_form<4, 2>, best_form<4, 3>}};
   return kForms[problem.up / 4][terms - 1]();
@@ -167,17 +170,18 @@ cudaError_t launch(const Form& form, FilterParams p, int batch, cudaStream_t str
   int resident = 0;
   if (const cudaError_t status = resident_blocks(form.kernel, form.threads, form.shared_bytes, resident)) return status;
   p.strip_w = form.strip_width(p.left);
-  const auto groups = static_cast<unsigned>(ceil_div(p.out_channels, kStripChannels));
-  const auto strips = static_cast<unsigned>(ceil_div(p.out_w, p.strip_w));
-  p.band_h = choose_band_height(p.out_h, form.step_rows, kRunIn, int64_t{batch} * groups * strips, resident,
-                                kLargestGridSide / batch);
-  p.bands = static_cast<int>(ceil_div(p.out_h, p.band_h));
-  form.kernel<<<dim3(groups, strips, batch * p.bands), form.threads, form.shared_bytes, stream>>>(p);
+  p.groups = static_cast<int>(ceil_div(p.out_channels, kStripChannels));
+  const int last_channels = p.out_channels - (p.groups - 1) * kStripChannels;
+  p.pairs = last_channels <= kStripChannels / 2 && p.mix == nullptr && p.colours.count == 0;
+  const auto strips = static_cast<int>(ceil_div(p.out_w, p.strip_w));
+  const int columns = p.groups * strips - (p.pairs ? strips / 2 : 0);
+  p.band_h = choose_band_height(p.out_h, form.step_rows, kRunIn, int64_t{batch} * columns, resident, kLargestGridSide);
+  form.kernel<<<dim3(columns, ceil_div(p.out_h, p.band_h), batch), form.threads, form.shared_bytes, stream>>>(p);
   return cudaGetLastError();
 }
 
-/// Whether the kernel takes this map. Rows and columns are counted in 32 bits, and so is the step from one row of tiles
-/// to the next.
+/// Whether the kernel takes this map. Rows and columns are counted in 32 bits, and so is the step from one row
+/// of tiles to the next.
 bool suits(const Map& m) {
   constexpr int64_t kLargestSide = 1 << 20;
   return is_dense_channels_last(m) && aligned16(m.data) && m.c % 8 == 0 && m.n <= kLargestGridSide &&
@@ -217,9 +221,11 @@ std::optional<cudaError_t> filtered_lrelu(const FilteredLReluProblem& problem, c
                        .left = narrow(problem.left),
                        .top = narrow(problem.top),
                        .strip_w = 0,
+                       .groups = 0,
+                       .pairs = false,
                        .band_h = 0,
-                       .bands = 0,
-                       .taps = *taps};
+                       .taps = *taps,
+                       .colours = problem.colours};
   return launch(*form, p, narrow(x.n), stream);
 }
 

@@ -27,8 +27,12 @@ class MixingReader {
         row_address_(strip.planes + lane_index() * Plane::kBytes + row * kTileRowBytes),
         pixels_(strip.planes + kStripChannels * Plane::kBytes + row * kWarpBytes),
         arrived_(pixels_ + kRowBytes),
+        row_(row),
         y_(strip.in_y0 + row) {
-    if (lane_index() == 0) arrived_.init(1);
+    if (lane_index() == 0) {
+      arrived_.init(1);
+      Barrier::publish();
+    }
     fetch();
     for (int j = 0; j < 4; ++j) {
       const int c = strip.c0 + lane_index() / 8 * 8 + 2 * j + lane_index() / 4 % 2;  // of plane 8j + lane / 4
@@ -47,6 +51,7 @@ class MixingReader {
     arrived_.wait(step);
     // Pixels outside the map are not copied, and whatever comes of their place is masked.
     const int x_end = within(y_, strip_.in_y1) ? p_.in_w : 0;
+    __half2 peak = halves(0);
 #pragma unroll
     for (int tile = 0; tile < Plane::kIn; ++tile) {
       const int x = strip_.in_x0 + 8 * tile + lane_index() % 4 * 2;
@@ -57,9 +62,11 @@ class MixingReader {
       for (int j = 0; j < 4; ++j) {
         const float (&pair)[2] = sums[j / 2][j % 2];
         planes[j] = mask & bits(__floats2half2_rn(pair[0] * scale_[j] + bias_[j], pair[1] * scale_[j] + bias_[j]));
+        peak = ClampNotes::raised(peak, planes[j]);
       }
       store_tiles(row_address_ + Plane::input(step) + tile * kTileBytes, planes);
     }
+    ClampNotes(strip_).note(p_.taps, step, row_, peak);
     y_ += 8;
     if (step < strip_.steps) fetch();
   }
@@ -103,7 +110,7 @@ class MixingReader {
   const Strip& strip_;
   uint32_t row_address_, pixels_;
   Barrier arrived_;
-  int y_;
+  int row_, y_;
   Load weights_[4][kLoads];
   float scale_[4], bias_[4];
 };

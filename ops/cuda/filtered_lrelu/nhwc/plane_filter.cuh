@@ -35,8 +35,9 @@ class PlaneFilter {
  public:
   __device__ PlaneFilter(const FilterParams& p, const Strip& strip, int warp)
       : taps_(p.taps),
+        notes_(strip),
         first_plane_(strip.planes + (warp / 2 * 8 + warp % 2) * Plane::kBytes),
-        live_planes_((p.channels - strip.c0 - warp + kTeamWarps - 1) / kTeamWarps) {
+        live_planes_((p.channels - strip.c0 - warp + kTeamWarps - 1) / kTeamWarps * (strip.paired ? 2 : 1)) {
     for (int i = 0; i < Plane::kOutRows; ++i) {
       up_y_[i] = banded(taps_.up_y, strip.in_y0 * kUp + p.top - 2 * strip.y0 - 16 * i, -1, kUp);
       up_x_[i] = banded(taps_.up_x, strip.in_x0 * kUp + p.left - 2 * strip.x0 - 16 * i, -1, kUp);
@@ -53,19 +54,13 @@ class PlaneFilter {
     const int lane = lane_index();
     const uint32_t from = first_plane_ + Plane::input(step + lane / 8 % 2) + lane % 8 * kTileRowBytes;
     const uint32_t to = first_plane_ + Plane::output(step) + lane * sizeof(Tile);
-    // With no branch between planes, the compiler overlaps them.
-    if (live_planes_ >= kPlanes) {
+    if (notes_.must_clamp(step)) {
+      filter_live_planes<true>(from, to);
+    } else if (live_planes_ < kPlanes) {
+      filter_live_planes<false>(from, to);
+    } else {  // With no branch between planes, the compiler overlaps them.
 #pragma unroll
-      for (int i = 0; i < kPlanes; ++i) filter_plane(from + i * kPlaneStride, to + i * kPlaneStride, begun_[i]);
-      return;
-    }
-#pragma unroll
-    for (int i = 0; i < kPlanes; ++i) {
-      if (i < live_planes_) {
-        filter_plane(from + i * kPlaneStride, to + i * kPlaneStride, begun_[i]);
-      } else {
-        for (int j = 0; j < Plane::kOutTiles; ++j) store_elements(to + i * kPlaneStride + j * kTileBytes, 0);
-      }
+      for (int i = 0; i < kPlanes; ++i) filter_plane<false>(from + i * kPlaneStride, to + i * kPlaneStride, begun_[i]);
     }
   }
 
@@ -87,8 +82,10 @@ class PlaneFilter {
     return {{tile(0, 0), tile(8, 0)}, {tile(0, 8), tile(8, 8)}};
   }
 
+  template <bool kClamps>
   __device__ Tile activate(Tile t) const {
-    return clamp_tile(bits(__hfma2(__habs2(halves(t)), taps_.fold, halves(t))), taps_.clamp);
+    const Tile folded = bits(__hfma2(__habs2(halves(t)), taps_.fold, halves(t)));
+    return kClamps ? clamp_tile(folded, taps_.clamp) : folded;
   }
 
   /// Makes high-rate tile column j from 16 rows that are already upsampled along y.
@@ -118,6 +115,41 @@ class PlaneFilter {
     }
   }
 
+  /// Adds the first two terms' part. Along x they share a product, as its top and its bottom. Its sums then run over
+  /// both of an output tile's blocks with no addition between, and along y the two terms are the two halves of the
+  /// depth.
+  __device__ void down_in_pair(const Tile2 (&high)[kHigh], Tile2 (&out)[kOut]) const {
+    const Tile4 &x0 = down_x_[0], &x1 = down_x_[1], &y0 = down_y_[0], &y1 = down_y_[1];
+    const Tile4 own{{x0.left.bottom, x1.left.bottom}, {x0.right.bottom, x1.right.bottom}};
+    const Tile4 next{{x0.left.top, x1.left.top}, {x0.right.top, x1.right.top}};
+#pragma unroll
+    for (int j = 0; j < kOut; ++j) {
+      Tile2 a = mma16(own, high[2 * j].top, high[2 * j + 1].top);
+      Tile2 b = mma16(own, high[2 * j].bottom, high[2 * j + 1].bottom);
+      if (j < kOut - 1) {
+        a = mma16(next, high[2 * j + 2].top, high[2 * j + 3].top, a);
+        b = mma16(next, high[2 * j + 2].bottom, high[2 * j + 3].bottom, b);
+      } else {
+        a = mma8(next.left, high[kHigh - 1].top, a);
+        b = mma8(next.left, high[kHigh - 1].bottom, b);
+      }
+      out[j] = mma16({y0.right, y1.right}, b.top, b.bottom, mma16({y0.left, y1.left}, a.top, a.bottom));
+    }
+  }
+
+  template <bool kClamps>
+  __device__ void filter_live_planes(uint32_t from, uint32_t to) {
+#pragma unroll
+    for (int i = 0; i < kPlanes; ++i) {
+      if (i < live_planes_) {
+        filter_plane<kClamps>(from + i * kPlaneStride, to + i * kPlaneStride, begun_[i]);
+      } else {
+        for (int j = 0; j < Plane::kOutTiles; ++j) store_elements(to + i * kPlaneStride + j * kTileBytes, 0);
+      }
+    }
+  }
+
+  template <bool kClamps>
   __device__ void filter_plane(uint32_t from, uint32_t to, Tile (&begun)[kOut]) const {
     Tile in[kIn][2];  // x runs down these and y across
     for (int i = 0; i < kIn; ++i) load_transposed(from + i * kTileBytes, in[i]);
@@ -130,11 +162,11 @@ class PlaneFilter {
 #pragma unroll
       for (int j = 0; j < kHigh; ++j) {
         const Tile2 t = up_along_x(tall, j);
-        high[j] = {activate(t.top), activate(t.bottom)};
+        high[j] = {activate<kClamps>(t.top), activate<kClamps>(t.bottom)};
       }
       Tile2 out[kOut] = {};
-#pragma unroll
-      for (int term = 0; term < kTerms; ++term) down(high, term, out);
+      if constexpr (kTerms >= 2) down_in_pair(high, out);
+      if constexpr (kTerms % 2 == 1) down(high, kTerms - 1, out);
       for (int j = 0; j < kOut; ++j) {
         store_elements(to + (row * kOut + j) * kTileBytes, add(begun[j], out[j].top));
         begun[j] = out[j].bottom;
@@ -143,6 +175,7 @@ class PlaneFilter {
   }
 
   const FilterTaps& taps_;
+  ClampNotes notes_;
   uint32_t first_plane_;
   int live_planes_;
   Tile4 up_y_[Plane::kOutRows], up_x_[Plane::kOutRows], down_y_[kTerms], down_x_[kTerms];

@@ -25,6 +25,7 @@ using tensor_core::Tile4;
 
 /// Four lanes move a pixel, 16 bytes each.
 constexpr int kStripChannels = 4 * kPer16Bytes<__half>;
+static_assert(kStripChannels == detail::ColourShares::kShareChannels);
 /// The warps of a team. One team moves rows, with a warp for each row of a tile, and as many warps filter.
 constexpr int kTeamWarps = 8;
 constexpr int kTeamThreads = 32 * kTeamWarps;
@@ -39,8 +40,11 @@ struct FilterParams {
   int64_t in_scale_stride, out_scale_stride;
   int channels, in_channels, out_channels;
   int in_h, in_w, out_h, out_w, left, top;
-  int strip_w, band_h, bands;
+  int strip_w, groups;
+  bool pairs;  ///< the last group is half empty, and so takes two strips at once
+  int band_h;
   FilterTaps taps;
+  detail::ColourShares colours;
 
   // Channels that are only padding, and absent arguments, get the values that change nothing.
   __device__ float bias_of(int c) const { return bias != nullptr && c < channels ? __half2float(bias[c]) : 0; }
@@ -108,24 +112,60 @@ struct SynchronousPlane : StripShape<kUp> {
 /// Step s reads 16 input rows from in_y0 + 8s, and writes kStepRows rows from y0 - kRunIn + s * kStepRows.
 struct Strip {
   int n, c0, x0, x1, y0, y1, in_x0, in_y0, steps;
+  bool paired;      ///< its planes are those of 16 channels of two strips, pack by pack
   int in_y1;        ///< past the last row that is both needed and in the map
   uint32_t planes;  ///< their address in shared memory
 };
 
+/// Clamping takes a fifth of the filter's instructions, and few maps come near the clamp. So each reader notes whether
+/// its row holds a value that could reach it. The notes lie just before the planes: a byte for each row of the last
+/// four rows of input tiles.
+class ClampNotes {
+ public:
+  static constexpr int kBytes = 128;  ///< with padding that keeps the planes aligned
+
+  __device__ explicit ClampNotes(const Strip& strip) : address_(strip.planes - kBytes) {}
+
+  /// The larger of `peak` and the magnitudes in a tile.
+  __device__ static __half2 raised(__half2 peak, Tile t) { return __hmax2(peak, __habs2(halves(t))); }
+
+  /// The whole warp calls it, with the peak of what each lane put into that row.
+  __device__ void note(const FilterTaps& taps, int step, int row, __half2 peak) const {
+    const int high = __any_sync(kAllLanes, static_cast<int>(__hgt(__hmax(peak.x, peak.y), taps.harmless)));
+    // With this store in C++, nvcc 13.0 never finishes.
+    if (lane_index() == 0) asm volatile("st.shared.u8 [%0], %1;" : : "r"(of(step) + row), "r"(high) : "memory");
+  }
+
+  __device__ bool must_clamp(int step) const {
+    const auto notes = [&](int of_step) { return *static_cast<uint64_t*>(__cvta_shared_to_generic(of(of_step))); };
+    return (notes(step) | notes(step + 1)) != 0;
+  }
+
+ private:
+  __device__ uint32_t of(unsigned step) const { return address_ + step % 4 * kTeamWarps; }
+
+  uint32_t address_;
+};
+
 template <typename Shape>
-__device__ Strip strip_of_block(const FilterParams& p, const void* planes) {
+__device__ Strip strip_of_block(const FilterParams& p, const void* shared) {
+  // The groups of two strips follow each other in the grid, so that blocks that share a line of memory run together.
+  const int groups_of_two = 2 * p.groups - (p.pairs ? 1 : 0);
+  const int place = static_cast<int>(blockIdx.x) % groups_of_two;
+  const int second = place < p.groups ? 0 : 1;
   Strip s{};
-  s.n = static_cast<int>(blockIdx.z) / p.bands;
-  s.c0 = static_cast<int>(blockIdx.x) * kStripChannels;
-  s.x0 = static_cast<int>(blockIdx.y) * p.strip_w;
-  s.x1 = min(s.x0 + p.strip_w, p.out_w);
-  s.y0 = static_cast<int>(blockIdx.z) % p.bands * p.band_h;
+  s.n = static_cast<int>(blockIdx.z);
+  s.paired = p.pairs && place == p.groups - 1;
+  s.c0 = (place - second * p.groups) * kStripChannels;
+  s.x0 = (static_cast<int>(blockIdx.x) / groups_of_two * 2 + second) * p.strip_w;
+  s.x1 = min(s.x0 + (s.paired ? 2 : 1) * p.strip_w, p.out_w);
+  s.y0 = static_cast<int>(blockIdx.y) * p.band_h;
   s.y1 = min(s.y0 + p.band_h, p.out_h);
   s.in_x0 = Shape::first_input(2 * s.x0, p.left);
   s.in_y0 = Shape::first_input(2 * s.y0, p.top);
   s.in_y1 = max(0, min(Shape::first_input(2 * (s.y1 - 1) + kDownTaps - 1, p.top) + kTapsPerPhase, p.in_h));
   s.steps = (s.y1 - s.y0 + kRunIn - 1) / Shape::kStepRows + 1;
-  s.planes = shared_address(planes);
+  s.planes = shared_address(shared) + ClampNotes::kBytes;
   return s;
 }
 
