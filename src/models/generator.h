@@ -55,7 +55,8 @@ class Generator : public torch::nn::Module {
   /// Copies of the model's own noise maps, which a projector starts from.
   virtual NoiseMaps const_noise() const { return {}; }
 
-  /// The number of elements in one picture's largest feature map. Without gradients, two maps live at once at most.
+  /// The number of elements in one picture's largest feature map. Without gradients, two such maps live at once. A thin
+  /// StyleGAN2 block that has no fused kernel on this card holds half a map more.
   virtual int64_t largest_map() const = 0;
 
  protected:

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "models/stylegan2/block.h"
 #include "models/stylegan3/geometry.h"
 #include "weights/faces/plans.h"
 
@@ -17,7 +18,8 @@ void add_synthesis(const weights::StyleGan3Architecture& architecture, double el
   const std::vector<stylegan3::LayerGeometry> layers = stylegan3::trimmed_layers(architecture);
   const double features = square_map(layers.front().in_size, architecture.input.channels);
   steps.push_back({"input", "features", 2 * features * architecture.input.channels, features * element_bytes});
-  for (const stylegan3::LayerGeometry& layer : layers) {
+  const std::span filtered(layers.begin(), layers.end() - 1);
+  for (const stylegan3::LayerGeometry& layer : filtered) {
     const int64_t side = layer.conv_size();
     const double input = square_map(layer.in_size, layer.in_channels);
     const double sums = square_map(side, layer.out_channels);
@@ -28,15 +30,18 @@ void add_synthesis(const weights::StyleGan3Architecture& architecture, double el
     const int64_t products =
         (side + high) * high * layer.up_taps / layer.up + (high + layer.out_size) * layer.out_size * layer.down_taps;
     const auto filter_flop = static_cast<double>(2 * products * layer.out_channels);
-    if (&layer == &layers.back()) {
-      steps.push_back({layer.name, "pixels", conv_flop, (input + sums) * element_bytes});
-    } else if (layer.is_thin()) {
+    if (layer.is_thin()) {
       steps.push_back({layer.name, "both", conv_flop + filter_flop, (input + output) * element_bytes});
     } else {
       steps.push_back({layer.name, "conv", conv_flop, (input + sums) * element_bytes});
       steps.push_back({layer.name, "filter", filter_flop, (sums + output) * element_bytes});
     }
   }
+  // The last filter goes on through ToRGB, and writes bytes in the place of its map.
+  const double map = square_map(layers.back().in_size, layers.back().in_channels);
+  steps.back().step = "pixels";
+  steps.back().flop += 2 * map * layers.back().out_channels;
+  steps.back().bytes += square_map(layers.back().out_size, layers.back().out_channels) - map * element_bytes;
 }
 
 void add_synthesis(const weights::StyleGan2Architecture& architecture, double element_bytes, Steps& steps) {
@@ -48,14 +53,19 @@ void add_synthesis(const weights::StyleGan2Architecture& architecture, double el
     const std::string name = weights::StyleGan2Architecture::block_name(index);
     const int64_t height = architecture.const_height << index, width = architecture.const_width << index;
     const auto map = static_cast<double>(height * width * block.channels);
+    const bool thin = stylegan2::is_thin(architecture, index, element_bytes == 2);
+    const auto add = [&](const char* conv, const char* pass, double flop, double read, double between, double written) {
+      steps.push_back({name, conv, flop, read + (thin ? written : between)});
+      if (!thin) steps.push_back({name, pass, 0, between + written});
+    };
+    const double map_bytes = map * element_bytes;
     if (block.conv0) {
       const auto unblurred = static_cast<double>((height + 1) * (width + 1) * block.channels);
-      steps.push_back({name, "conv0", kFlopOfATap * input * block.channels, (input + unblurred) * element_bytes});
-      steps.push_back({name, "blur", 0, (unblurred + map) * element_bytes});
+      add("conv0", "blur", kFlopOfATap * input * block.channels, input * element_bytes, unblurred * element_bytes,
+          map_bytes);
     }
-    steps.push_back({name, "conv1", kFlopOfATap * map * block.channels, 2 * map * element_bytes});
-    const double written = index + 1 < architecture.blocks.size() ? map * element_bytes : image * sizeof(float);
-    steps.push_back({name, block.torgb ? "rgb" : "act", 0, map * element_bytes + written});
+    add("conv1", block.torgb ? "rgb" : "act", kFlopOfATap * map * block.channels, map_bytes, map_bytes,
+        index + 1 < architecture.blocks.size() ? map_bytes : image * sizeof(float));
     input = map;
   }
   steps.push_back({"image", "pixels", 0, image * (sizeof(float) + 1)});

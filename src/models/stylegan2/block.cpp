@@ -1,13 +1,12 @@
 #include "models/stylegan2/block.h"
 
-#include <ATen/ops/conv_transpose2d.h>
-
 #include <array>
 #include <cmath>
 
 #include "models/forward_hook.h"
 #include "models/stylegan2/noise.h"
-#include "ops/conv2d.h"
+#include "ops/split_conv.h"
+#include "ops/styled_conv.h"
 #include "ops/upfirdn2d.h"
 
 namespace gan::models::stylegan2 {
@@ -26,11 +25,18 @@ at::Tensor separated(const at::Tensor& filter) {
 
 }  // namespace
 
+bool is_thin(const weights::StyleGan2Architecture& architecture, size_t index, bool float16) {
+  constexpr int64_t kMostChannels = 64;
+  return float16 && architecture.blocks[index].channels <= kMostChannels &&
+         architecture.connections != weights::Connections::kResnet;
+}
+
 Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement& placement, Styles& styles)
     : name_(weights::StyleGan2Architecture::block_name(index)),
       height_(model.architecture.const_height << index),
       width_(model.architecture.const_width << index),
-      resnet_(model.architecture.connections == weights::Connections::kResnet) {
+      resnet_(model.architecture.connections == weights::Connections::kResnet),
+      thin_(is_thin(model.architecture, index, placement.dtype == at::kHalf)) {
   const weights::StyleGan2Block& block = model.architecture.blocks[index];
   const weights::Weights scope = weights::Weights(model).scope("synthesis." + name_);
   const auto row = static_cast<int64_t>(2 * index);
@@ -38,10 +44,12 @@ Block::Block(const weights::StyleGan2Model& model, size_t index, const Placement
     const weights::Weights own = scope.scope(name);
     const auto [weight, at] = styles.add_convolution(own, transposed ? row - 1 : row, layer.epsilon);
     Convolution conv{name_ + "." + name, layer, at};
-    conv.weight = register_buffer(name, (transposed ? weight.transpose(0, 1) : weight)
-                                            .to(placement.dtype)
-                                            .contiguous(kChannelsLast)
-                                            .to(placement.device));
+    // A thin layer's kernel wants the input channels last in memory. cuDNN wants axis 1 last, which is the outputs
+    // of a transposed convolution.
+    const at::Tensor rounded = weight.to(placement.dtype);
+    const at::Tensor laid_out = thin_ ? rounded.contiguous(kChannelsLast) : rounded;
+    const at::Tensor turned = transposed ? laid_out.transpose(0, 1) : laid_out;
+    conv.weight = register_buffer(name, (thin_ ? turned : turned.contiguous(kChannelsLast)).to(placement.device));
     conv.bias = register_buffer(name + "_bias", padded_to(own.get("bias"), {weight.size(0)}).to(placement.device));
     if (layer.noise) {
       conv.noise_strength = own.get("noise_strength").item<double>();
@@ -119,28 +127,35 @@ State Block::with_residual(const at::Tensor& x, const State& before, const std::
                            const Batch& batch) const {
   const at::Tensor ones = conv1_.bias.new_ones({x.size(0), x.size(1)});
   at::Tensor sum = ops::styled_act(x, activation_of(conv1_, batch), ones, std::nullopt).map;
-  if (skip_.defined()) sum.add_(upsampled(ops::conv2d(before.unstyled, skip_, 0)));
+  if (skip_.defined()) sum.add_(upsampled(ops::split_conv2d(before.unstyled, skip_, 0)));
   const ops::StyledActivation unchanged{.demodulation = ones, .bias = ones.new_zeros({x.size(1)}), .act = "linear"};
   auto [map, image] = ops::styled_act(sum, unchanged, next_style, rgb_over({}, batch));
   return {std::move(map), std::move(sum), rgb_ ? std::move(image) : at::Tensor()};
 }
 
+/// Runs conv0 and its passes. Where they are two steps, x is released between them.
+at::Tensor Block::doubled(at::Tensor x, const Batch& batch) const {
+  const at::Tensor& style = batch.scales[conv1_.index].style;
+  const ops::StyledActivation activation = activation_of(*conv0_, batch);
+  if (thin_) return observed(name_, "conv0", ops::up_conv_styled_act(x, conv0_->weight, filter_, activation, style));
+  x = observed(name_, "conv0", ops::split_conv_transpose2d(x, conv0_->weight));
+  return observed(name_, "blur", ops::blur_styled_act(x, filter_, activation, style));
+}
+
 State Block::forward(State state, const Block* next, const Batch& batch) const {
-  at::Tensor x = std::move(state.map);
-  if (conv0_) {
-    x = observed(name_, "conv0", at::conv_transpose2d(x, conv0_->weight, {}, 2));
-    const at::Tensor& style = batch.scales[conv1_.index].style;
-    x = observed(name_, "blur", ops::blur_styled_act(x, filter_, activation_of(*conv0_, batch), style));
-  }
-  x = observed(name_, "conv1", ops::conv2d(x, conv1_.weight, 1));
+  at::Tensor x = conv0_ ? doubled(std::move(state.map), batch) : std::move(state.map);
+  if (!thin_) x = observed(name_, "conv1", ops::split_conv2d(x, conv1_.weight, 1));
   const std::optional<at::Tensor> next_style = next != nullptr ? std::optional(next->first_style(batch)) : std::nullopt;
   if (resnet_) {
     state = with_residual(x, state, next_style, batch);
   } else {
-    auto [map, image] = ops::styled_act(x, activation_of(conv1_, batch), next_style, rgb_over(state.image, batch));
+    const ops::StyledActivation activation = activation_of(conv1_, batch);
+    const std::optional<ops::StyledRgb> rgb = rgb_over(state.image, batch);
+    auto [map, image] = thin_ ? ops::conv_styled_act(x, conv1_.weight, activation, next_style, rgb)
+                              : ops::styled_act(x, activation, next_style, rgb);
     state = {std::move(map), {}, rgb_ ? std::move(image) : at::Tensor()};
   }
-  observed(name_, rgb_ ? "rgb" : "act", rgb_ ? state.image : state.map);
+  observed(name_, thin_ ? "conv1" : rgb_ ? "rgb" : "act", rgb_ ? state.image : state.map);
   return state;
 }
 

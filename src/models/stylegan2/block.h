@@ -21,6 +21,10 @@ struct State {
   at::Tensor image;     ///< float32; undefined before the first ToRGB
 };
 
+/// Whether a block's maps are float16 and have so few channels that moving them costs more than the convolutions. Each
+/// convolution is then one step with the pass that follows it. A resnet adds its skip branch within those passes.
+bool is_thin(const weights::StyleGan2Architecture& architecture, size_t index, bool float16);
+
 /// One resolution: a convolution that doubles the map, a plain one, and perhaps a ToRGB.
 class Block : public torch::nn::Module {
  public:
@@ -55,12 +59,13 @@ class Block : public torch::nn::Module {
   ops::StyledActivation activation_of(const Convolution& conv, const Batch& batch) const;
   std::optional<ops::StyledRgb> rgb_over(const at::Tensor& image, const Batch& batch) const;
   at::Tensor upsampled(const at::Tensor& x) const;
+  at::Tensor doubled(at::Tensor x, const Batch& batch) const;
   State with_residual(const at::Tensor& x, const State& before, const std::optional<at::Tensor>& next_style,
                       const Batch& batch) const;
 
   std::string name_;
   int64_t height_, width_;
-  bool resnet_;
+  bool resnet_, thin_;
   std::optional<Convolution> conv0_;
   Convolution conv1_;
   std::optional<Rgb> rgb_;

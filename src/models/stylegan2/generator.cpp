@@ -71,7 +71,8 @@ ops::Pixels Generator::byte_image(const SynthesisInputs& inputs) const {
 int64_t Generator::bytes_per_picture(const weights::StyleGan2Architecture& architecture, at::ScalarType dtype) {
   const int64_t images =
       2 * architecture.height() * architecture.width() * architecture.image_channels * int64_t{sizeof(float)};
-  return 2 * largest_map_of(architecture) * static_cast<int64_t>(c10::elementSize(dtype)) + images;
+  const int64_t half_maps = dtype == at::kHalf ? 5 : 4;  // as Generator::largest_map says
+  return half_maps * largest_map_of(architecture) / 2 * static_cast<int64_t>(c10::elementSize(dtype)) + images;
 }
 
 }  // namespace gan::models::stylegan2

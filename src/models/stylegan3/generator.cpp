@@ -28,24 +28,26 @@ Generator::Generator(const weights::StyleGan3Model& model, const Placement& plac
                                                        layers_.front()->in_channels(), placement));
 }
 
-std::pair<at::Tensor, at::Tensor> Generator::features(const SynthesisInputs& inputs) const {
-  const std::vector<LayerScales> scales = modulation_->forward(inputs.ws.slice(1, 1), inputs.largest_demodulation);
+at::Tensor Generator::features(const SynthesisInputs& inputs, const std::vector<LayerScales>& scales,
+                               size_t count) const {
   at::Tensor x = input_->forward(inputs.ws.select(1, 0), inputs.transform, scales.front().style);
-  for (size_t i = 0; i < layers_.size(); ++i) {
+  for (size_t i = 0; i < count; ++i) {
     const int64_t next_channels = i + 1 < layers_.size() ? layers_[i + 1]->in_channels() : to_rgb_->in_channels();
     x = layers_[i]->forward(std::move(x), scales[i].demodulation, scales[i + 1].style, next_channels);
   }
-  return {x, scales.back().demodulation};
+  return x;
 }
 
 at::Tensor Generator::float_image(const SynthesisInputs& inputs) const {
-  const auto [x, scale] = features(inputs);
-  return to_rgb_->image(x, scale);
+  const std::vector<LayerScales> scales = modulation_->forward(inputs.ws.slice(1, 1), inputs.largest_demodulation);
+  return to_rgb_->image(features(inputs, scales, layers_.size()), scales.back().demodulation);
 }
 
 ops::Pixels Generator::byte_image(const SynthesisInputs& inputs) const {
-  const auto [x, scale] = features(inputs);
-  return to_rgb_->pixels(x, scale);
+  const std::vector<LayerScales> scales = modulation_->forward(inputs.ws.slice(1, 1), inputs.largest_demodulation);
+  const size_t last = layers_.size() - 1;
+  return layers_.back()->pixels(features(inputs, scales, last), scales[last].demodulation, scales.back().style,
+                                to_rgb_->pixels_options(scales.back().demodulation));
 }
 
 int64_t Generator::largest_map() const { return std::ranges::max(layers_, {}, &Layer::largest_map)->largest_map(); }

@@ -28,8 +28,8 @@ class Generator : public models::Generator {
   at::Tensor float_image(const SynthesisInputs& inputs) const override;
   ops::Pixels byte_image(const SynthesisInputs& inputs) const override;
 
-  /// Runs all but ToRGB, and returns that layer's input and its scale.
-  std::pair<at::Tensor, at::Tensor> features(const SynthesisInputs& inputs) const;
+  /// Runs the input and the first `count` layers.
+  at::Tensor features(const SynthesisInputs& inputs, const std::vector<LayerScales>& scales, size_t count) const;
 
   std::shared_ptr<Modulation> modulation_;
   std::shared_ptr<Input> input_;

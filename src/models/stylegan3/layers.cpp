@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "models/forward_hook.h"
 #include "models/stylegan3/modulation.h"
 #include "ops/bias_act.h"
-#include "ops/conv2d.h"
+#include "ops/split_conv.h"
 #include "ops/tuning/conv_padding.h"
 #include "ops/upfirdn2d.h"
 
@@ -46,7 +47,7 @@ Input::Input(const weights::Weights& weights, const weights::StyleGan3Architectu
 
 at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const {
   at::Tensor x =
-      ops::conv2d(ops::fourier_features(affine_->forward(w), transform, freqs_, phases_, features_), weight_, 0);
+      ops::split_conv2d(ops::fourier_features(affine_->forward(w), transform, freqs_, phases_, features_), weight_, 0);
   x.narrow(1, 0, style.size(1)).mul_(style.unsqueeze(2).unsqueeze(3));
   return observed("input", "features", x);
 }
@@ -75,12 +76,24 @@ Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const 
   filter_.clamp = layer.conv_clamp;
 }
 
+std::pair<at::Tensor, std::optional<at::Tensor>> Layer::convolved(at::Tensor x) const {
+  if (thin_ && x.scalar_type() == at::kHalf) return {std::move(x), weight_};
+  at::Tensor sums = ops::split_conv2d(std::exchange(x, {}), weight_, conv_padding_);
+  return {thin_ ? std::move(sums) : observed(name_, "conv", std::move(sums)), std::nullopt};
+}
+
 at::Tensor Layer::forward(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style,
                           int64_t next_channels) const {
-  if (!thin_) x = observed(name_, "conv", ops::conv2d(x, weight_, conv_padding_));
+  const auto [map, mix] = convolved(std::move(x));
   return observed(name_, thin_ ? "both" : "filter",
-                  ops::modulated_filtered_lrelu(x, demodulation, next_style, next_channels, filter_,
-                                                thin_ ? std::optional(weight_) : std::nullopt));
+                  ops::modulated_filtered_lrelu(map, demodulation, next_style, next_channels, filter_, mix));
+}
+
+ops::Pixels Layer::pixels(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style,
+                          const ops::PixelsOptions& to_rgb) const {
+  const auto [map, mix] = convolved(std::move(x));
+  const ops::Pixels result = ops::filtered_pixels(map, demodulation, next_style, filter_, to_rgb, mix);
+  return {observed(name_, "pixels", result.bytes), result.spoiled};
 }
 
 ToRgb::ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double output_scale,
@@ -99,11 +112,6 @@ at::Tensor ToRgb::image(const at::Tensor& x, const at::Tensor& scale) const {
   const at::Tensor sums = weight_.mul(scale.unsqueeze(2)).bmm(x.flatten(2).to(at::kFloat));
   const at::Tensor colours = ops::bias_act(sums.unflatten(2, x.sizes().slice(2)), bias_, {.clamp = clamp_});
   return observed(name_, "image", colours.mul(output_scale_));
-}
-
-ops::Pixels ToRgb::pixels(const at::Tensor& x, const at::Tensor& scale) const {
-  const ops::Pixels result = ops::to_pixels(x, weight_, scale, bias_, clamp_, output_scale_);
-  return {observed(name_, "pixels", result.bytes), result.spoiled};
 }
 
 }  // namespace gan::models::stylegan3

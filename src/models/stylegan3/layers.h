@@ -9,9 +9,8 @@
 #include "models/mapping.h"
 #include "models/placement.h"
 #include "models/stylegan3/geometry.h"
-#include "ops/filtered_lrelu.h"
+#include "ops/filtered_pixels.h"
 #include "ops/fourier_features.h"
-#include "ops/to_pixels.h"
 #include "weights/weights.h"
 
 namespace gan::models::stylegan3 {
@@ -46,11 +45,18 @@ class Layer : public torch::nn::Module {
   at::Tensor forward(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style,
                      int64_t next_channels) const;
 
+  /// The same for the last of these layers, whose filter goes on through ToRGB to the picture's bytes.
+  ops::Pixels pixels(at::Tensor x, const at::Tensor& demodulation, const at::Tensor& next_style,
+                     const ops::PixelsOptions& to_rgb) const;
+
  private:
+  /// The filter's input, and the weight if the convolution is left to the filter.
+  std::pair<at::Tensor, std::optional<at::Tensor>> convolved(at::Tensor x) const;
+
   std::string name_;
   at::Tensor weight_;
   int64_t conv_padding_, largest_map_ = 0;
-  bool thin_;  ///< the filter computes the convolution as it reads
+  bool thin_;  ///< in float16 the filter computes the convolution as it reads
   ops::FilteredLReluOptions filter_;
 };
 
@@ -61,9 +67,13 @@ class ToRgb : public torch::nn::Module {
   /// The number of input channels, with their padding.
   int64_t in_channels() const { return weight_.size(1); }
 
-  // In both, x has been scaled by this layer's style.
+  /// x has been scaled by this layer's style.
   at::Tensor image(const at::Tensor& x, const at::Tensor& scale) const;
-  ops::Pixels pixels(const at::Tensor& x, const at::Tensor& scale) const;
+
+  /// What the layer before needs to go on to the picture's bytes.
+  ops::PixelsOptions pixels_options(const at::Tensor& scale) const {
+    return {weight_, scale, bias_, clamp_, output_scale_};
+  }
 
  private:
   std::string name_;

@@ -97,7 +97,7 @@ TEST_P(Images, TheBenchmarkReportsEveryStepAndKeepsNoFiles) {
   EXPECT_THAT(
       (std::array{report.ms_per_image, report.ms_per_image_end_to_end, report.peak_memory_mib, report.load_seconds}),
       testing::Each(testing::Gt(0)));
-  ASSERT_EQ(report.layers->steps.size(), 3 + 2 * 14 + 1U);
+  ASSERT_EQ(report.layers->steps.size(), 3 + 2 * 14U);  // The last filter and ToRGB are one step.
   EXPECT_EQ(report.layers->steps.back().step, "pixels");
   EXPECT_GT(report.layers->steps.back().floor_ms, 0);
   EXPECT_FALSE(std::filesystem::exists(job.files.folder));
