@@ -6,16 +6,24 @@
 
 namespace gan::models {
 
-class RrdbNet : public Layer {
+class Rrdb;
+
+class RrdbNet : public Part {
  public:
   explicit RrdbNet(const Site& root);
 
+  /// After the trunk a result sees no more than this many of the picture's pixels to each side.
+  static constexpr int64_t kReachOfHead = 8;
+
   /// pictures: [N,3,H,W], from 0 to 1, with even sides. Gives [N,3,2H,2W], unbounded.
-  at::Tensor forward(const at::Tensor& pictures) const override;
+  /// `mask` is [N,1,H,W] of ones and zeros, constant in each 2x2 block, and the pictures are zero where it is. The
+  /// parts that it separates then give what each would alone, except within kReachOfHead of its zeros.
+  at::Tensor forward(const at::Tensor& pictures, const std::optional<at::Tensor>& mask = std::nullopt) const;
 
  private:
-  std::shared_ptr<Layer> first_;
-  Layers body_, last_;
+  std::shared_ptr<Layer> first_, after_trunk_;
+  std::vector<std::shared_ptr<Rrdb>> trunk_;
+  Layers head_;
 };
 
 }  // namespace gan::models

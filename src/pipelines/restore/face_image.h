@@ -17,10 +17,11 @@ class FaceImage {
   virtual int faces() const = 0;
   /// A face's crop, as bytes [512,512,3].
   virtual at::Tensor crop(int face) = 0;
-  /// Takes the network's bytes for that crop. Gives the face for the parser, if it is to be pasted.
+  /// Takes the network's bytes for that crop. Gives the face as it should look, if it is to be pasted.
   virtual at::Tensor take(int face, const at::Tensor& restored) = 0;
-  /// Takes the parser's classes. It is called once for each face that was given to the parser, in their order.
-  virtual void paste(int /*face*/, const at::Tensor& /*classes*/) {}
+  /// Takes that face again, perhaps enlarged, and the parser's classes. It is called once for each face, in their
+  /// order.
+  virtual void paste(int /*face*/, const at::Tensor& /*pixels*/, const at::Tensor& /*classes*/) {}
   /// Gives the result, once every face is back.
   virtual RestoredImage finish() = 0;
 };

@@ -1,5 +1,9 @@
 #include "pipelines/restore/networks.h"
 
+#include <ATen/ops/conv2d.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/zeros.h>
+
 #include <cmath>
 #include <future>
 #include <limits>
@@ -54,7 +58,9 @@ Networks::Function build(const weights::FaceModel& model, const at::TensorOption
       };
     case FaceNetwork::kUpsampler:
       return [module = std::make_shared<models::RrdbNet>(root), maps](const at::Tensor& tiles) {
-        return channels_last(module->forward(channels_first(tiles).div(255).to(maps))).mul(255);
+        const at::Tensor planes = channels_first(tiles);
+        const auto mask = planes.size(1) > 3 ? std::optional(planes.slice(1, 3).to(maps)) : std::nullopt;
+        return channels_last(module->forward(planes.slice(1, 0, 3).div(255).to(maps), mask)).mul(255);
       };
     default:
       return [module = std::make_shared<models::CodeFormer>(model, maps), fidelity](const at::Tensor& faces) {
@@ -91,6 +97,14 @@ Networks::Function with_fallback(Networks::Function fast, std::shared_ptr<Fallba
     }
     return result;
   };
+}
+
+/// cuDNN and cuBLAS take a quarter of a second to load at their first calls. This makes those calls.
+void load_libraries(c10::Device device) {
+  if (device.is_cpu()) return;
+  const at::Tensor x = at::zeros({8, 8, 3, 3}, at::TensorOptions(device));
+  at::conv2d(x, x);
+  at::linear(x.flatten(1), x.flatten(1), x.flatten().slice(0, 0, 8));
 }
 
 void add(Networks& networks, const weights::FaceModel& model, const Job& job) {
@@ -131,7 +145,10 @@ std::shared_ptr<const Networks> load_networks(const Job& job) {
   }
   auto networks = std::make_shared<Networks>(Networks{runtime::choose_target(job.runtime)});
   networks->batch = batch_for(job.runtime, networks->target);
+  // What fails here fails again in the networks, where it is reported.
+  const std::future<void> libraries = std::async(load_libraries, networks->target.device);
   for (std::future<weights::FaceModel>& model : models) add(*networks, model.get(), job);
+  libraries.wait();
   if (networks->target.device.is_cpu()) keep_freed_memory();
   return networks;
 }

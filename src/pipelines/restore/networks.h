@@ -19,11 +19,12 @@ struct Networks {
   using Function = std::function<at::Tensor(const at::Tensor&)>;
 
   runtime::Target target;
-  int batch = 1;        ///< of faces
-  Function detect{};    ///< gives what models::RetinaFace does
-  Function restore{};   ///< float32 [N,512,512,3], unbounded
-  Function parse{};     ///< each pixel's class as float32 [N,512,512]; NaN where the logits are not finite
-  Function upsample{};  ///< float32 [N,2H,2W,3], unbounded
+  int batch = 1;       ///< of faces
+  Function detect{};   ///< gives what models::RetinaFace does
+  Function restore{};  ///< float32 [N,512,512,3], unbounded
+  Function parse{};    ///< each pixel's class as float32 [N,512,512]; NaN where the logits are not finite
+  /// Gives float32 [N,2H,2W,3], unbounded. A fourth channel of its pictures is models::RrdbNet's mask.
+  Function upsample{};
 };
 
 /// Throws a UserError, which names no file, unless every value is finite.

@@ -8,7 +8,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "imaging/resize.h"
 #include "pipelines/restore/face_image.h"
+#include "pipelines/restore/upsample.h"
 #include "runtime/memory.h"
 #include "runtime/plan.h"
 
@@ -110,8 +112,13 @@ class Restorer::Queue {
     return batch;
   }
 
-  /// Gives each face's classes, or nothing if the faces are not to be pasted. It can be done again.
-  std::vector<at::Tensor> through_networks(std::span<const Slot> batch) const {
+  /// A batch's faces as they are to be pasted, and the parser's classes for each.
+  struct Parsed {
+    std::vector<at::Tensor> faces, classes;
+  };
+
+  /// Gives nothing if the faces are not to be pasted. It can be done again.
+  Parsed through_networks(std::span<const Slot> batch) const {
     std::vector<at::Tensor> faces;
     for (const auto& [picture, face] : batch) faces.push_back(picture->image->crop(face));
     const at::Tensor restored = networks_->restore(at::stack(faces));
@@ -119,18 +126,24 @@ class Restorer::Queue {
     const at::Tensor bytes = imaging::in_type(restored, at::kByte);
     for (size_t i = 0; i < batch.size(); ++i) faces[i] = batch[i].picture->image->take(batch[i].face, bytes[i]);
     if (!settings_.whole_photos()) return {};
-    const at::Tensor classes = networks_->parse(at::stack(faces));
+    if (settings_.upsample_faces) {
+      for (at::Tensor& face : faces) face = imaging::in_type(face, at::kByte);
+      faces = upsample(*networks_, faces, settings_.upscale, settings_.tile);
+    }
+    std::vector<at::Tensor> small = faces;
+    for (at::Tensor& face : small) face = imaging::resize_linear(face, kFaceSize);
+    const at::Tensor classes = networks_->parse(at::stack(small));
     require_finite(classes, "parser");
-    return classes.unbind();
+    return {faces, classes.unbind()};
   }
 
   void run(std::span<const Slot> batch) {
-    std::vector<at::Tensor> classes;
+    Parsed parsed;
     if (batch.size() == 1) {
-      attempt(*batch[0].picture, [&] { classes = through_networks(batch); });
+      attempt(*batch[0].picture, [&] { parsed = through_networks(batch); });
     } else {
       try {
-        classes = through_networks(batch);
+        parsed = through_networks(batch);
       } catch (const std::exception& error) {
         if (runtime::memory_ran_out(error) && std::ssize(batch) <= batch_size_) {
           batch_size_ = runtime::halved_batch(target(), static_cast<int>(batch.size()));
@@ -140,8 +153,9 @@ class Restorer::Queue {
         run(batch.subspan(batch.size() / 2));
       }
     }
-    for (size_t i = 0; i < classes.size(); ++i) {
-      attempt(*batch[i].picture, [&] { batch[i].picture->image->paste(batch[i].face, classes[i]); });
+    for (size_t i = 0; i < parsed.faces.size(); ++i) {
+      attempt(*batch[i].picture,
+              [&] { batch[i].picture->image->paste(batch[i].face, parsed.faces[i], parsed.classes[i]); });
     }
   }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <future>
 #include <system_error>
 
 #include "base/error.h"
@@ -163,16 +164,25 @@ void ResultFiles::check_size(const fs::path& name, const media::Picture& input) 
 }
 
 void ResultFiles::write(const fs::path& name, const RestoredImage& made, const jobs::Provenance& provenance) {
-  const auto save = [&](const fs::path& path, const media::Picture& content, const jobs::Provenance& record) {
-    make_folder(path.parent_path());
-    rule_.write(path, record, media::encode_picture(path, content, job_.format, jobs::as_note(record)));
+  const auto encode = [&](const fs::path& path, const media::Picture& content, const jobs::Provenance& record) {
+    return media::encode_picture(path, content, job_.format, jobs::as_note(record));
   };
+  const auto put = [&](const fs::path& path, const jobs::Provenance& record, const std::string& bytes) {
+    make_folder(path.parent_path());
+    rule_.write(path, record, bytes);
+  };
+  const auto save = [&](const fs::path& path, const media::Picture& content, const jobs::Provenance& record) {
+    put(path, record, encode(path, content, record));
+  };
+  // The result is written last, since it marks the photo as done. A group's faces take as long to encode as it does.
+  std::future<std::string> result_bytes;
+  if (made.result) result_bytes = std::async([&] { return encode(result(name), *made.result, provenance); });
   const auto crop = [&](size_t face) { return picture(kCrops, name, face_number(face)); };
   const auto restored = [&](size_t face) { return picture(kFaces, name, face_number(face) + suffix_); };
   for (size_t i = 0; i < made.crops.size(); ++i) save(crop(i), made.crops[i], crop_provenance(provenance));
   for (size_t i = 0; i < made.restored_faces.size(); ++i) save(restored(i), made.restored_faces[i], provenance);
   if (made.comparison) save(picture(kComparisons, name, suffix_), *made.comparison, provenance);
-  if (made.result) save(result(name), *made.result, provenance);
+  if (made.result) put(result(name), provenance, result_bytes.get());
 
   if (!job_.settings.whole_photos()) return;
   for (const fs::path& stale : {crop(made.faces.size()), restored(made.faces.size())}) {

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/from_blob.h>
 
+#include "base/system.h"
 #include "imaging/resize.h"
 
 namespace gan::restore {
@@ -12,6 +13,18 @@ at::Tensor view_of(media::Picture& picture, const std::function<void(void*)>& re
                        at::TensorOptions(picture.depth == 16 ? at::kUInt16 : at::kByte));
 }
 
+/// A buffer of zeros. A large one is first touched on all threads, so that `resize` meets no page faults: on one thread
+/// those take longer than restoring a large photo's faces.
+std::vector<uint8_t> room_for(int64_t bytes) {
+  constexpr int64_t kLargeBytes = 16 << 20;
+  std::vector<uint8_t> room;
+  room.reserve(bytes);
+  prefer_huge_pages(room.data(), bytes);
+  if (bytes >= kLargeBytes) at::from_blob(room.data(), {bytes}, at::kByte).zero_();
+  room.resize(bytes);
+  return room;
+}
+
 /// Joins pictures of one shape and type, from left to right.
 media::Picture side_by_side(const std::vector<at::Tensor>& parts, const media::Metadata& metadata) {
   const at::Tensor& first = parts.front();
@@ -19,7 +32,7 @@ media::Picture side_by_side(const std::vector<at::Tensor>& parts, const media::M
                          .height = static_cast<int>(first.size(0)),
                          .channels = static_cast<int>(first.size(2)),
                          .depth = static_cast<int>(8 * first.element_size()),
-                         .samples = std::vector<uint8_t>(first.nbytes() * parts.size()),
+                         .samples = room_for(first.nbytes() * parts.size()),
                          .metadata = metadata};
   const std::vector<at::Tensor> places = view_of(picture, [](void*) {}).split(first.size(1), 1);
   for (size_t i = 0; i < parts.size(); ++i) places[i].copy_(parts[i]);

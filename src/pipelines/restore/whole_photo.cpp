@@ -1,6 +1,5 @@
 #include "base/error.h"
 #include "base/text.h"
-#include "imaging/resize.h"
 #include "pipelines/restore/alignment.h"
 #include "pipelines/restore/detection.h"
 #include "pipelines/restore/face_image.h"
@@ -53,21 +52,17 @@ class WholePhoto : public FaceImage {
   }
 
   at::Tensor take(int face, const at::Tensor& restored) override {
-    at::Tensor& pixels = faces_[face].restored;
-    pixels = gray_ ? toned_like(faces_[face].crop, restored) : restored;
+    at::Tensor pixels = gray_ ? toned_like(faces_[face].crop, restored) : restored;
     if (settings_.keep_faces) made_.restored_faces[face] = source_.face_picture(pixels);
-    if (settings_.upsample_faces) {
-      pixels = upsample(networks_, imaging::in_type(pixels, at::kByte), settings_.upscale, settings_.tile);
-    }
-    return imaging::resize_linear(pixels, kFaceSize);
+    return pixels;
   }
 
-  void paste(int face, const at::Tensor& classes) override {
+  void paste(int face, const at::Tensor& pixels, const at::Tensor& classes) override {
     const Face done = std::exchange(faces_[face], {});
-    const Similarity to_canvas = Similarity::resizing(static_cast<double>(kFaceSize.width) / done.restored.size(1))
+    const Similarity to_canvas = Similarity::resizing(static_cast<double>(kFaceSize.width) / pixels.size(1))
                                      .then(done.to_crop.inverse())
                                      .then(Similarity::resizing(settings_.upscale / working_.enlargement));
-    pasted_.push_back(restore::paste(colours_of(canvas()), done.restored, classes, to_canvas, settings_.upscale));
+    pasted_.push_back(restore::paste(colours_of(canvas()), pixels, classes, to_canvas, settings_.upscale));
   }
 
   RestoredImage finish() override {
@@ -88,7 +83,7 @@ class WholePhoto : public FaceImage {
  private:
   struct Face {
     Similarity to_crop;
-    at::Tensor crop{}, restored{};
+    at::Tensor crop{};
   };
 
   /// Made when it is first needed, so that photos that wait for a batch hold none.

@@ -159,11 +159,52 @@ TEST_P(FaceNetworks, Upsampler) {
 
   restore::Networks networks = no_networks(device());
   networks.upsample = [&](const at::Tensor& tiles) {
-    return network.forward(batch_of(tiles[0]).div(255)).permute({0, 2, 3, 1}).mul(255);
+    const at::Tensor planes = tiles.permute({0, 3, 1, 2});
+    const auto mask = planes.size(1) > 3 ? std::optional(planes.slice(1, 3)) : std::nullopt;
+    return network.forward(planes.slice(1, 0, 3).div(255), mask).permute({0, 2, 3, 1}).mul(255);
   };
   EXPECT_TRUE(within(upsample(networks, picture, 2, 0), goldens_["whole_x2"], 1));
   EXPECT_TRUE(within(upsample(networks, picture, 2, 32), goldens_["tile32_x2"], 1));
   EXPECT_TRUE(within(upsample(networks, picture, 3, 0), goldens_["whole_x3"], 2));
+  networks.batch = 2;
+  EXPECT_TRUE(within(upsample(networks, picture, 2, 32), goldens_["tile32_x2"], 1));
+
+  // Two crops with a gutter between them, beside the first one alone.
+  const at::Tensor pair = batch_of(picture.slice(0, 0, 12).slice(1, 0, 34)).div(255);
+  const at::Tensor mask = pair.new_ones({1, 1, 12, 34});
+  mask.slice(3, 16, 18).zero_();
+  const auto own = [](const at::Tensor& result) {
+    return result.slice(3, 0, 2 * (16 - models::RrdbNet::kReachOfHead));
+  };
+  const at::Tensor alone = own(network.forward(pair.slice(3, 0, 16)));
+  EXPECT_TRUE(within(own(network.forward(pair.mul(mask), mask)), alone, 2e-5));
+  EXPECT_FALSE(within(own(network.forward(pair.mul(mask))), alone, 2e-5));
+}
+
+TEST_P(FaceNetworks, TilesShareSheetsAndBatchesAndEachGoesBackToItsPicture) {
+  restore::Networks networks = no_networks(device());
+  networks.batch = 8;
+  std::vector<std::vector<int64_t>> batches;
+  networks.upsample = [&](const at::Tensor& tiles) {
+    batches.push_back(tiles.sizes().vec());
+    return tiles.repeat_interleave(2, 1).repeat_interleave(2, 2);
+  };
+  const at::Tensor values = at::arange(4 * 512 * 512 * 3, at::TensorOptions(device())).remainder(251).to(at::kByte);
+  std::vector<at::Tensor> pictures = values.view({4, 512, 512, 3}).unbind();
+  // This one's last column of tiles leaves the one before it too short a margin for a gutter.
+  pictures.push_back(values.slice(0, 0, 9 * 803 * 3).view({9, 803, 3}));
+  const std::vector<at::Tensor> doubled = upsample(networks, pictures, 2, 400);
+  for (size_t i = 0; i < pictures.size(); ++i) {
+    EXPECT_TRUE(doubled.at(i).equal(pictures[i].repeat_interleave(2, 0).repeat_interleave(2, 1))) << i;
+  }
+  EXPECT_EQ(batches, (decltype(batches){{1, 10, 44, 3}, {1, 10, 886, 4}, {3, 594, 594, 4}, {1, 594, 594, 4}}));
+
+  networks.upsample = [fits = networks.upsample](const at::Tensor& tiles) {
+    if (tiles.numel() > 440 * 440 * 3) throw std::bad_alloc();
+    return fits(tiles);
+  };
+  EXPECT_TRUE(upsample(networks, pictures[0], 2, 400).equal(doubled[0]));
+  EXPECT_THROW(upsample(networks, pictures[0], 2, 0), std::bad_alloc);
 }
 GAN_ON_EACH_DEVICE(FaceNetworks);
 
