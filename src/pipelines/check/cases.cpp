@@ -171,19 +171,22 @@ void add_norms(Cases& cases) {
 
 /// Both of StyleGAN2's passes, alone or each after its convolution.
 Tensors styled_passes(Draw& draw, int64_t channels, bool convolved) {
-  const at::Tensor x = draw.map({2, channels, 46, 70});
+  // Odd sides are the awkward ones, but a convolution that doubles a map makes even ones.
+  const int64_t height = convolved ? 46 : 45;
+  const int64_t width = convolved ? 70 : 67;
+  const at::Tensor x = draw.map({2, channels, height, width});
   const ops::StyledActivation activation{draw.scales({2, channels}), draw.floats({channels}),
-                                         draw.floats({2, 1, 46, 70})};
+                                         draw.floats({2, 1, height, width})};
   const at::Tensor style = draw.scales({2, channels});
   const ops::StyledRgb rgb{draw.floats({3, channels}), style, draw.scales({2, 3}),
-                           draw.floats({3}),           256,   draw.floats({2, 3, 46, 70})};
+                           draw.floats({3}),           256,   draw.floats({2, 3, height, width})};
   if (!convolved) {
     const ops::Styled styled = ops::styled_act(x, activation, style, rgb);
-    return {ops::blur_styled_act(draw.map({2, channels, 47, 71}), binomial(), activation, style), styled.map,
-            styled.image};
+    return {ops::blur_styled_act(draw.map({2, channels, height + 1, width + 1}), binomial(), activation, style),
+            styled.map, styled.image};
   }
   const ops::Styled styled = ops::conv_styled_act(x, kernel(draw, channels, channels, 3), activation, style, rgb);
-  const at::Tensor small = draw.map({2, 2 * channels, 23, 35});
+  const at::Tensor small = draw.map({2, 2 * channels, height / 2, width / 2});
   return {ops::up_conv_styled_act(small, kernel(draw, 2 * channels, channels, 3), binomial(), activation, style),
           styled.map, styled.image};
 }
