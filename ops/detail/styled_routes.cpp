@@ -2,6 +2,7 @@
 #include <torch/library.h>
 
 #include "ops/detail/calls.h"
+#include "ops/detail/conv_arguments.h"
 #include "ops/detail/styled_calls.h"
 
 namespace gan::ops::detail {
@@ -21,10 +22,9 @@ bool suits_styled_kernels(const at::Tensor& x, const StyledActivation& activatio
   if (x.is_cpu() && (x.scalar_type() != at::kFloat || x.size(1) % cpu::kVectorChannels != 0)) return false;
   const bool whole_packs =
       x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
-  return (x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat) && x.numel() > 0 && whole_packs &&
-         x.is_contiguous(at::MemoryFormat::ChannelsLast) && x.size(1) <= kMostStyledChannels &&
-         x.numel() / x.size(0) < 1 << 30 && std::max(x.size(0), x.size(2)) <= kLargestGridSide &&
-         slope_of(activation.act) && activation.gain >= 0;
+  return (x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat) && whole_packs && is_channels_last(x) &&
+         x.size(1) <= kMostStyledChannels && x.numel() / x.size(0) < 1 << 30 &&
+         std::max(x.size(0), x.size(2)) <= kLargestGridSide && slope_of(activation.act) && activation.gain >= 0;
 }
 
 SampleRows rows_of(const OptionalTensor& tensor, Held& held) {
