@@ -1,7 +1,9 @@
 #include "ops/conv2d.h"
 
 #include <ATen/ops/conv2d.h>
+#include <ATen/ops/conv_transpose2d.h>
 
+#include "ops/autograd/gradient_rule.h"
 #include "ops/detail/calls.h"
 #include "ops/detail/conv_arguments.h"
 #include "ops/detail/operator.h"
@@ -21,7 +23,38 @@ at::Tensor conv2d_decomposition(const at::Tensor& x, const at::Tensor& weight, i
   return at::conv2d(x, weight, {}, 1, at::IntArrayRef{padding});
 }
 
-const Operator kConv2d(kConv2dName, "(Tensor x, Tensor weight, int padding) -> Tensor", conv2d_decomposition);
+/// cuDNN computes channels in multiples of at least this, and so wastes much of its work on other counts.
+constexpr int64_t kWholeChannels = 32;
+
+/// The gradient of x is a convolution too, with the weight turned round, and so has the same fast routes. A large 3x3
+/// weight that cuDNN would take anyway is not worth turning.
+at::Tensor conv2d_backward(const at::Tensor& dy, const at::Tensor& weight, int64_t padding) {
+  constexpr int64_t kMostThinChannels = 128;
+  const int64_t out = weight.size(0), in = weight.size(1), side = weight.size(2);
+  if (side == 1) return ops::conv2d(dy, weight.transpose(0, 1), 0);
+  if (dy.is_cuda() && out % kWholeChannels == 0 && in % kWholeChannels == 0 && std::max(out, in) > kMostThinChannels) {
+    return at::conv_transpose2d(dy, weight, {}, 1, padding);
+  }
+  return ops::conv2d(dy, weight.flip({2, 3}).transpose(0, 1).contiguous(dy.suggest_memory_format()),
+                     side - 1 - padding);
+}
+
+at::Tensor conv2d_with_gradients(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  check_convolution(kConv2dName, x, weight, padding);
+  const at::MemoryFormat layout = x.suggest_memory_format();
+  const GradientRule rule{
+      .variables = padding < weight.size(2) ? 1U : 0U,
+      .run = [=](const Tensors& t) -> Tensors { return {ops::conv2d(t[0], t[1], padding)}; },
+      .in_steps = [=](const Tensors& t) -> Tensors { return {conv2d_decomposition(t[0], t[1], padding)}; },
+      .gradient = [=](const Tensors& t, const Tensors& dy) -> Tensors {
+        return {conv2d_backward(dy[0].contiguous(layout), t[1], padding)};
+      },
+      .linear = true};
+  return differentiate({x, weight}, rule)[0];
+}
+
+const Operator kConv2d(kConv2dName, "(Tensor x, Tensor weight, int padding) -> Tensor", conv2d_decomposition,
+                       conv2d_with_gradients);
 
 /// Checks the arguments, and says whether they are dense, channels-last, 3x3 and padded by at most 2.
 bool is_conv3x3(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
@@ -77,9 +110,6 @@ at::Tensor conv2d_on_cpu(const at::Tensor& x, const at::Tensor& weight, int64_t 
 }
 
 #ifdef GAN_WITH_CUDA
-/// cuDNN computes channels in multiples of at least this, and so wastes much of its work on other counts.
-constexpr int64_t kWholeChannels = 32;
-
 at::Tensor conv2d_on_cuda(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
   if (!is_conv3x3(x, weight, padding) || x.scalar_type() != at::kHalf) return library_conv2d(x, weight, padding);
   if (x.size(1) % kWholeChannels != 0 || weight.size(0) % kWholeChannels != 0) {
@@ -105,6 +135,7 @@ TORCH_LIBRARY_FRAGMENT(gan, m) {
 }  // namespace detail
 
 at::Tensor conv2d(const at::Tensor& x, const at::Tensor& weight, int64_t padding) {
+  const ReferenceScope scope(ExactConvolutionScope::active());
   return detail::kConv2d(x, weight, padding);
 }
 

@@ -4,7 +4,6 @@
 #include <ATen/ops/conv2d.h>
 
 #include "ops/autograd/autograd.h"
-#include "ops/autograd/scale_channels.h"
 #include "ops/bias_act.h"
 #include "ops/conv2d.h"
 #include "ops/detail/calls.h"
@@ -54,24 +53,6 @@ at::Tensor modulated_decomposition(const at::Tensor& x, const OptionalTensor& mi
   const at::Tensor y = scaled(evaluate(scaled(mixed.narrow(1, 0, channels), in_scale), options), out_scale);
   return at::constant_pad_nd(y.to(x.scalar_type()), {0, 0, 0, 0, 0, out_channels - channels})
       .contiguous(x.suggest_memory_format());
-}
-
-/// Under autograd the operator is a scale, filtered_lrelu and a scale. Each keeps its input for the backward pass, and
-/// so no map at the higher sampling rate is kept.
-at::Tensor modulated_with_gradients(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
-                                    const at::Tensor& out_scale, int64_t out_channels, const OptionalTensor& fu,
-                                    const OptionalTensor& fd, const OptionalTensor& b, int64_t up, int64_t down,
-                                    at::IntArrayRef padding, double gain, double slope, std::optional<double> clamp,
-                                    bool flip_filter) {
-  const FilteredLReluOptions options =
-      filtered_lrelu_options(fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter);
-  if (!needs_gradient({x, mix, in_scale, out_scale, b})) {
-    const at::AutoDispatchBelowADInplaceOrView below_autograd;
-    return modulated_filtered_lrelu(x, in_scale, out_scale, out_channels, options, mix);
-  }
-  const int64_t channels = check_scales(x, mix, in_scale, out_scale, out_channels);
-  const at::Tensor scaled = scale_channels(given(mix) ? ops::conv2d(x, *mix, 0) : x, in_scale, channels);
-  return scale_channels(filtered_lrelu(scaled, options), out_scale, out_channels);
 }
 
 Call<FilteredLReluProblem> prepare(const at::Tensor& x, int64_t channels, int64_t out_channels,

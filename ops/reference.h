@@ -20,4 +20,20 @@ class ReferenceScope {
   bool before_;
 };
 
+/// While one lives, this thread's float32 convolutions are libtorch's own, and neither bf16x3 nor Winograd's form. That
+/// is for a caller that subtracts two nearly equal results.
+class ExactConvolutionScope {
+ public:
+  ExactConvolutionScope();
+  ~ExactConvolutionScope();
+  ExactConvolutionScope(const ExactConvolutionScope&) = delete;
+  ExactConvolutionScope& operator=(const ExactConvolutionScope&) = delete;
+
+  /// It is also true in a ReferenceScope.
+  static bool active();
+
+ private:
+  bool before_;
+};
+
 }  // namespace gan::ops

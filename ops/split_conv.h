@@ -3,7 +3,7 @@
 // summed in float32. That keeps float32's range, with a relative error of about 5e-6. An infinite value gives NaN.
 //
 // That route takes dense channels-last maps with a multiple of 4 channels in and out. A call that needs a gradient is
-// exact. On CUDA both run on the current stream. They throw c10::Error on a broken contract.
+// not split. On CUDA both run on the current stream. They throw c10::Error on a broken contract.
 #pragma once
 
 #include <ATen/core/Tensor.h>

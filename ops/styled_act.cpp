@@ -1,5 +1,6 @@
 #include "ops/styled_act.h"
 
+#include "ops/autograd/autograd.h"
 #include "ops/bias_act.h"
 #include "ops/detail/operator.h"
 #include "ops/detail/styled_calls.h"
@@ -42,9 +43,10 @@ at::Tensor image_of(const at::Tensor& v, const StyledRgb& rgb) {
 }
 
 const Operator kBlurStyledAct("blur_styled_act", std::string("(Tensor x, ") + kBlurStyledSignature,
-                              blur_styled_act_by<library_blur_styled_act>);
+                              blur_styled_act_by<library_blur_styled_act>,
+                              blur_styled_act_by<blur_styled_act_with_gradients>);
 const Operator kStyledAct("styled_act", std::string("(Tensor x, ") + kStyledSignature,
-                          styled_act_by<library_styled_act>);
+                          styled_act_by<library_styled_act>, styled_act_by<styled_act_with_gradients>);
 
 }  // namespace
 
@@ -58,7 +60,7 @@ void check_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const Style
 
 void check_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
                       const std::optional<StyledRgb>& rgb) {
-  constexpr const char* kOp = "styled_act";
+  constexpr const char* kOp = kStyledActName;
   check_activation(kOp, x, 0, activation, style);
   if (!rgb) return;
   const int64_t colours = rgb->bias.numel();
@@ -72,13 +74,15 @@ void check_styled_act(const at::Tensor& x, const StyledActivation& activation, c
   clamp_or_infinity(kOp, rgb->clamp);
 }
 
-at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
-                                   const OptionalTensor& style) {
+at::Tensor blurred(const at::Tensor& x, const at::Tensor& f) {
   const int64_t before = (f.size(0) - 1) / 2;
   const int64_t after = f.size(0) / 2 - 1;
-  const at::Tensor blurred =
-      upfirdn2d(x.to(compute_type(x)), f, {.padding = {before, after, before, after}, .gain = 4});
-  const at::Tensor v = activated(blurred, activation, x.scalar_type() == at::kHalf);
+  return upfirdn2d(x, f, {.padding = {before, after, before, after}, .gain = 4});
+}
+
+at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                                   const OptionalTensor& style) {
+  const at::Tensor v = activated(blurred(x.to(compute_type(x)), f), activation, x.scalar_type() == at::kHalf);
   return (given(style) ? v.mul(for_each_pixel(*style)) : v).to(x.scalar_type());
 }
 

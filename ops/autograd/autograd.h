@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "ops/detail/arguments.h"
+#include "ops/filtered_lrelu.h"
+#include "ops/styled_act.h"
 #include "ops/upfirdn2d.h"
 
 namespace gan::ops::detail {
@@ -18,6 +20,21 @@ at::Tensor upfirdn2d_with_gradients(const at::Tensor& x, const OptionalTensor& f
 at::Tensor filtered_lrelu_with_gradients(const at::Tensor& x, const OptionalTensor& fu, const OptionalTensor& fd,
                                          const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding,
                                          double gain, double slope, std::optional<double> clamp, bool flip_filter);
+
+at::Tensor modulated_with_gradients(const at::Tensor& x, const OptionalTensor& mix, const at::Tensor& in_scale,
+                                    const at::Tensor& out_scale, int64_t out_channels, const OptionalTensor& fu,
+                                    const OptionalTensor& fd, const OptionalTensor& b, int64_t up, int64_t down,
+                                    at::IntArrayRef padding, double gain, double slope, std::optional<double> clamp,
+                                    bool flip_filter);
+
+// These two take the gathered arguments, as ops/detail/styled_calls.h gives them.
+at::Tensor blur_styled_act_with_gradients(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,
+                                          const OptionalTensor& style);
+Styled styled_act_with_gradients(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
+                                 const std::optional<StyledRgb>& rgb);
+
+/// The gradient of x in filtered_lrelu(x, options).
+at::Tensor filtered_lrelu_backward(const at::Tensor& dy, const at::Tensor& x, const FilteredLReluOptions& options);
 
 /// Gathers upfirdn2d's schema arguments into its options, and checks the lengths of the lists.
 Upfirdn2dOptions upfirdn2d_options(at::IntArrayRef up, at::IntArrayRef down, at::IntArrayRef padding, bool flip_filter,

@@ -196,6 +196,10 @@ TORCH_LIBRARY_FRAGMENT(gan, m) {
       m, kFilteredLReluGradientName);
 }
 
+at::Tensor filtered_lrelu_backward(const at::Tensor& dy, const at::Tensor& x, const FilteredLReluOptions& options) {
+  return std::get<0>(filtered_lrelu_gradient(dy, x, options.b, {options, /*transposed=*/true}));
+}
+
 at::Tensor filtered_lrelu_with_gradients(const at::Tensor& x, const OptionalTensor& fu, const OptionalTensor& fd,
                                          const OptionalTensor& b, int64_t up, int64_t down, at::IntArrayRef padding,
                                          double gain, double slope, std::optional<double> clamp, bool flip_filter) {

@@ -1,6 +1,7 @@
 // The kernels, which work on raw pointers. Each operator's own file gives them to the dispatcher.
 #pragma once
 
+#include "ops/detail/gradient_problems.h"
 #include "ops/detail/problems.h"
 #include "ops/detail/styled_problems.h"
 
@@ -45,6 +46,11 @@ cudaError_t fourier_features(const detail::FourierFeaturesProblem& problem, cuda
 cudaError_t blur_styled_act(const detail::BlurStyledProblem& problem, cudaStream_t stream);
 cudaError_t styled_act(const detail::StyledRgbProblem& problem, cudaStream_t stream);
 cudaError_t modulation(const detail::ModulationProblem& problem, cudaStream_t stream);
+cudaError_t seeded_noise(const detail::SeededNoiseProblem& problem, cudaStream_t stream);
+cudaError_t unit_distance(const detail::UnitDistanceProblem& problem, cudaStream_t stream);
+cudaError_t scale_and_dot(const detail::ScaleAndDotProblem& problem, cudaStream_t stream);
+cudaError_t styled_act_gradient(const detail::StyledGradientProblem& problem, cudaStream_t stream);
+cudaError_t modulation_gradient(const detail::ModulationGradientProblem& problem, cudaStream_t stream);
 
 /// Runs the first kernel that takes the problem: the NHWC one, the strided one or the generic one.
 /// Gives cudaErrorNotSupported, and enqueues nothing, for a `mix` or `colours` that it cannot fuse.

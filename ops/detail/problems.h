@@ -202,4 +202,11 @@ struct FourierFeaturesProblem {
   float sampling_rate, bandwidth;
 };
 
+/// The arguments of seeded_noise, contiguous.
+struct SeededNoiseProblem {
+  const int64_t* seeds;
+  float* y;  ///< [samples, pixels]
+  int64_t samples, pixels, layer;
+};
+
 }  // namespace gan::ops::detail

@@ -5,9 +5,12 @@
 #include <tuple>
 
 #include "ops/detail/arguments.h"
+#include "ops/detail/styled_problems.h"
 #include "ops/styled_act.h"
 
 namespace gan::ops::detail {
+
+inline constexpr const char* kStyledActName = "styled_act";
 
 // The schemas, after x and a convolution's weight.
 inline constexpr const char* kBlurStyledSignature =
@@ -35,6 +38,18 @@ void check_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const Style
                            const OptionalTensor& style);
 void check_styled_act(const at::Tensor& x, const StyledActivation& activation, const OptionalTensor& style,
                       const std::optional<StyledRgb>& rgb);
+
+/// The activation's slope below zero, or nullopt if it is not linear, relu or lrelu.
+std::optional<float> slope_of(const std::string& act);
+
+SampleRows rows_of(const OptionalTensor& tensor, Held& held);
+
+/// Describes the pass from x to y for a kernel. The activation must have a slope.
+StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const StyledActivation& activation,
+                         const OptionalTensor& style, Held& held);
+
+/// The blur of blur_styled_act.
+at::Tensor blurred(const at::Tensor& x, const at::Tensor& f);
 
 // The decompositions, of arguments that have been checked.
 at::Tensor library_blur_styled_act(const at::Tensor& x, const at::Tensor& f, const StyledActivation& activation,

@@ -6,25 +6,10 @@
 #include "ops/detail/styled_calls.h"
 
 namespace gan::ops::detail {
-namespace {
-
-constexpr const char* kStyledActName = "styled_act";
-
-/// The activation's slope below zero, or nullopt if it is not linear, relu or lrelu.
 std::optional<float> slope_of(const std::string& act) {
   if (act == "lrelu") return 0.2F;
   if (act == "relu") return 0.0F;
   return act == "linear" ? std::optional(1.0F) : std::nullopt;
-}
-
-bool suits_styled_kernels(const at::Tensor& x, const StyledActivation& activation) {
-  constexpr int64_t kLargestGridSide = 65535;
-  if (x.is_cpu() && (x.scalar_type() != at::kFloat || x.size(1) % cpu::kVectorChannels != 0)) return false;
-  const bool whole_packs =
-      x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
-  return (x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat) && whole_packs && is_channels_last(x) &&
-         x.size(1) <= kMostStyledChannels && x.numel() / x.size(0) < 1 << 30 &&
-         std::max(x.size(0), x.size(2)) <= kLargestGridSide && slope_of(activation.act) && activation.gain >= 0;
 }
 
 SampleRows rows_of(const OptionalTensor& tensor, Held& held) {
@@ -45,6 +30,18 @@ StyledProblem problem_of(const at::Tensor& x, const at::Tensor& y, const StyledA
           .slope = slope_of(activation.act).value(),
           .gain = static_cast<float>(activation.gain),
           .clamp = static_cast<float>(clamp_or_infinity(kStyledActName, activation.clamp))};
+}
+
+namespace {
+
+bool suits_styled_kernels(const at::Tensor& x, const StyledActivation& activation) {
+  constexpr int64_t kLargestGridSide = 65535;
+  if (x.is_cpu() && (x.scalar_type() != at::kFloat || x.size(1) % cpu::kVectorChannels != 0)) return false;
+  const bool whole_packs =
+      x.size(1) * x.element_size() % 16 == 0 && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0;
+  return (x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat) && whole_packs && is_channels_last(x) &&
+         x.size(1) <= kMostStyledChannels && x.numel() / x.size(0) < 1 << 30 &&
+         std::max(x.size(0), x.size(2)) <= kLargestGridSide && slope_of(activation.act) && activation.gain >= 0;
 }
 
 bool suits_blur_kernels(const at::Tensor& f) { return f.is_cpu() && f.dim() == 1 && f.size(0) == kBlurTaps; }

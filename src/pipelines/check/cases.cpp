@@ -17,9 +17,11 @@
 #include "ops/fourier_features.h"
 #include "ops/modulation.h"
 #include "ops/reference.h"
+#include "ops/seeded_noise.h"
 #include "ops/split_conv.h"
 #include "ops/styled_conv.h"
 #include "ops/to_pixels.h"
+#include "ops/unit_distance.h"
 #include "ops/upfirdn2d.h"
 
 namespace gan::check {
@@ -191,12 +193,12 @@ Tensors styled_passes(Draw& draw, int64_t channels, bool convolved) {
           styled.map, styled.image};
 }
 
-Tensors modulation(Draw& draw) {
+Tensors modulation_of(const at::Tensor& ws, Draw& draw) {
   const ops::ModulationTables tables{{draw.floats({70, 512}), draw.floats({51, 512})},
                                      {draw.floats({70}), draw.floats({51})},
                                      {draw.floats({51, 70}).abs()},
                                      {1, 2}};
-  const auto [styles, scales] = ops::modulation(draw.floats({3, 2, 512}), tables);
+  const auto [styles, scales] = ops::modulation(ws, tables);
   return {styles, scales};
 }
 
@@ -232,9 +234,50 @@ void add_generator_steps(Cases& cases) {
     cases.push_back({"conv_styled_act", concat("and up_conv_styled_act, ", channels, " channels"),
                      [channels](Draw& draw) { return styled_passes(draw, channels, true); }});
   }
-  cases.push_back({"modulation", "two layers", modulation});
+  cases.push_back(
+      {"modulation", "two layers", [](Draw& draw) { return modulation_of(draw.floats({3, 2, 512}), draw); }});
+  cases.push_back({"seeded_noise", "three seeds", [](Draw& draw) {
+                     return Tensors{ops::seeded_noise(draw.floats({3}).mul(1e6).to(at::kLong), 2, 45, 67)};
+                   }});
   cases.push_back({"fourier_features", "51 channels", fourier_features});
   cases.push_back({"to_pixels", "three colours", to_pixels, kBytes});
+}
+
+/// The gradients of `variables` for positive weights on the results.
+Tensors gradients_of(Draw& draw, const Tensors& variables, const std::function<Tensors()>& run) {
+  for (const at::Tensor& variable : variables) variable.requires_grad_();
+  const Tensors results = run();
+  Tensors weights;
+  for (const at::Tensor& result : results) weights.push_back(draw.map(result.sizes()).abs().to(result.scalar_type()));
+  return torch::autograd::grad(results, variables, weights);
+}
+
+/// The kernels that only a projector runs.
+void add_projector_steps(Cases& cases) {
+  const auto add = [&](const char* op, const std::function<Tensors(Draw&)>& run) {
+    cases.push_back({op, "a projector's backward pass", run, kGradient});
+  };
+  add("modulated_filtered_lrelu", [](Draw& draw) {
+    const Tensors t{draw.map({2, 64, 45, 67}), draw.scales({2, 51}), draw.scales({2, 51})};
+    const ops::FilteredLReluOptions filter{low_pass(12), low_pass(12), draw.map({51}), 2, 2, {9, 8, 9, 8}};
+    return gradients_of(draw, t, [&] { return Tensors{ops::modulated_filtered_lrelu(t[0], t[1], t[2], 56, filter)}; });
+  });
+  add("styled_act", [](Draw& draw) {
+    const Tensors t{draw.map({2, 40, 45, 67}), draw.scales({2, 40}), draw.floats({2, 1, 45, 67}), draw.scales({2, 40})};
+    const ops::StyledRgb rgb{draw.floats({3, 40}), t[3], draw.scales({2, 3}), draw.floats({3})};
+    return gradients_of(draw, t, [&] {
+      const auto [map, image] = ops::styled_act(t[0], {t[1], draw.floats({40}), t[2]}, t[3], rgb);
+      return Tensors{map, image};
+    });
+  });
+  add("modulation", [](Draw& draw) {
+    const at::Tensor ws = draw.floats({3, 2, 512});
+    return gradients_of(draw, {ws}, [&] { return modulation_of(ws, draw); });
+  });
+  add("unit_distance", [](Draw& draw) {
+    const Tensors t{draw.map({2, 72, 5, 7}), ops::unit_pixels(draw.map({2, 72, 5, 7})), draw.scales({72})};
+    return gradients_of(draw, {t[0]}, [&] { return Tensors{ops::unit_distance(t[0], t[1], t[2]).square()}; });
+  });
 }
 
 /// A ReferenceScope does not reach these, so each case chooses for itself.
@@ -265,7 +308,7 @@ void add_imaging(Cases& cases) {
 std::vector<Case> all_cases() {
   Cases cases;
   for (const auto add : {add_activations_and_resampling, add_filters, add_convolutions, add_split_convolutions,
-                         add_norms, add_generator_steps, add_imaging}) {
+                         add_norms, add_generator_steps, add_projector_steps, add_imaging}) {
     add(cases);
   }
   return cases;
