@@ -10,8 +10,8 @@
 #include "checkpoint/content_error.h"
 #include "weights/checks.h"
 #include "weights/model_folder.h"
-#include "weights_convert/face_networks.h"
 #include "weights_convert/family.h"
+#include "weights_convert/fixed_networks.h"
 #include "weights_convert/network.h"
 #include "weights_convert/overrides.h"
 #include "weights_convert/stylegan2/dialects.h"
@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using weights::AnyModel;
-using weights::FaceModel;
+using weights::FixedModel;
 using weights::GeneratorModel;
 using weights::kJsonName;
 using weights::kTensorsName;
@@ -60,9 +60,13 @@ Location locate(const fs::path& path) {
   return {path};
 }
 
-AnyModel read_network(checkpoint::Checkpoint& checkpoint, const Settings& settings) {
+/// With `trunk_only`, a VGG16 is read without its classifier.
+AnyModel read_network(checkpoint::Checkpoint& checkpoint, const Settings& settings, bool trunk_only) {
   const Network network = find_network(checkpoint.root());
-  if (const auto by_names = which_face_network(network)) return read_face_network(checkpoint, network, *by_names);
+  if (const auto by_names = which_fixed_network(network)) {
+    using enum weights::FixedNetwork;
+    return read_fixed_network(checkpoint, network, trunk_only && by_names == kVgg16 ? kVgg16Trunk : *by_names);
+  }
   const Dialect dialect = which_generator(network);
   if (dialect == Dialect::kNvidia) return stylegan2::read_nvidia(checkpoint, network);
   if (dialect == Dialect::kTensorFlow) return stylegan2::read_tensorflow(checkpoint, network);
@@ -70,13 +74,15 @@ AnyModel read_network(checkpoint::Checkpoint& checkpoint, const Settings& settin
   return read_stylegan3(checkpoint, network, settings);
 }
 
-AnyModel read_checkpoint(const Bytes& bytes, const std::string& origin, const Settings& settings) {
+AnyModel read_checkpoint(const Bytes& bytes, const std::string& origin, const Settings& settings,
+                         bool trunk_only = false) {
   return checkpoint::naming_file(origin, [&] {
-    checkpoint::Checkpoint checkpoint(bytes);
+    // The trunk lies at the start of timm's file, which is all that projecting downloads.
+    checkpoint::Checkpoint checkpoint(bytes, trunk_only ? checkpoint::Tail::kOptional : checkpoint::Tail::kRequired);
     if (std::optional<AnyModel> converted = weights::load_self_described(checkpoint.safetensors(), origin)) {
       return std::move(*converted);
     }
-    AnyModel model = read_network(checkpoint, settings);
+    AnyModel model = read_network(checkpoint, settings, trunk_only);
     origin_of(model) = origin;
     source_of(model).name = fs::path(origin).filename();
     source_of(model).container = checkpoint::container_name(checkpoint.container());
@@ -91,28 +97,34 @@ void override_with(const Settings& settings, auto& generator) {
   });
 }
 
+AnyModel read_model(const fs::path& path, const Settings& settings, bool trunk_only = false) {
+  const Location location = locate(path);
+  const fs::path& file = location.file;
+  const FileVersion version = version_of(file);
+  const auto read = [&](const Bytes& bytes) { return read_checkpoint(bytes, file, settings, trunk_only); };
+  AnyModel any = location.converted ? weights::load_model(file.parent_path()) : read_mapped(file, read);
+  source_of(any).version = version;
+  return any;
+}
+
 }  // namespace
 
 AnyModel open_any_model(const fs::path& path, const Overrides& overrides) {
   const Settings settings = parse_overrides(overrides);
-  const Location location = locate(path);
-  const fs::path& file = location.file;
-  const FileVersion version = version_of(file);
-  const auto read = [&](const Bytes& bytes) { return read_checkpoint(bytes, file, settings); };
-  AnyModel any = location.converted ? weights::load_model(file.parent_path()) : read_mapped(file, read);
-  source_of(any).version = version;
+  AnyModel any = read_model(path, settings);
   if (auto* generator = std::get_if<StyleGan3Model>(&any)) override_with(settings, *generator);
   if (auto* generator = std::get_if<StyleGan2Model>(&any)) override_with(settings, *generator);
-  if (std::holds_alternative<FaceModel>(any) && !overrides.empty()) {
+  if (std::holds_alternative<FixedModel>(any) && !overrides.empty()) {
     log::warning("--set has no effect: its keys are for StyleGAN.");
   }
   return any;
 }
 
 GeneratorModel as_generator(AnyModel model) {
-  if (const auto* other = std::get_if<FaceModel>(&model)) {
+  if (const auto* other = std::get_if<FixedModel>(&model)) {
     throw UserError(concat(other->origin, ": this is ", family_name(*other), ", which renders no pictures. ",
-                           "Give its folder to `gan-generate restore --weights-dir`, or name a StyleGAN checkpoint."));
+                           "Give its folder to `gan-generate ", names_of(other->architecture).command(),
+                           " --weights-dir`, or name a StyleGAN checkpoint."));
   }
   if (auto* generator = std::get_if<StyleGan3Model>(&model)) return std::move(*generator);
   return std::get<StyleGan2Model>(std::move(model));
@@ -126,9 +138,14 @@ GeneratorModel open_model(const Bytes& bytes, const std::string& origin) {
   return as_generator(read_checkpoint(bytes, origin, {}));
 }
 
-FaceModel open_face_model(const fs::path& path, weights::FaceNetwork wanted) {
-  AnyModel any = open_any_model(path);
-  auto* model = std::get_if<FaceModel>(&any);
+FixedModel open_fixed_model(const fs::path& path, weights::FixedNetwork wanted) {
+  using enum weights::FixedNetwork;
+  AnyModel any = read_model(path, {}, /*trunk_only=*/wanted == kVgg16Trunk);
+  auto* model = std::get_if<FixedModel>(&any);
+  if (model && wanted == kVgg16Trunk && model->architecture == kVgg16) {  // A converted model is read whole.
+    std::erase_if(model->tensors, [](const auto& tensor) { return tensor.first.starts_with("classifier."); });
+    model->architecture = kVgg16Trunk;
+  }
   if (model && model->architecture == wanted) return std::move(*model);
   throw UserError(concat(path.string(), ": this is ", std::visit([](auto& found) { return family_name(found); }, any),
                          ", and not ", names_of(wanted).title, ". Put the real ", names_of(wanted).file, " there."));

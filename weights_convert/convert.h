@@ -20,14 +20,14 @@ void check_overrides(const Overrides& overrides);
 /// network's bytes and hashes nothing. The tensors match the architecture and are finite.
 weights::AnyModel open_any_model(const std::filesystem::path& path, const Overrides& overrides = {});
 
-/// Returns `model` as a StyleGAN generator. Throws if it is a face network.
+/// Returns `model` as a StyleGAN generator. Throws if it is a fixed network.
 weights::GeneratorModel as_generator(weights::AnyModel model);
 
 /// Opens a model that must be a generator.
 weights::GeneratorModel open_model(const std::filesystem::path& path, const Overrides& overrides = {});
 
-/// Opens a model that must be the `wanted` network.
-weights::FaceModel open_face_model(const std::filesystem::path& path, weights::FaceNetwork wanted);
+/// Opens a model that must be the `wanted` network. VGG16's trunk is also taken out of a whole VGG16.
+weights::FixedModel open_fixed_model(const std::filesystem::path& path, weights::FixedNetwork wanted);
 
 /// Opens a generator that is already in memory. Messages call it `origin`.
 weights::GeneratorModel open_model(const Bytes& bytes, const std::string& origin);

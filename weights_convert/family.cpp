@@ -40,8 +40,8 @@ bool has_tensor(const Network& network, std::string_view part_of_name) {
 
 }  // namespace
 
-std::optional<weights::FaceNetwork> which_face_network(const Network& network) {
-  using enum weights::FaceNetwork;
+std::optional<weights::FixedNetwork> which_fixed_network(const Network& network) {
+  using enum weights::FixedNetwork;
   const auto has = [&](const char* name) { return network.tensors.contains(name); };
   if (has("position_emb") && has("quantize.embedding.weight")) {
     return has_tensor(network, "fuse_convs_dict.256.") ? kRestoration : kColorization;
@@ -49,6 +49,11 @@ std::optional<weights::FaceNetwork> which_face_network(const Network& network) {
   if (has("ssh1.conv3X3.0.weight")) return has_tensor(network, "body.stage1.") ? kMobileDetector : kResNetDetector;
   if (has("out_mask_conv.conv2d.weight")) return kParser;
   if (has("body.0.rdb1.conv1.weight")) return kUpsampler;
+  if (has("features.0.weight") && has("features.2.weight")) {
+    return has("classifier.0.weight") || has("pre_logits.fc1.weight") ? kVgg16 : kVgg16Trunk;
+  }
+  if (has("lin0.model.1.weight")) return kLpipsHeads;
+  if (has("Mixed_7c.branch1x1.conv.weight")) return kInception;
   return std::nullopt;
 }
 

@@ -3,14 +3,14 @@
 
 #include <optional>
 
-#include "weights/faces/networks.h"
+#include "weights/fixed/networks.h"
 #include "weights_convert/network.h"
 
 namespace gan::convert {
 
-/// The face network that has these tensor names, if any. CodeFormer for inpainting has the same names as that for
+/// The fixed network that has these tensor names, if any. CodeFormer for inpainting has the same names as that for
 /// colorization, so it is reported as kColorization.
-std::optional<weights::FaceNetwork> which_face_network(const Network& network);
+std::optional<weights::FixedNetwork> which_fixed_network(const Network& network);
 
 /// The code base that saved a generator. kNvidia, kTensorFlow and kRosinality are all StyleGAN2.
 enum class Dialect { kStyleGan3, kNvidia, kTensorFlow, kRosinality };

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace gan {
@@ -31,6 +32,13 @@ uint32_t NumpyRandom::below(uint32_t count) {
   for (;;) {
     if (const uint64_t draw = engine_() & mask; draw < count) return static_cast<uint32_t>(draw);
   }
+}
+
+std::vector<int64_t> NumpyRandom::permutation(int64_t count) {
+  std::vector<int64_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (int64_t i = count - 1; i > 0; --i) std::swap(order[i], order[below(i + 1)]);
+  return order;
 }
 
 }  // namespace gan

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <random>
+#include <vector>
 
 namespace gan {
 
@@ -17,6 +18,9 @@ class NumpyRandom {
   double normal();
   /// `randint(count)`: uniform in [0, count), for count >= 1.
   uint32_t below(uint32_t count);
+
+  /// `permutation(count)`: the numbers below `count`, as `shuffle` leaves them.
+  std::vector<int64_t> permutation(int64_t count);
 
  private:
   std::mt19937 engine_;

@@ -30,9 +30,10 @@ Progress::~Progress() {
   if (columns_) log::set_status_line("");
 }
 
-void Progress::update(int64_t done, double seconds) {
+void Progress::update(int64_t done, double seconds, std::string remark) {
   if (done == total_ || seconds - last_shown_ < (columns_ ? kSecondsBetweenBars : kSecondsBetweenLines)) return;
   last_shown_ = seconds;
+  remark_ = std::move(remark);
   if (columns_) {
     log::set_status_line(bar(done, seconds));
   } else {
@@ -50,12 +51,12 @@ std::string Progress::figures(int64_t done, double seconds) const {
                   : rate >= 1 ? fixed(rate, 1) + "/s"
                               : fixed(1 / rate, 1) + " s each");
   if (total_ > 0) text += concat("  ", clock_time(static_cast<double>(total_ - done) / rate), " left");
-  return text;
+  return remark_.empty() ? text : concat(text, "  ", remark_);
 }
 
 std::string Progress::bar(int64_t done, double seconds) const {
   constexpr int kColumnsForFigures = 45;
-  const int width = std::clamp(*columns_ - kColumnsForFigures, 5, 40);
+  const int width = std::clamp(*columns_ - kColumnsForFigures - static_cast<int>(remark_.size()), 5, 40);
   std::string line = figures(done, seconds);
   if (total_ > 0) {
     const int64_t filled = width * std::min(done, total_) / total_;

@@ -19,8 +19,8 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// `done` items have taken `seconds`. Most calls print nothing.
-  void update(int64_t done, double seconds);
+  /// `done` items have taken `seconds`. `remark` follows the figures. Most calls print nothing.
+  void update(int64_t done, double seconds, std::string remark = "");
   /// One of the items that will be counted as done took no work, and is left out of the rate.
   void skip() { ++head_start_; }
 
@@ -34,6 +34,7 @@ class Progress {
   Unit unit_;
   int64_t head_start_;
   double last_shown_ = 0;
+  std::string remark_;
 };
 
 }  // namespace gan

@@ -15,19 +15,19 @@ const Value* as_dict(const TensorViews& tensors, ValueArena& arena) {
 
 }  // namespace
 
-Checkpoint::Checkpoint(const Bytes& bytes)
-    : container_(identify(bytes.view)), budget_(bytes.view.size()), file_(read(bytes)), decoder_(file_, budget_) {
+Checkpoint::Checkpoint(const Bytes& bytes, Tail tail)
+    : container_(identify(bytes.view)), budget_(bytes.view.size()), file_(read(bytes, tail)), decoder_(file_, budget_) {
   release_pages(bytes);  // Parsing a pickle touches pages all over the file, and most are not needed again.
 }
 
-TorchFile Checkpoint::read(const Bytes& bytes) {
+TorchFile Checkpoint::read(const Bytes& bytes, Tail tail) {
   switch (container_) {
     case Container::kTorchZip:
       return read_torch_zip(bytes, arena_, budget_);
     case Container::kTorchLegacy:
       return read_torch_legacy(bytes, arena_);
     case Container::kSafetensors:
-      safetensors_ = parse_safetensors(bytes);
+      safetensors_ = parse_safetensors(bytes, tail);
       return {as_dict(safetensors_.tensors, arena_), nullptr, bytes};
     case Container::kPickle:
       break;

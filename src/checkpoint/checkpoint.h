@@ -14,7 +14,8 @@ namespace gan::checkpoint {
 /// Opening reads the structure alone. Failures, then and later, are ContentErrors.
 class Checkpoint {
  public:
-  explicit Checkpoint(const Bytes& bytes);
+  /// `tail` applies to a safetensors file.
+  explicit Checkpoint(const Bytes& bytes, Tail tail = Tail::kRequired);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
 
@@ -29,7 +30,7 @@ class Checkpoint {
   Budget& budget() { return budget_; }
 
  private:
-  TorchFile read(const Bytes& bytes);
+  TorchFile read(const Bytes& bytes, Tail tail);
 
   Container container_;
   Budget budget_;

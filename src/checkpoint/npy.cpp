@@ -4,8 +4,6 @@
 
 #include "checkpoint/byte_reader.h"
 #include "checkpoint/content_error.h"
-#include "checkpoint/npy_header.h"
-#include "checkpoint/tensor_view.h"
 
 namespace gan::checkpoint {
 namespace {
@@ -25,16 +23,6 @@ std::string_view take_header(ByteReader& input) {
   return major == 1 ? input.take_counted<uint16_t>() : input.take_counted<uint32_t>();
 }
 
-TensorView view_of(const Bytes& bytes) {
-  check_file_size(bytes.view.size(), kSplitIt);
-  if (!bytes.view.starts_with(kMagic)) throw ContentError("this is not a .npy file. Write it with numpy.save.");
-  ByteReader input(bytes.view);
-  input.take(kMagic.size());
-  NpyHeader header = parse_npy_header(take_header(input));
-  const std::string_view elements = input.take(byte_count(header.layout.shape, header.type));
-  return {{elements, bytes.owner}, header.type, std::move(header.layout), header.big_endian};
-}
-
 Bytes expect_zip(Bytes bytes) {
   check_file_size(bytes.view.size(), kSplitIt);
   if (!bytes.view.starts_with("PK")) throw ContentError("this is not a .npz file. Write it with numpy.savez.");
@@ -43,7 +31,24 @@ Bytes expect_zip(Bytes bytes) {
 
 }  // namespace
 
-Array parse_npy(const Bytes& bytes) { return to_array(view_of(bytes)); }
+NpyStart parse_npy_start(std::string_view bytes) {
+  if (!bytes.starts_with(kMagic)) throw ContentError("this is not a .npy file. Write it with numpy.save.");
+  ByteReader input(bytes);
+  input.take(kMagic.size());
+  NpyHeader header = parse_npy_header(take_header(input));
+  return {std::move(header), input.offset()};
+}
+
+TensorView view_npy(const Bytes& bytes) {
+  check_file_size(bytes.view.size(), kSplitIt);
+  auto [header, offset] = parse_npy_start(bytes.view);
+  ByteReader input(bytes.view);
+  input.take(offset);
+  const std::string_view elements = input.take(byte_count(header.layout.shape, header.type));
+  return {{elements, bytes.owner}, header.type, std::move(header.layout), header.big_endian};
+}
+
+Array parse_npy(const Bytes& bytes) { return to_array(view_npy(bytes)); }
 
 NpzFile::NpzFile(const Bytes& bytes)
     : budget_(bytes.view.size(), "Save it uncompressed, with numpy.savez."), archive_(expect_zip(bytes), budget_) {
@@ -53,15 +58,19 @@ NpzFile::NpzFile(const Bytes& bytes)
   if (names_.empty()) throw ContentError("this zip archive holds no NumPy array. Write it with numpy.savez.");
 }
 
-Array NpzFile::read(const std::string& name) {
+TensorView NpzFile::view(const std::string& name) {
   const std::string member = name + std::string(kExtension);
   if (!archive_.contains(member)) {
     throw ContentError("it has no array named ", excerpt(name), ", but others, such as ", excerpt(names_.front()),
                        ". Save the array under that name.");
   }
-  const TensorView view = view_of(archive_.read(member, ZipArchive::Checksum::kAlways));
-  if (!view.is_plain()) budget_.spend(view.size(), sizeof(float));
-  return to_array(view);
+  return view_npy(archive_.read(member, ZipArchive::Checksum::kAlways));
+}
+
+Array NpzFile::read(const std::string& name) {
+  const TensorView stored = view(name);
+  if (!stored.is_plain()) budget_.spend(stored.size(), sizeof(float));
+  return to_array(stored);
 }
 
 }  // namespace gan::checkpoint

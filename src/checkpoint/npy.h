@@ -7,9 +7,21 @@
 #include "base/mapped_file.h"
 #include "checkpoint/array.h"
 #include "checkpoint/limits.h"
+#include "checkpoint/npy_header.h"
 #include "checkpoint/zip_archive.h"
 
 namespace gan::checkpoint {
+
+struct NpyStart {
+  NpyHeader header;
+  size_t offset;  ///< of the elements
+};
+
+/// Reads the header from the first bytes of a .npy.
+NpyStart parse_npy_start(std::string_view bytes);
+
+/// The elements of a .npy, as they are stored.
+TensorView view_npy(const Bytes& bytes);
 
 /// Reads a .npy of floats, integers or bools, in either byte order and in C or Fortran order, as row-major float32.
 Array parse_npy(const Bytes& bytes);
@@ -23,6 +35,9 @@ class NpzFile {
 
   /// The arrays' names, as `numpy.savez` was given them and in that order.
   const std::vector<std::string>& names() const { return names_; }
+
+  /// One array as it is stored. The view may outlive this object, but not the bytes.
+  TensorView view(const std::string& name);
 
   /// Reads one array as float32. The array may outlive this object.
   Array read(const std::string& name);

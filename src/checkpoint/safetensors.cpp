@@ -59,7 +59,7 @@ TensorView view_of(const Entry& entry, const Bytes& elements) {
 
 }  // namespace
 
-Safetensors parse_safetensors(const Bytes& bytes) {
+Safetensors parse_safetensors(const Bytes& bytes, Tail tail) {
   check_file_size(bytes.view.size());
   ByteReader input(bytes.view);
   const json header = parse_json(input.take_counted<uint64_t>());
@@ -81,6 +81,7 @@ Safetensors parse_safetensors(const Bytes& bytes) {
     if (entry.begin < position || entry.end < entry.begin) {
       throw damaged("tensor ", excerpt(entry.name), " overlaps another, or ends before it begins");
     }
+    if (tail == Tail::kOptional && entry.end - position > bytes.view.size() - input.offset()) break;
     input.take(entry.begin - position);
     file.tensors.emplace(entry.name, view_of(entry, {input.take(entry.end - entry.begin), bytes.owner}));
     position = entry.end;

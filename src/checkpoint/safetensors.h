@@ -19,8 +19,11 @@ struct Safetensors {
   Metadata metadata;
 };
 
+/// Whether a file must go on to its last tensor. Where that is optional, the tensors past its end are left out.
+enum class Tail { kRequired, kOptional };
+
 /// Reads the header alone. Throws a ContentError unless the tensors fit in the file without overlapping.
-Safetensors parse_safetensors(const Bytes& bytes);
+Safetensors parse_safetensors(const Bytes& bytes, Tail tail = Tail::kRequired);
 
 /// Every tensor of a file, as float32. Throws a UserError that names the file.
 Arrays read_safetensors(const std::filesystem::path& path);

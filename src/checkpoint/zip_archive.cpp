@@ -21,7 +21,9 @@ Member open_member(zip_t* archive, uint64_t index) {
   return member;
 }
 
-zip_t* open_archive(zip_source_t* source) {
+}  // namespace
+
+zip_t* open_zip(zip_source_t* source) {
   zip_error_t error;
   zip_error_init(&error);
   if (zip_t* archive = zip_open_from_source(source, ZIP_RDONLY, &error)) return archive;
@@ -37,14 +39,12 @@ zip_t* open_archive(zip_source_t* source) {
   throw damaged("its zip directory cannot be read (", reason, ")");
 }
 
-}  // namespace
-
 ZipArchive::ZipArchive(Bytes bytes, Budget& budget)
     : bytes_(std::move(bytes)), budget_(&budget), archive_(nullptr, &zip_discard) {
   check_zip_directory(bytes_.view);
   source_ = zip_source_buffer_create(bytes_.view.data(), bytes_.view.size(), /*freep=*/0, nullptr);
   if (source_ == nullptr) throw std::bad_alloc();
-  archive_.reset(open_archive(source_));
+  archive_.reset(open_zip(source_));
 }
 
 std::vector<std::string> ZipArchive::names() const {

@@ -15,6 +15,9 @@ struct zip_source;
 
 namespace gan::checkpoint {
 
+/// Opens the archive in a source of libzip's, which it takes over. Throws a ContentError that says what is wrong.
+zip* open_zip(zip_source* source);
+
 /// A zip file in memory, read through libzip. Failures are ContentErrors.
 class ZipArchive {
  public:

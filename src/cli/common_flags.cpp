@@ -66,6 +66,21 @@ void Timing::check() const {
   if (options.iterations && !wanted) throw UsageError("--benchmark-iterations needs --benchmark.");
 }
 
+void Timing::check_whole_job() const {
+  check();
+  if (options.layers) throw UsageError("--benchmark=layers is for rendering and restoring. Pass --benchmark alone.");
+}
+
+void declare_outdir_flag(Flags& flags, jobs::OutputOptions& files) {
+  flags.option("--outdir", "FOLDER", "Where the files go (default out)",
+               [&](const auto& text) { files.folder = read_path(text); });
+}
+
+void declare_weights_flag(Flags& flags, std::filesystem::path& folder) {
+  flags.option("--weights-dir", "FOLDER", "Holds the networks' weights (default: download them into the cache)",
+               [&](const auto& text) { folder = read_path(text); });
+}
+
 void declare_overwrite_flag(Flags& flags, jobs::OutputOptions& files) {
   flags.toggle("--overwrite", "Keep no NAME.~N~ of another program's file that is in the way", files.overwrite);
   flags.collect_configs(files.inputs);

@@ -26,7 +26,14 @@ struct Timing {
   void declare(Flags& flags);
   /// Throws a UsageError for iterations without a benchmark.
   void check() const;
+
+  /// The same for a command that has no table of layers.
+  void check_whole_job() const;
 };
+
+void declare_outdir_flag(Flags& flags, jobs::OutputOptions& files);
+
+void declare_weights_flag(Flags& flags, std::filesystem::path& folder);
 
 /// Declares --overwrite, and counts the config files among the inputs.
 void declare_overwrite_flag(Flags& flags, jobs::OutputOptions& files);

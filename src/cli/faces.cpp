@@ -37,10 +37,7 @@ void declare_detection_flags(Flags& flags, Settings& settings) {
   flags.section("Finding faces");
   flags.toggle("--has-aligned", "Each input is one aligned face: no detection, no pasting", settings.aligned);
   flags.option("--detection-model", "NAME", "retinaface_resnet50 (default) or retinaface_mobile0.25",
-               [&](const auto& text) {
-                 settings.mobile_detector =
-                     read_choice<bool>(text, {{"retinaface_resnet50", false}, {"retinaface_mobile0.25", true}});
-               });
+               [&](const auto& text) { settings.mobile_detector = read_is_mobile_detector(text); });
   flags.option("--detection-size", "N", "The shorter side that is searched; more finds smaller faces (default 640)",
                [&](const auto& text) { settings.detection_size = read_integer(text, 32, 16384); });
   flags.option("--detection-threshold", "P", "The score that a face must exceed (default 0.8)",
@@ -95,8 +92,7 @@ void FacesCommand::declare_files(Flags& flags, const std::string& default_input)
                [this](const auto& text) { job.input = read_path(text); });
   flags.option("--output-path,-o", "FOLDER", "Where the results go (default: a folder in results)",
                [this](const auto& text) { job.files.folder = read_path(text); });
-  flags.option("--weights-dir", "FOLDER", "Holds codeformer.pth and the others (default: download them)",
-               [this](const auto& text) { job.weights_dir = read_path(text); });
+  declare_weights_flag(flags, job.weights_dir);
   flags.option("--suffix", "TEXT", "Adds _TEXT to the results' names",
                [this](const auto& text) { job.suffix = read_suffix(text); });
   flags.option("--format", "png|jpg|webp|tiff", "Of the pictures that are written (default png)",

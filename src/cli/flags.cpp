@@ -41,6 +41,12 @@ struct LongFlag {
   std::optional<std::string> value;
 };
 
+std::optional<bool> truth_of(const std::string& text) {
+  const std::string word = lowercase(text);
+  if (word == "true" || word == "1" || word == "yes") return true;
+  return word == "false" || word == "0" || word == "no" ? std::optional(false) : std::nullopt;
+}
+
 /// A JSON key with hyphens, and without the dashes that a flag starts with.
 std::string key_name(std::string key) {
   std::ranges::replace(key, '_', '-');
@@ -83,6 +89,14 @@ void Flags::toggle(const std::string& name, const std::string& help, bool& targe
   });
 }
 
+void Flags::boolean(const std::string& name, const std::string& help, std::function<void(bool)> read) {
+  booleans_.insert(name);
+  toggle_or_option(name, "", help, [read = std::move(read)](const std::string& value) {
+    if (!value.empty() && !truth_of(value)) throw UsageError(concat("'", value, "' is not one of true, false."));
+    read(value.empty() || *truth_of(value));
+  });
+}
+
 void Flags::toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read) {
   const auto read_or_empty = [read = std::move(read)](const std::string& text) { read(text == kNoValue ? "" : text); };
   add(name, help, Kind::kToggle, each(read_or_empty))
@@ -109,7 +123,9 @@ std::vector<std::string> Flags::normalise(const std::vector<std::string>& argume
     const auto [name, value] = LongFlag(argument);
     const CLI::Option* option = app_->get_option_no_throw(name);
     if (option == nullptr) throw UsageError(concat("there is no flag ", name, "."));
-    if (option->get_expected_max() == 0) {
+    if (!value && booleans_.contains(name) && next != arguments.end() && truth_of(*next)) {
+      result.push_back(concat(name, "=", *next++));
+    } else if (option->get_expected_max() == 0) {
       result.push_back(value ? concat(name, "=", *value) : name);
     } else if (value || (next != arguments.end() && !next->starts_with("--"))) {
       result.insert(result.end(), {name, value ? *value : *next++});

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,9 @@ class Flags {
   void list_option(const std::string& names, const std::string& value, const std::string& help, ListReader read);
   /// A flag that sets `target`, or with `=false` clears it.
   void toggle(const std::string& name, const std::string& help, bool& target);
+  /// A toggle of NVIDIA's programs, where true or false, or 1 or 0, may also follow as an argument of its own.
+  void boolean(const std::string& name, const std::string& help, std::function<void(bool)> read);
+
   /// A flag whose value may be left out and so needs the `=`. Without one, `read` gets an empty string.
   void toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read);
 
@@ -77,6 +81,7 @@ class Flags {
   std::unique_ptr<CLI::App> app_;
   std::map<std::string, Key> keys_;  ///< by each long name, without its dashes
   std::multimap<std::string, std::string> displacing_;
+  std::set<std::string> booleans_;
   std::vector<std::filesystem::path>* configs_ = nullptr;
   std::string section_ = "Options";
   std::string epilogue_;

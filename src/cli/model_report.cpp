@@ -98,13 +98,13 @@ std::string text_of(const auto& generator) {
   return format_table(table) + '\n' + format_table(layer_table(generator.architecture), 1);
 }
 
-Json json_of(const weights::FaceModel& model) {
+Json json_of(const weights::FixedModel& model) {
   Json json = {{"network", model.origin}, {"family", family_name(model)}, {"file", names_of(model.architecture).file}};
   add_size_and_source(json, model);
   return json;
 }
 
-std::string text_of(const weights::FaceModel& model) {
+std::string text_of(const weights::FixedModel& model) {
   Table table = {{"Model", model.origin},
                  {"Family", family_name(model)},
                  {"In --weights-dir", std::string(names_of(model.architecture).file)}};

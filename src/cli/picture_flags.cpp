@@ -50,6 +50,7 @@ Seeds read_styles(const std::string& text) {
 
 void check_edit(const generate::Request& request) {
   if (!request.direction && !request.strengths.empty()) throw UsageError("--strength needs --direction.");
+  if (!request.direction && request.component) throw UsageError("--component needs --direction.");
 }
 
 void declare_network_flag(Flags& flags, std::string& network) {
@@ -99,6 +100,8 @@ void declare_request_flags(Flags& flags, generate::Request& request, Seeds::Repe
                [&](const auto& text) { request.index = read_integer(text, 0, INT_MAX); });
   flags.option("--direction", "FILE", "An editing direction, added to w",
                [&](const auto& text) { request.direction = read_paths({text}); });
+  flags.option("--component", "K", "Which direction of a file that holds several, counted from 0",
+               [&](const auto& text) { request.component = read_integer(text, 0, INT_MAX); });
   flags.option("--strength", "A,B,...", "How far along it; a picture for each (default 1)",
                [&](const auto& text) { request.strengths = read_numbers(text); });
   flags.option("--styles", "LIST", "The rows of w that it moves, such as 0-6 (default all)",
@@ -107,8 +110,7 @@ void declare_request_flags(Flags& flags, generate::Request& request, Seeds::Repe
 
 void declare_file_flags(Flags& flags, generate::Job& job) {
   flags.section("Files");
-  flags.option("--outdir", "FOLDER", "Where the files go (default out)",
-               [&](const auto& text) { job.files.folder = read_path(text); });
+  declare_outdir_flag(flags, job.files);
   flags.option("--format", "png|jpg|webp|npz", "npz: all pictures in one samples.npz (default png)",
                [&](const auto& text) { job.format = read_picture_format(text); });
   declare_output_flags(flags, job.files);

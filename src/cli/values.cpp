@@ -44,6 +44,17 @@ int read_integer(std::string_view text, int least, int most) {
   return *number;
 }
 
+uint32_t read_seed(std::string_view text) {
+  uint32_t seed = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seed);
+  if (error == std::errc() && end == text.end()) return seed;
+  throw UsageError(concat("'", text, "' is not one seed from 0 to ", UINT32_MAX, ", such as 7."));
+}
+
+bool read_is_mobile_detector(std::string_view text) {
+  return read_choice<bool>(text, {{"retinaface_resnet50", false}, {"retinaface_mobile0.25", true}});
+}
+
 std::string read_path(std::string_view text) {
   if (text.empty()) throw UsageError("the value is empty. Give a path.");
   return std::string(text);

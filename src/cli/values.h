@@ -23,6 +23,15 @@ double read_frame_rate(std::string_view text);
 
 int read_integer(std::string_view text, int least, int most);
 
+/// The most samples that a job may be asked to study.
+inline constexpr int kMostSamples = 10'000'000;
+
+/// Reads one seed.
+uint32_t read_seed(std::string_view text);
+
+/// Reads the name of a face detector.
+bool read_is_mobile_detector(std::string_view text);
+
 /// Takes any text but the empty one, which is what a script's unset variable turns into.
 std::string read_path(std::string_view text);
 

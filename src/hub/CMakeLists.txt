@@ -1,7 +1,7 @@
 find_package(CURL 7.64 REQUIRED)
 
 add_library(gan_hub STATIC
-  cache.cpp catalogue.cpp download.cpp http.cpp network.cpp settings.cpp url.cpp verify.cpp
+  cache.cpp catalogue.cpp download.cpp fixed_weights.cpp http.cpp network.cpp settings.cpp url.cpp verify.cpp
   presets/filter_design.cpp presets/layer_plan.cpp presets/presets.cpp presets/random_weights.cpp
   presets/stylegan2_plan.cpp)
 target_link_libraries(gan_hub PUBLIC gan_weights_convert PRIVATE nlohmann_json::nlohmann_json CURL::libcurl)

@@ -44,7 +44,7 @@ void download_and_convert(const Entry& entry, const fs::path& staging, const fs:
   std::optional<fs::path> file;
   try {
     make_folder(staging);
-    file = download(url, staging, settings);
+    file = download(url, staging, settings, entry.trunk_only ? entry.bytes : std::nullopt);
     weights::save_model(open_verified(*file, entry, settings), folder);
   } catch (const UserError& error) {
     if (file || dynamic_cast<const DownloadError*>(&error) == nullptr) fs::remove_all(staging, ignored);
@@ -127,7 +127,7 @@ std::vector<fs::path> fetch(std::span<const Entry> entries, const Settings& sett
 weights::AnyModel open(const Entry& entry, const Settings& settings) {
   const fs::path path = fetch(std::span(&entry, 1), settings).front();
   try {
-    weights::AnyModel model = convert::open_any_model(path);
+    weights::AnyModel model = open_as(entry, path);
     origin_of(model) = entry.title();
     return model;
   } catch (const UserError& error) {

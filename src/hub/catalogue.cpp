@@ -26,12 +26,13 @@ Entry read_entry(const json& group, const json& model) {
   const std::string file = model.at("file");
   return {.name = model.value("name", fs::path(file).stem().string()),
           .file = file,
-          .url = Url(inherited("address") + file),
+          .url = Url(inherited("address") + model.value("published_as", file)),
           .official = true,
           .family = inherited("family"),
           .licence = inherited("licence"),
           .bytes = model.contains("bytes") ? std::optional(model.at("bytes").get<int64_t>()) : std::nullopt,
-          .sha256 = model.value("sha256", "")};
+          .sha256 = model.value("sha256", ""),
+          .trunk_only = model.value("trunk_only", false)};
 }
 
 std::vector<Entry> read_catalogue() {

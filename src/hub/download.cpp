@@ -52,11 +52,17 @@ std::string validator_of(const Response& response) {
   throw DownloadError(cause, ". Check the address, and the proxy if there is one.");
 }
 
+/// Breaks a transfer off once all that is wanted of the file has come.
+struct Enough : std::exception {};
+
 /// A resumable download: the bytes received so far, and beside them the validator of the file that they come from.
 class Download {
  public:
-  Download(const fs::path& folder, const Settings& settings)
-      : settings_(settings), file_(folder / "download.part"), validator_file_(folder / "validator") {
+  Download(const fs::path& folder, const Settings& settings, std::optional<int64_t> first_bytes)
+      : settings_(settings),
+        wanted_(first_bytes.value_or(INT64_MAX)),
+        file_(folder / "download.part"),
+        validator_file_(folder / "validator") {
     if (identify_file(validator_file_)) validator_ = map_file(validator_file_).view;
   }
 
@@ -72,16 +78,22 @@ class Download {
       if (!accept(response)) return false;
       start = Clock::now();
       if (log::shows(log::Level::kInfo)) {
-        progress.emplace(total_.value_or(0), terminal_columns(stderr), Progress::Unit::kBytes, file_.size());
+        progress.emplace(std::min(total_.value_or(0), wanted_), terminal_columns(stderr), Progress::Unit::kBytes,
+                         file_.size());
       }
       return true;
     };
     const auto receive = [&](std::string_view bytes) {
       check_size(file_.size() + std::ssize(bytes));
-      file_.append(bytes);
+      file_.append(bytes.substr(0, wanted_ - file_.size()));
+      if (file_.size() == wanted_) throw Enough();
       if (progress) progress->update(file_.size(), std::chrono::duration<double>(Clock::now() - start).count());
     };
-    get(url, headers, settings_, {begin, receive});
+    try {
+      get(url, headers, settings_, {begin, receive});
+    } catch (const Enough&) {
+      return;
+    }
     if (total_ && file_.size() < *total_) throw Interruption("the server sent only a part of the file", true);
   }
 
@@ -130,6 +142,7 @@ class Download {
   }
 
   const Settings& settings_;
+  int64_t wanted_;
   GrowingFile file_;
   fs::path validator_file_;
   std::string validator_;
@@ -138,9 +151,10 @@ class Download {
 
 }  // namespace
 
-fs::path download(const Url& url, const fs::path& folder, const Settings& settings) {
+fs::path download(const Url& url, const fs::path& folder, const Settings& settings,
+                  std::optional<int64_t> first_bytes) {
   using std::chrono::milliseconds;
-  Download state(folder, settings);
+  Download state(folder, settings, first_bytes);
   int64_t furthest = state.file().size();
   bool answered = false;
   for (int tries = 1;; ++tries) {

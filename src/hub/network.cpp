@@ -67,8 +67,10 @@ weights::AnyModel open_any_network(const std::string& network) {
 weights::GeneratorModel open_network(const std::string& network) {
   const auto entry = holds_a_model(network) ? std::nullopt : find_entry(network);
   if (entry && entry->official && !entry->family.starts_with("StyleGAN")) {
-    throw UserError(concat(entry->name, ": this is ", entry->family, ", which renders no pictures. ",
-                           "`gan-generate restore` fetches and uses it."));
+    throw UserError(
+        concat(entry->name, ": this is ", entry->family, ", which renders no pictures. ", "`gan-generate ",
+               std::ranges::find(weights::kFixedNetworks, entry->file, &weights::FixedNetworkNames::file)->command(),
+               "` fetches and uses it."));
   }
   return convert::as_generator(open_any_network(network));
 }

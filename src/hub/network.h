@@ -11,7 +11,7 @@ namespace gan::hub {
 /// it is empty, the built-in demo, which the log then says. Failures are UserErrors.
 weights::GeneratorModel open_network(const std::string& network);
 
-/// Like open_network, but also accepts the face restoration networks.
+/// Like open_network, but also accepts the networks that restore faces or compare pictures.
 weights::AnyModel open_any_network(const std::string& network);
 
 }  // namespace gan::hub

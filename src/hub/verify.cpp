@@ -42,6 +42,11 @@ void check_pins(const Entry& entry, int64_t bytes, const std::string& sha256, co
 
 }  // namespace
 
+weights::AnyModel open_as(const Entry& entry, const std::filesystem::path& path) {
+  if (entry.trunk_only) return convert::open_fixed_model(path, weights::FixedNetwork::kVgg16Trunk);
+  return convert::open_any_model(path);
+}
+
 weights::AnyModel open_verified(const std::filesystem::path& file, const Entry& entry, const Settings& settings) {
   const Bytes bytes = map_file(file);
   // The format is checked first, since "this is a saved web page" says more than two hashes do.
@@ -49,7 +54,7 @@ weights::AnyModel open_verified(const std::filesystem::path& file, const Entry& 
   const std::string sha256 = weights::sha256_of_file(file);
   check_pins(entry, std::ssize(bytes.view), sha256, settings);
 
-  weights::AnyModel model = blaming_the_download(file, [&] { return convert::open_any_model(file); });
+  weights::AnyModel model = blaming_the_download(file, [&] { return open_as(entry, file); });
   // A model that was converted before it was published names its own source.
   if (weights::Source& source = source_of(model); source.sha256.empty()) {
     source.name = entry.file;

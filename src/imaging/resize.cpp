@@ -122,4 +122,23 @@ at::Tensor resize_lanczos(const at::Tensor& picture, Size size) {
   });
 }
 
+at::Tensor resize_antialiased(const at::Tensor& picture, Size size) {
+  constexpr double kLobes = 3;
+  const auto taps_of = [](int64_t index, int64_t inputs, int64_t outputs) {
+    if (inputs == outputs) return std::vector<Tap>{{index, 1}};
+    const double step = ratio(inputs, outputs), centre = source_position(index, step), stretch = std::max(step, 1.0);
+    std::vector<Tap> taps;
+    for (int64_t j = std::max<int64_t>(std::ceil(centre - kLobes * stretch), 0); j < inputs; ++j) {
+      const double distance = (static_cast<double>(j) - centre) / stretch;
+      if (distance >= kLobes) break;
+      taps.push_back({j, sinc(distance) * sinc(distance / kLobes)});
+    }
+    return taps;
+  };
+  const Size given = size_of(picture);
+  const at::Tensor narrow =
+      given.width == size.width ? picture : filter_separably(picture, {size.width, given.height}, taps_of);
+  return given.height == size.height ? narrow : filter_separably(narrow, size, taps_of);
+}
+
 }  // namespace gan::imaging

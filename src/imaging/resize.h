@@ -18,4 +18,7 @@ at::Tensor resize_area(const at::Tensor& picture, Size size);
 /// Lanczos-4 resize: eight taps per axis, with no antialiasing.
 at::Tensor resize_lanczos(const at::Tensor& picture, Size size);
 
+/// Lanczos-3 resize with antialiasing, as Pillow's: along x, and after rounding along y.
+at::Tensor resize_antialiased(const at::Tensor& picture, Size size);
+
 }  // namespace gan::imaging

@@ -31,9 +31,10 @@ struct BenchmarkReport {
   std::string network, device, device_name, precision, ops;
   int64_t resolution = 0, width = 0;  ///< `resolution` is the height
   int batch = 0, threads = 0, iterations = 0;
-  double ms_per_image = 0;             ///< the network alone: the median after warm-up
-  double ms_per_image_end_to_end = 0;  ///< with its files written
-  double peak_memory_mib = 0;          ///< what libtorch reserved on a GPU; resident memory on the CPU
+  std::string timed = "Network alone";  ///< what the tables call `ms_per_image`
+  double ms_per_image = 0;              ///< the network alone: the median after warm-up
+  double ms_per_image_end_to_end = 0;   ///< with its files written; 0 for a job that writes none for each picture
+  double peak_memory_mib = 0;           ///< what libtorch reserved on a GPU; resident memory on the CPU
   double load_seconds = 0;
   std::optional<LayerReport> layers;
   std::string slower_part;  ///< of a video file: "network" or "ffmpeg"

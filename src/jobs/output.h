@@ -42,6 +42,10 @@ struct Observer {
   /// The models are loaded. The number of outputs is nullopt if it is not known, and an estimate for a video's frames.
   std::function<void(std::optional<int64_t> outputs)> started = [](std::optional<int64_t>) {};
   std::function<void(const Output&)> finished = [](const Output&) {};
+  /// For a job whose outputs take long, in the place of their number: `done` of the `total` steps of the work at hand
+  /// are over, and `remark` says more. New work begins at 0.
+  std::function<void(int64_t done, int64_t total, const std::string& remark)> advanced = [](int64_t, int64_t,
+                                                                                            const std::string&) {};
   /// A contact sheet comes after the outputs that it shows, and is not counted among them.
   std::function<void(const Output&)> grid_finished = [](const Output&) {};
 };

@@ -115,7 +115,7 @@ void OutputFiles::make_way(const fs::path& path, const Provenance& provenance,
   if (!holds_data(path)) return;
   if (!found || is_from_another_input(found->provenance, provenance)) {
     if (!overwrite_) back_up(path, found ? "it was made from another input" : "it has no record of gan-generate's");
-  } else if (!same_settings(found->provenance, provenance)) {
+  } else if (!found->provenance.contains(kIncomplete) && !same_settings(found->provenance, provenance)) {
     const std::scoped_lock lock(mutex_);
     if (replaced_++ == 0) first_replaced_ = path;
   }

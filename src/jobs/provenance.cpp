@@ -33,6 +33,12 @@ std::string digest_of(std::span<const float> values) {
 
 std::string digest_of_file(const fs::path& path) { return weights::sha256_of_file(path).substr(0, kDigestDigits); }
 
+std::string digest_of(std::span<const weights::FixedModel> networks) {
+  std::string checksums;
+  for (const weights::FixedModel& network : networks) checksums += checkpoint::checksum_of("", network.tensors);
+  return digest_of(checksums);
+}
+
 std::string shortened(std::string list) {
   constexpr size_t kLongest = 1024;
   return list.size() <= kLongest ? std::move(list) : digest_of(list);
@@ -63,7 +69,7 @@ std::optional<FoundProvenance> read_provenance(const fs::path& path) {
 }
 
 bool same_settings(Provenance first, Provenance second) {
-  for (const char* name : {"model", "projected_w", "z", "direction", "input", "mask"}) {
+  for (const char* name : {"model", "projected_w", "z", "direction", "input", "mask", "start"}) {
     first.erase(name);
     second.erase(name);
   }

@@ -18,12 +18,18 @@ using Provenance = nlohmann::ordered_json;
 /// The key under which a restored file has the digest of its photo or video.
 inline constexpr const char* kInputDigest = "input_digest";
 
+/// A file that was saved before its job was done has this key, so that --resume does not take it for done.
+inline constexpr const char* kIncomplete = "incomplete";
+
 inline constexpr size_t kDigestDigits = 16;
 
 /// The first kDigestDigits digits of a SHA-256.
 std::string digest_of(std::string_view bytes);
 std::string digest_of(std::span<const float> values);
 std::string digest_of_file(const std::filesystem::path& path);
+
+/// A digest of networks' tensors, which is the same from whichever files they came.
+std::string digest_of(std::span<const weights::FixedModel> networks);
 
 /// Returns a list's text, or its digest if it is too long for a record.
 std::string shortened(std::string list);

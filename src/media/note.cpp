@@ -17,6 +17,7 @@ using enum ByteOrder;
 constexpr std::string_view kPngLabel = "tEXtgan-generate\0"sv;
 constexpr std::string_view kCommentLabel = "gan-generate ";
 constexpr std::string_view kTrailerLabel = "\ngan-generate ";
+constexpr std::string_view kSvgLabel = "<!-- gan-generate ", kSvgEnd = " -->\n";
 constexpr const char* kWebpChunk = "gang";
 constexpr size_t kPngSignatureBytes = 8, kPngFrameBytes = 12;
 constexpr uint32_t kJpegApp0 = 0xFFE0, kJpegComment = 0xFFFE, kJpegScan = 0xFFDA;
@@ -105,6 +106,13 @@ std::optional<std::string> find_in_gif(std::string_view file) {
   return std::optional<std::string>(after(kTrailerLabel, text));
 }
 
+std::optional<std::string_view> find_in_svg(std::string_view file) {
+  const size_t label = file.rfind(kSvgLabel);
+  if (label == std::string_view::npos || !file.ends_with(kSvgEnd)) return std::nullopt;
+  file.remove_suffix(kSvgEnd.size());
+  return after(kSvgLabel, file.substr(label));
+}
+
 bool is_mp4(std::string_view file) { return file.size() >= 8 && file.substr(4, 4) == "ftyp"; }
 
 std::optional<std::string> find_note(std::string_view file) {
@@ -113,6 +121,7 @@ std::optional<std::string> find_note(std::string_view file) {
   if (file.starts_with("\xFF\xD8")) return Found(find_in_jpeg(file));
   if (file.starts_with("PK")) return Found(find_in_zip(file));
   if (file.starts_with("GIF8")) return find_in_gif(file);
+  if (file.starts_with("<svg")) return Found(find_in_svg(file));
   if (is_tiff(file) || is_mp4(file) || file.starts_with("\x1A\x45\xDF\xA3")) {
     const size_t label = find_trailer(file);
     return label == std::string_view::npos ? Found() : Found(file.substr(label + kTrailerLabel.size()));
@@ -167,6 +176,11 @@ void add_note(PartialFile& video, VideoFormat format, std::string_view note) {
   } else {
     add_to_matroska(video, text);
   }
+}
+
+void add_note_to_svg(std::string& file, std::string_view note) {
+  if (note.find("--") != std::string_view::npos) throw std::invalid_argument("the note would end its comment");
+  file.append(kSvgLabel).append(note).append(kSvgEnd);
 }
 
 std::string note_as_comment(std::string_view note) { return std::string(kCommentLabel).append(note); }

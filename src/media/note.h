@@ -19,6 +19,9 @@ void add_note(std::string& file, Format format, std::string_view note);
 /// would copy a tag into a file that is not ours.
 void add_note(PartialFile& video, VideoFormat format, std::string_view note);
 
+/// Adds the note, which must not hold two hyphens in a row, to the end of a drawing.
+void add_note_to_svg(std::string& file, std::string_view note);
+
 /// The comment of a zip archive that carries `note`.
 std::string note_as_comment(std::string_view note);
 

@@ -1,10 +1,13 @@
-// The zip is always in its 64-bit form, so that small files test what large ones need.
+// A streamed zip is always in its 64-bit form, so that small files test what large ones need.
 #include "media/npz_writer.h"
 
 #include <libdeflate.h>
+#include <zip.h>
 #include <zlib.h>
 
 #include <algorithm>
+#include <deque>
+#include <memory>
 #include <numeric>
 
 #include "base/text.h"
@@ -15,7 +18,7 @@ namespace {
 
 using namespace std::string_literals;
 
-constexpr uint16_t kZip64Version = 45;
+constexpr uint16_t kZip64Version = 45, kMidnight = 0, kFirstDayOf1980 = 0x21;
 constexpr uint32_t kSeeZip64 = UINT32_MAX;
 
 /// Packs integers in little-endian order, each in as many bytes as its type has.
@@ -31,7 +34,53 @@ std::string packed(Integers... values) {
 
 uint16_t short_size(std::string_view text) { return text.size(); }
 
+size_t bytes_of(NpyType type, const std::vector<int64_t>& shape) {
+  const size_t element = type == NpyType::kBytes ? 1 : type == NpyType::kFloats ? sizeof(float) : sizeof(double);
+  return std::accumulate(shape.begin(), shape.end(), element, std::multiplies<>());
+}
+
+/// Its length does not depend on the shape, so NpzWriter::finish can rewrite it in place.
+std::string npy_header(NpyType type, const std::vector<int64_t>& shape) {
+  constexpr size_t kDescriptionBytes = 128 - 10;
+  const char* const code = type == NpyType::kBytes ? "|u1" : type == NpyType::kFloats ? "<f4" : "<f8";
+  std::string description = concat("{'descr': '", code, "', 'fortran_order': False, 'shape': (", join(shape, ", "),
+                                   shape.size() == 1 ? "," : "", "), }");
+  description.resize(kDescriptionBytes - 1, ' ');
+  return "\x93NUMPY\1\0"s + packed(uint16_t{kDescriptionBytes}) + description + '\n';
+}
+
 }  // namespace
+
+std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view note) {
+  const auto require = [](bool done) {  // In memory, nothing else can go wrong.
+    if (!done) throw std::bad_alloc();
+  };
+  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> file(zip_source_buffer_create(nullptr, 0, 0, nullptr),
+                                                                    &zip_source_free);
+  std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open_from_source(file.get(), ZIP_TRUNCATE, nullptr),
+                                                   &zip_discard);
+  require(archive != nullptr);
+  zip_source_keep(file.get());
+
+  std::deque<std::string> members;
+  for (const auto& [name, type, shape, data] : arrays) {
+    const std::string& member =
+        members.emplace_back(npy_header(type, shape).append(static_cast<const char*>(data), bytes_of(type, shape)));
+    const int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(),
+                                       zip_source_buffer(archive.get(), member.data(), member.size(), 0), 0);
+    require(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) == 0 &&
+            zip_file_set_dostime(archive.get(), index, kMidnight, kFirstDayOf1980, 0) == 0);
+  }
+  const std::string comment = note_as_comment(note);
+  require(zip_set_archive_comment(archive.get(), comment.data(), comment.size()) == 0 && zip_close(archive.get()) == 0);
+  std::ignore = archive.release();
+
+  zip_stat_t whole;
+  require(zip_source_stat(file.get(), &whole) == 0 && zip_source_open(file.get()) == 0);
+  std::string bytes(whole.size, '\0');
+  require(zip_source_read(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
+  return bytes;
+}
 
 NpzWriter::NpzWriter(const std::filesystem::path& path, const std::string& name, Type type,
                      std::vector<int64_t> item_shape)
@@ -39,8 +88,7 @@ NpzWriter::NpzWriter(const std::filesystem::path& path, const std::string& name,
       member_(name + ".npy"),
       type_(type),
       item_shape_(std::move(item_shape)),
-      item_bytes_(std::accumulate(item_shape_.begin(), item_shape_.end(), type == Type::kBytes ? 1 : sizeof(float),
-                                  std::multiplies<>())) {
+      item_bytes_(bytes_of(type, item_shape_)) {
   file_.append(start(0));
 }
 
@@ -50,14 +98,10 @@ void NpzWriter::append(const void* item) {
   ++items_;
 }
 
-/// The .npy header. Its length does not depend on the number of items, so `finish` can rewrite it in place.
 std::string NpzWriter::array_header() const {
-  constexpr size_t kDescriptionBytes = 128 - 10;
-  std::string description =
-      concat("{'descr': '", type_ == Type::kBytes ? "|u1" : "<f4", "', 'fortran_order': False, 'shape': (", items_,
-             ", ", join(item_shape_, ", "), "), }");
-  description.resize(kDescriptionBytes - 1, ' ');
-  return "\x93NUMPY\1\0"s + packed(uint16_t{kDescriptionBytes}) + description + '\n';
+  std::vector<int64_t> shape{items_};
+  shape.insert(shape.end(), item_shape_.begin(), item_shape_.end());
+  return npy_header(type_, shape);
 }
 
 std::string NpzWriter::sizes_field() const {
@@ -66,7 +110,7 @@ std::string NpzWriter::sizes_field() const {
 }
 
 std::string NpzWriter::member_fields(uint32_t checksum) const {
-  constexpr uint16_t kNoFlags = 0, kStored = 0, kMidnight = 0, kFirstDayOf1980 = 0x21;
+  constexpr uint16_t kNoFlags = 0, kStored = 0;
   return packed(kZip64Version, kNoFlags, kStored, kMidnight, kFirstDayOf1980, checksum, kSeeZip64, kSeeZip64,
                 short_size(member_), short_size(sizes_field()));
 }

@@ -10,11 +10,24 @@
 
 namespace gan::media {
 
+enum class NpyType { kBytes, kFloats, kDoubles };
+
+/// An array whose elements lie in row-major order.
+struct NpzArray {
+  std::string name;
+  NpyType type;
+  std::vector<int64_t> shape;
+  const void* data;
+};
+
+/// The bytes of an uncompressed .npz of a few arrays. read_note gives `note` back.
+std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view note);
+
 /// Streams one array into an uncompressed .npz of any size. Its first axis is known only at the end, which libzip,
 /// whose members cannot be revised, does not allow. Failures are UserErrors that name the file.
 class NpzWriter {
  public:
-  enum class Type { kBytes, kFloats };
+  using Type = NpyType;
 
   /// The array is called `name`, and each of its items has `item_shape`.
   NpzWriter(const std::filesystem::path& path, const std::string& name, Type type, std::vector<int64_t> item_shape);

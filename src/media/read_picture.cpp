@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "base/mapped_file.h"
@@ -81,15 +83,37 @@ Decoded decode(std::string_view file, const std::filesystem::path& path) {
 }  // namespace
 
 Picture read_picture(const std::filesystem::path& path) {
+  return read_mapped(path, [&](const Bytes& file) { return decode_picture(file.view, path); });
+}
+
+Picture decode_picture(std::string_view file, const std::filesystem::path& name) {
   try {
-    auto [picture, orientation, warning] =
-        read_mapped(path, [&](const Bytes& file) { return decode(file.view, path); });
-    if (!warning.empty()) log::warning(concat(path.string(), ": ", warning));
+    auto [picture, orientation, warning] = decode(file, name);
+    if (!warning.empty()) log::warning(concat(name.string(), ": ", warning));
     picture.metadata = valid_metadata(std::move(picture.metadata), picture);
     return upright(std::move(picture), orientation);
   } catch (const CodecError& error) {
-    throw UserError(concat(path.string(), ": ", error.what()));
+    throw UserError(concat(name.string(), ": ", error.what()));
   }
+}
+
+Picture in_channels(Picture picture, int channels) {
+  if (picture.depth == 8 && picture.channels == channels) return picture;
+  Picture result{picture.width, picture.height, channels, 8, {}};
+  picture = to_eight_bits(picture, result.has_alpha(), result.is_gray());
+  if (picture.channels == channels) return picture;
+  result.samples.resize(result.pixel_count() * channels, UINT8_MAX);
+  for (size_t i = 0; i < result.pixel_count(); ++i) {
+    const uint8_t* const from = &picture.samples[i * picture.channels];
+    uint8_t* const to = &result.samples[i * channels];
+    if (result.is_gray() && !picture.is_gray()) {
+      to[0] = (19595 * from[0] + 38470 * from[1] + 7471 * from[2] + 0x8000) >> 16;  // ITU-R 601, as in Pillow
+    } else {
+      std::copy_n(from, result.is_gray() ? 1 : 3, to);
+    }
+    if (picture.has_alpha()) to[channels - 1] = from[picture.channels - 1];
+  }
+  return result;
 }
 
 }  // namespace gan::media

@@ -11,4 +11,11 @@ namespace gan::media {
 /// Throws a UserError that names the file if it is of another format, cut short, damaged or over kMaxPixels.
 Picture read_picture(const std::filesystem::path& path);
 
+/// Does the same for a file's bytes. Messages call it `name`.
+Picture decode_picture(std::string_view file, const std::filesystem::path& name);
+
+/// Converts a picture to 8 bits and that many channels. Alpha that has no place is put over white, and alpha that is
+/// missing is opaque.
+Picture in_channels(Picture picture, int channels);
+
 }  // namespace gan::media

@@ -33,11 +33,14 @@ class Generator : public torch::nn::Module {
  public:
   const GeneratorInfo& info() const { return info_; }
 
+  /// The type of the feature maps.
+  at::ScalarType dtype() const { return dtype_; }
+
   /// Maps float32 z, [N,z_dim], to ws, [N,num_ws,w_dim]. `label` is one-hot, [N,c_dim], and may be undefined for a
   /// model without classes. The first `cutoff` rows, by default all, are truncated by `psi`.
   at::Tensor mapping(const at::Tensor& z, const at::Tensor& label = {}, double psi = 1,
                      std::optional<int64_t> cutoff = std::nullopt) const;
-  /// Maps z with a truncation for each row of each picture: `psi` is float32 [N,num_ws].
+  /// Maps z with a truncation for each row of each picture: `psi` is float32 [N,num_ws], or [N,1] for one row alone.
   at::Tensor mapping(const at::Tensor& z, const at::Tensor& label, const at::Tensor& psi) const;
 
   /// Draws float32 ws as a float32 image, [N,C,H,W], whose nominal range is -1 to 1. It is differentiable in ws and in
@@ -69,8 +72,6 @@ class Generator : public torch::nn::Module {
   };
 
   Generator(GeneratorInfo info, std::shared_ptr<Mapping> mapping, at::ScalarType dtype);
-
-  at::ScalarType dtype() const { return dtype_; }
 
  private:
   SynthesisInputs checked(const at::Tensor& ws, const at::Tensor& transform, const Noise& noise,

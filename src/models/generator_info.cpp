@@ -1,7 +1,5 @@
 #include "models/generator_info.h"
 
-#include <algorithm>
-
 #include "weights/checks.h"
 
 namespace gan::models {
@@ -18,8 +16,12 @@ GeneratorInfo::GeneratorInfo(const weights::GeneratorModel& model)
         parameters = weights::parameter_count(kind);
         picture = weights::picture_shape(kind);
         has_mean_latent = kind.tensors.contains(weights::kMeanLatent);
-        has_noise = std::ranges::any_of(kind.tensors,
-                                        [](const auto& tensor) { return tensor.first.ends_with(".noise_const"); });
+        constexpr std::string_view kScope = "synthesis.", kNoise = ".noise_const";
+        for (const auto& [name, tensor] : kind.tensors) {
+          if (!name.ends_with(kNoise)) continue;
+          noise_shapes[name.substr(kScope.size(), name.size() - kScope.size() - kNoise.size())] = tensor.shape;
+        }
+        has_noise = !noise_shapes.empty();
       },
       model);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <string>
+#include <vector>
 
 #include "weights/model.h"
 
@@ -18,6 +20,8 @@ struct GeneratorInfo {
   int64_t parameters = 0;
   weights::PictureShape picture;
   bool has_mean_latent = false, has_noise = false, has_transform = false;
+  /// The [height, width] of each noise map, by its layer's name, such as "b8.conv0".
+  std::map<std::string, std::vector<int64_t>> noise_shapes;
 };
 
 }  // namespace gan::models

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "models/stylegan2/block.h"
 #include "models/stylegan3/geometry.h"
-#include "weights/faces/plans.h"
+#include "weights/fixed/face_plans.h"
 
 namespace gan::models {
 namespace {
@@ -72,7 +72,7 @@ void add_synthesis(const weights::StyleGan2Architecture& architecture, double el
 }
 
 /// The number of weights in the matrices and the convolutions under `layer`.
-double weights_under(const weights::FaceModel& model, const std::string& layer) {
+double weights_under(const weights::FixedModel& model, const std::string& layer) {
   double count = 0;
   for (const auto& [name, tensor] : model.tensors) {
     if (name.starts_with(layer + ".") && tensor.shape.size() > 1) count += static_cast<double>(tensor.size());
@@ -89,7 +89,7 @@ Steps generator_steps(const weights::GeneratorModel& model, double element_bytes
 }
 
 // Each weight of a block is used once for each pixel of its output. After a doubling, 4 of the 9 taps are distinct.
-Steps codeformer_steps(const weights::FaceModel& model, double element_bytes, bool with_fusion) {
+Steps codeformer_steps(const weights::FixedModel& model, double element_bytes, bool with_fusion) {
   namespace plan = weights::codeformer;
   Steps steps;
   int64_t side = 512, channels = 3;

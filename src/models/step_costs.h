@@ -18,6 +18,6 @@ struct StepCost {
 std::vector<StepCost> generator_steps(const weights::GeneratorModel& model, double element_bytes);
 
 /// The blocks of CodeFormer, in order. The fusion blocks run only at a fidelity above 0.
-std::vector<StepCost> codeformer_steps(const weights::FaceModel& model, double element_bytes, bool with_fusion);
+std::vector<StepCost> codeformer_steps(const weights::FixedModel& model, double element_bytes, bool with_fusion);
 
 }  // namespace gan::models

@@ -99,10 +99,15 @@ Pending AsyncRunner::submit(const Tensors& inputs) {
   return pending;
 }
 
-void AsyncRunner::run_in_place(const Tensors& inputs) {
-  const c10::OptionalStreamGuard computing(compute_);
-  enqueue(inputs);
-  if (compute_) compute_->synchronize();
+Tensors AsyncRunner::run_in_place(const Tensors& inputs) {
+  if (device_.is_cpu()) return enqueue(inputs);
+  c10::Event earlier_results_used(device_.type());
+  earlier_results_used.record(c10::impl::VirtualGuardImpl(device_.type()).getStream(device_));
+  earlier_results_used.block(*compute_);
+  const c10::StreamGuard computing(*compute_);
+  Tensors results = enqueue(inputs);
+  compute_->synchronize();
+  return results;
 }
 
 }  // namespace gan::runtime

@@ -38,8 +38,9 @@ class AsyncRunner {
   /// Starts a batch of CPU tensors, and does not wait for a GPU.
   Pending submit(const Tensors& inputs);
 
-  /// Runs a batch and waits for it, leaving the results on the device.
-  void run_in_place(const Tensors& inputs);
+  /// Runs a batch and waits for it, leaving the results on the device. They serve any work that the caller
+  /// enqueues on its own stream before the next call.
+  Tensors run_in_place(const Tensors& inputs);
 
  private:
   /// The results are good until the next call.

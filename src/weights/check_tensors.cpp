@@ -77,7 +77,7 @@ void check_tensors(const StyleGan2Architecture& architecture, const Arrays& tens
   check_values(tensors);
 }
 
-void check_tensors(FaceNetwork network, const Arrays& tensors, std::string_view cure) {
+void check_tensors(FixedNetwork network, const Arrays& tensors, std::string_view cure) {
   check_shapes(tensor_shapes(network), tensors, names_of(network).title, cure);
   check_values(tensors);
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "checkpoint/array.h"
-#include "weights/faces/networks.h"
+#include "weights/fixed/networks.h"
 #include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
 
@@ -31,12 +31,12 @@ void check_architecture(const StyleGan2Architecture& architecture, std::string_v
 /// The name and shape of every tensor of an architecture.
 Shapes tensor_shapes(const StyleGan3Architecture& architecture);
 Shapes tensor_shapes(const StyleGan2Architecture& architecture);
-Shapes tensor_shapes(FaceNetwork network);
+Shapes tensor_shapes(FixedNetwork network);
 
 /// Checks that the tensors are those of `tensor_shapes`, no more and no fewer, and that their values are finite and
 /// valid.
 void check_tensors(const StyleGan3Architecture& architecture, const checkpoint::Arrays& tensors, std::string_view cure);
 void check_tensors(const StyleGan2Architecture& architecture, const checkpoint::Arrays& tensors, std::string_view cure);
-void check_tensors(FaceNetwork network, const checkpoint::Arrays& tensors, std::string_view cure);
+void check_tensors(FixedNetwork network, const checkpoint::Arrays& tensors, std::string_view cure);
 
 }  // namespace gan::weights

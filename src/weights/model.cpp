@@ -4,7 +4,7 @@
 
 namespace gan::weights {
 
-std::string family_name(const FaceModel& model) { return std::string(names_of(model.architecture).title); }
+std::string family_name(const FixedModel& model) { return std::string(names_of(model.architecture).title); }
 
 std::string family_name(const StyleGan3Model& model) {
   return std::ranges::any_of(model.architecture.layers, &StyleGan3Layer::radial) ? "StyleGAN3-R" : "StyleGAN3-T";

@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "checkpoint/array.h"
-#include "weights/faces/networks.h"
+#include "weights/fixed/networks.h"
 #include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
 
@@ -33,9 +33,9 @@ struct ModelOf {
 
 using StyleGan3Model = ModelOf<StyleGan3Architecture>;
 using StyleGan2Model = ModelOf<StyleGan2Architecture>;
-using FaceModel = ModelOf<FaceNetwork>;
+using FixedModel = ModelOf<FixedNetwork>;
 using GeneratorModel = std::variant<StyleGan3Model, StyleGan2Model>;
-using AnyModel = std::variant<StyleGan3Model, StyleGan2Model, FaceModel>;
+using AnyModel = std::variant<StyleGan3Model, StyleGan2Model, FixedModel>;
 
 // The members that every kind of model has.
 
@@ -59,8 +59,8 @@ int64_t parameter_count(const ModelOf<Architecture>& model) {
 std::string family_name(const StyleGan3Model& model);
 /// "StyleGAN2", whichever dialect it came in.
 std::string family_name(const StyleGan2Model& model);
-/// The face network's title, such as "RetinaFace ResNet-50".
-std::string family_name(const FaceModel& model);
+/// The network's title, such as "RetinaFace ResNet-50".
+std::string family_name(const FixedModel& model);
 
 /// The size and channel count of the pictures that a generator makes.
 struct PictureShape {

@@ -10,7 +10,7 @@
 namespace gan::weights {
 
 /// A face network's architecture in model.json, which is only the name of its variant.
-struct FaceVariant {
+struct FixedVariant {
   std::string name;
 };
 
@@ -96,6 +96,6 @@ void fields(Is<StyleGan2Architecture> auto& architecture, auto& field) {
   field("blocks", architecture.blocks);
 }
 
-void fields(Is<FaceVariant> auto& variant, auto& field) { field("variant", variant.name); }
+void fields(Is<FixedVariant> auto& variant, auto& field) { field("variant", variant.name); }
 
 }  // namespace gan::weights

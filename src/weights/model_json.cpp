@@ -143,13 +143,13 @@ Generator read_generator(const Reader& root) {
   return model;
 }
 
-FaceModel read_face_network(const Reader& root, const std::string& family) {
-  if (std::ranges::count(kFaceNetworks, family, &FaceNetworkNames::family) == 0) {
+FixedModel read_fixed_network(const Reader& root, const std::string& family) {
+  if (std::ranges::count(kFixedNetworks, family, &FixedNetworkNames::family) == 0) {
     throw ContentError("the family ", excerpt(family), " is not supported by this version. Update gan-generate.");
   }
-  FaceVariant variant;
+  FixedVariant variant;
   root["architecture"].read(variant);
-  for (const FaceNetworkNames& names : kFaceNetworks) {
+  for (const FixedNetworkNames& names : kFixedNetworks) {
     if (names.family == family && names.variant == variant.name) return {"", names.network, {}};
   }
   throw ContentError(family, " has no variant ", excerpt(variant.name), ". ", kConvertAgain);
@@ -160,7 +160,7 @@ AnyModel read_family(const Reader& root) {
   root["family"].read(family);
   if (family == kStyleGan3) return read_generator<StyleGan3Model>(root);
   if (family == kStyleGan2) return read_generator<StyleGan2Model>(root);
-  return read_face_network(root, family);
+  return read_fixed_network(root, family);
 }
 
 /// Replaces invalid UTF-8: a file's name may be any bytes, but JSON must be UTF-8.
@@ -184,9 +184,9 @@ ordered_json model_json(const AnyModel& model) {
   if (const auto* generator = std::get_if<StyleGan2Model>(&model)) {
     return document(kStyleGan2, generator->source, generator->architecture);
   }
-  const auto& face_model = std::get<FaceModel>(model);
-  const FaceNetworkNames& names = names_of(face_model.architecture);
-  return document(names.family, face_model.source, FaceVariant{std::string(names.variant)});
+  const auto& fixed_model = std::get<FixedModel>(model);
+  const FixedNetworkNames& names = names_of(fixed_model.architecture);
+  return document(names.family, fixed_model.source, FixedVariant{std::string(names.variant)});
 }
 
 AnyModel parse_model_json(std::string_view text, const std::string& origin) {

@@ -171,7 +171,7 @@ Seeds pickle_seeds() {
 Seeds model_json_seeds() {
   Seeds seeds;
   for (const auto& [name, model] : models()) seeds[name] = weights::model_json(model).dump();
-  seeds["face_parser"] = weights::model_json(weights::FaceModel{"", weights::FaceNetwork::kParser, {}}).dump();
+  seeds["face_parser"] = weights::model_json(weights::FixedModel{"", weights::FixedNetwork::kParser, {}}).dump();
   return seeds;
 }
 

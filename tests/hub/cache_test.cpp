@@ -2,8 +2,11 @@
 
 #include <future>
 
+#include "checkpoint/safetensors.h"
+#include "hub/fixed_weights.h"
 #include "tests/hub/support.h"
 #include "tests/support/captured_log.h"
+#include "tests/support/recipe.h"
 #include "weights/sha256.h"
 
 namespace gan::test {
@@ -43,6 +46,23 @@ class Cache : public HubTest {
   std::string checkpoint_ = read_bytes(source_path("tests/data/checkpoints/sg3_gray.pkl"));
   std::string sha256_ = weights::sha256_of(checkpoint_);
 };
+
+TEST_F(Cache, OnlyTheStartOfVgg16IsFetchedForItsTrunk) {
+  checkpoint::Arrays tensors = expand_recipe(source_path("tests/data/projection/vgg16.json"));
+  constexpr size_t kTail = 1 << 20;
+  tensors["pre_logits.fc1.weight"] = checkpoint::make_array({kTail}, std::vector<float>(kTail));
+  checkpoint::write_safetensors(folder_ / "whole", tensors);
+  const std::string whole = read_bytes(folder_ / "whole");
+  checkpoint_ = whole.substr(0, whole.size() - kTail * sizeof(float));
+  sha256_ = weights::sha256_of(checkpoint_);
+  const HttpServer server(breaking_off(whole, 1000));
+  hub::Entry entry = entry_on(server, "vgg16-trunk");
+  entry.trunk_only = true;
+  EXPECT_EQ(open(entry).sha256, sha256_);
+  EXPECT_EQ(hub::open_weights({weights::FixedNetwork::kVgg16Trunk}, *settings_.folder).at(0).tensors.size(), 26);
+  EXPECT_THAT([&] { hub::open_weights({weights::FixedNetwork::kVgg16}, *settings_.folder); },
+              FailsWith("as vgg16.safetensors"));
+}
 
 TEST_F(Cache, DownloadsOnceShowsTheLicenceAndKeepsOnlyTheConversion) {
   const HttpServer server(checkpoint_);

@@ -4,7 +4,7 @@
 
 #include "hub/settings.h"
 #include "tests/support/files.h"
-#include "weights/faces/networks.h"
+#include "weights/fixed/networks.h"
 
 namespace gan::hub {
 namespace {
@@ -14,16 +14,17 @@ using testing::MatchesRegex;
 TEST(Catalogue, NamesAndFilesAreUniqueAndEveryEntryIsWellFormed) {
   std::set<std::string> names, files;
   for (const Entry& entry : catalogue()) {
-    EXPECT_TRUE(names.insert(entry.name).second && files.insert(entry.file).second) << entry.name;
-    EXPECT_TRUE(entry.url.is_https() && entry.url.location().ends_with("/" + entry.file)) << entry.name;
+    EXPECT_TRUE(names.insert(entry.name).second && (entry.trunk_only || files.insert(entry.file).second)) << entry.name;
+    const bool renamed = entry.family == "VGG16" || entry.family == "LPIPS";
+    EXPECT_TRUE(entry.url.is_https() && (renamed || entry.url.location().ends_with("/" + entry.file))) << entry.name;
     EXPECT_FALSE(entry.family.empty() || entry.licence.empty()) << entry.name;
     EXPECT_THAT(entry.sha256, MatchesRegex("([0-9a-f]{64})?"));
   }
-  EXPECT_EQ(names.size(), 46);
+  EXPECT_EQ(names.size(), 50);
 }
 
-TEST(Catalogue, HasEveryFaceNetwork) {
-  for (const auto& network : weights::kFaceNetworks) {
+TEST(Catalogue, HasEveryFixedNetwork) {
+  for (const auto& network : weights::kFixedNetworks) {
     EXPECT_EQ(find_entry(std::string(network.file)).value().file, network.file);
   }
 }

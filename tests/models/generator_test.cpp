@@ -1,6 +1,4 @@
 // The generators as networks: mapping, the float image, and its gradients.
-#include <ATen/ops/arange.h>
-#include <ATen/ops/from_blob.h>
 #include <ATen/ops/one_hot.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/CachingDeviceAllocator.h>
@@ -9,16 +7,16 @@
 
 #include <mutex>
 
-#include "base/numpy_random.h"
 #include "base/text.h"
-#include "checkpoint/safetensors.h"
 #include "hub/network.h"
 #include "models/forward_hook.h"
 #include "models/make_generator.h"
 #include "models/step_costs.h"
+#include "models/w_moments.h"
 #include "runtime/target.h"
 #include "tests/ops/support.h"
 #include "tests/support/files.h"
+#include "tests/support/tensors.h"
 
 namespace gan::test {
 namespace {
@@ -27,12 +25,6 @@ namespace {
 constexpr std::array kEveryForm{"sg3_t.pkl",  "sg3_r_cond.pkl",   "sg3_gray.pkl",
                                 "sg2.pkl",    "sg2_orig.pkl",     "sg2_resnet.pkl",
                                 "sg2_tf.pkl", "sg2_ada_cond.pkl", "sg2_rosinality.pt"};
-
-/// The length of the difference over the length of what is expected.
-double relative_distance(const at::Tensor& actual, const at::Tensor& expected) {
-  const at::Tensor wanted = expected.cpu().to(at::kDouble);
-  return actual.cpu().to(at::kDouble).sub(wanted).norm().div(wanted.norm()).item<double>();
-}
 
 /// While it lives, it counts the bytes of the CPU tensors that are made and not yet freed.
 class CountingAllocator : public c10::Allocator {
@@ -86,13 +78,6 @@ class Generators : public OnDevice {
     return models::make_generator(model, {device(), dtype});
   }
 
-  static at::Tensor numpy_normal(uint32_t seed, at::IntArrayRef shape) {
-    NumpyRandom random(seed);
-    const at::Tensor values = at::empty(shape, at::kDouble);
-    std::generate_n(values.data_ptr<double>(), values.numel(), [&] { return random.normal(); });
-    return values.to(device(), at::kFloat);
-  }
-
   /// Two pictures' ws, whose rows all differ.
   at::Tensor some_ws(const models::Generator& generator) {
     const models::GeneratorInfo& info = generator.info();
@@ -101,10 +86,7 @@ class Generators : public OnDevice {
         .add(draw_.normal({2, info.num_ws, info.w_dim}, device()), 0.1);
   }
 
-  at::Tensor golden(const std::string& name) const {
-    const checkpoint::Array& array = goldens_.at(name);
-    return at::from_blob(const_cast<float*>(array.data.get()), array.shape, at::kFloat).clone();
-  }
+  at::Tensor golden(const std::string& name) const { return goldens_.at(name).clone(); }
 
   /// Holds the picture, the loss and the gradients to those of the original code. The loss is scaled as for training
   /// in mixed precision.
@@ -117,11 +99,11 @@ class Generators : public OnDevice {
     const models::Noise noise{.maps = generator->const_noise()};
     for (const auto& [layer, map] : noise.maps) map.requires_grad_();
     const at::Tensor image = generator->synthesis(ws, {}, noise);
-    const at::Tensor loss = image.sub(numpy_normal(3, {3, 64, 64}).mul(0.5)).square().mean();
+    NumpyRandom random(3);
+    const at::Tensor loss = image.sub(numpy_normal(random, {3, 64, 64}).mul(0.5).to(image.options())).square().mean();
     loss.mul(kLossScale).backward();
 
-    const at::Tensor tap = at::arange(1024, at::kLong).mul(1000003).remainder(image.numel());
-    EXPECT_LE(relative_distance(image.cpu().take(tap), golden(name + ".image")), image_tolerance);
+    EXPECT_LE(relative_distance(tap_of(image), golden(name + ".image")), image_tolerance);
     EXPECT_LE(relative_distance(loss, golden(name + ".loss")), image_tolerance);
     const at::Tensor gradient = ws.grad()[0].div(kLossScale), expected = golden(name + ".gradient");
     EXPECT_LE(relative_distance(gradient, expected), gradient_tolerance);
@@ -138,8 +120,7 @@ class Generators : public OnDevice {
   }
 
   Draw draw_{5};
-  checkpoint::Arrays goldens_ =
-      checkpoint::read_safetensors(source_path("tests/data/projection/gradients.safetensors"));
+  std::map<std::string, at::Tensor> goldens_ = read_tensors(source_path("tests/data/projection/gradients.safetensors"));
 };
 
 TEST_P(Generators, GradientsMatchTheOriginals) {
@@ -156,11 +137,15 @@ TEST_P(Generators, MappingGivesTheOriginalsMeanLatentAndTruncatesTheFirstRows) {
   for (const std::string name : {"sg3_t", "sg3_r_cond", "sg2"}) {
     const auto generator = build(open(name + ".pkl"));
     const models::GeneratorInfo& info = generator->info();
-    const at::Tensor z = numpy_normal(123, {10000, info.z_dim});
+    NumpyRandom random(123);
+    const at::Tensor z = numpy_normal(random, {10000, info.z_dim}).to(device(), at::kFloat);
     const at::Tensor label =
         info.c_dim == 0 ? at::Tensor() : at::one_hot(z.new_full({10000}, 3, at::kLong), info.c_dim).to(at::kFloat);
     const at::Tensor ws = generator->mapping(z, label);
     EXPECT_LE(relative_distance(ws.select(1, 0).mean(0), golden(name + ".w_mean")), 1e-4) << name;
+    const models::Moments moments = models::w_moments(*generator, device(), 3, 10000, 123);
+    EXPECT_LE(relative_distance(moments.mean(), golden(name + ".w_mean")), 1e-4) << name;
+    EXPECT_LE(relative_distance(moments.covariance(0).trace().sqrt(), golden(name + ".w_spread")), 1e-4) << name;
 
     const at::Tensor truncated = generator->mapping(z, label, 0, 2);
     EXPECT_TRUE(truncated[0].narrow(0, 0, 2).equal(truncated[1].narrow(0, 0, 2)));
@@ -233,11 +218,10 @@ TEST_P(Generators, KeepNoUpsampledMapForTheBackwardPass) {
       const at::Tensor image = generator->synthesis(ws);
       return static_cast<double>(live_bytes() - before) / layer_bytes;
     };
-    // A layer keeps four maps of at most about its output's size: those before and after each of its two scales. One
-    // upsampled map would add as much again.
+    // A layer keeps one map, of at most about its output's size. One upsampled map would add four times as much.
     const double share = kept_share();
     RecordProperty(file, concat(share));
-    EXPECT_LE(share, 4.5) << file;
+    EXPECT_LE(share, 1.5) << file;
     if (generator->info().has_transform) {
       EXPECT_GT(by_decomposition(kept_share), 2 * share) << file;
     }

@@ -21,11 +21,11 @@ at::Tensor adain(const at::Tensor& style, const at::Tensor& x) {
 
 }  // namespace
 
-CodeFormer::CodeFormer(const weights::FaceModel& model, const at::TensorOptions& maps)
+CodeFormer::CodeFormer(const weights::FixedModel& model, const at::TensorOptions& maps)
     : CodeFormer(Site{weights::Weights(model), maps}, model.architecture) {}
 
-CodeFormer::CodeFormer(const Site& root, weights::FaceNetwork variant)
-    : Part(root), maps_(root.options), match_statistics_(variant != weights::FaceNetwork::kInpainting) {
+CodeFormer::CodeFormer(const Site& root, weights::FixedNetwork variant)
+    : Part(root), maps_(root.options), match_statistics_(variant != weights::FixedNetwork::kInpainting) {
   const auto chain = [&](const std::string& name, const auto& planned) {
     codeformer::Blocks blocks = codeformer::make_blocks(root / name, planned);
     for (size_t index = 0; index < blocks.size(); ++index) register_module(concat(name, index), blocks[index]);

@@ -17,7 +17,7 @@ class CodeFormer : public Part {
   };
 
   /// `maps` is the device and type of the feature maps.
-  CodeFormer(const weights::FaceModel& model, const at::TensorOptions& maps);
+  CodeFormer(const weights::FixedModel& model, const at::TensorOptions& maps);
 
   /// faces: [N,3,512,512], from -1 to 1.
   Encoding encode(const at::Tensor& faces) const;
@@ -27,7 +27,7 @@ class CodeFormer : public Part {
   at::Tensor forward(const at::Tensor& faces, double fidelity) const { return generate(encode(faces), fidelity); }
 
  private:
-  CodeFormer(const Site& root, weights::FaceNetwork variant);
+  CodeFormer(const Site& root, weights::FixedNetwork variant);
 
   at::TensorOptions maps_;
   bool match_statistics_;

@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "models/faces/parts.h"
-#include "weights/faces/plans.h"
+#include "models/parts.h"
+#include "weights/fixed/face_plans.h"
 
 namespace gan::models::codeformer {
 

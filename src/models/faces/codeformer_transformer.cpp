@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "ops/add_layer_norm.h"
-#include "weights/faces/plans.h"
+#include "weights/fixed/face_plans.h"
 
 namespace gan::models::codeformer {
 namespace {

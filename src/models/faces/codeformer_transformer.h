@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/faces/parts.h"
+#include "models/parts.h"
 
 namespace gan::models::codeformer {
 

@@ -1,7 +1,7 @@
 #include "models/faces/parsenet.h"
 
 #include "base/text.h"
-#include "weights/faces/plans.h"
+#include "weights/fixed/face_plans.h"
 
 namespace gan::models {
 namespace {

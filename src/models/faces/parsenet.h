@@ -1,7 +1,7 @@
 // The face parser of Chen et al., "Progressive Semantic-Aware Style Transformation for Blind Face Restoration" (2021).
 #pragma once
 
-#include "models/faces/parts.h"
+#include "models/parts.h"
 
 namespace gan::models {
 

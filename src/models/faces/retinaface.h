@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "models/faces/parts.h"
-#include "weights/faces/plans.h"
+#include "models/parts.h"
+#include "weights/fixed/face_plans.h"
 
 namespace gan::models {
 

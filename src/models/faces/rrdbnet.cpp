@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "ops/dense_block.h"
-#include "weights/faces/plans.h"
+#include "weights/fixed/face_plans.h"
 
 namespace gan::models {
 namespace {

@@ -2,7 +2,7 @@
 // (2021), in its form that doubles a picture.
 #pragma once
 
-#include "models/faces/parts.h"
+#include "models/parts.h"
 
 namespace gan::models {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "models/forward_hook.h"
-#include "models/stylegan2/noise.h"
+#include "ops/seeded_noise.h"
 #include "ops/split_conv.h"
 #include "ops/styled_conv.h"
 #include "ops/upfirdn2d.h"
@@ -95,8 +95,8 @@ std::optional<at::Tensor> Block::noise_of(const Convolution& conv, const Batch& 
     return given->second.mul(conv.noise_strength).expand(shape);
   }
   if (noise.mode == NoiseMode::kConst) return conv.scaled_const_noise.expand(shape);
-  if (noise.mode == NoiseMode::kNone || conv.noise_strength == 0) return std::nullopt;
-  return seeded_noise(noise.seeds, static_cast<int64_t>(conv.index), height_, width_).mul_(conv.noise_strength);
+  if (noise.mode != NoiseMode::kRandom || conv.noise_strength == 0) return std::nullopt;
+  return ops::seeded_noise(noise.seeds, static_cast<int64_t>(conv.index), height_, width_).mul_(conv.noise_strength);
 }
 
 ops::StyledActivation Block::activation_of(const Convolution& conv, const Batch& batch) const {

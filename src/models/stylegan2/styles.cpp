@@ -73,8 +73,9 @@ void Styles::close() {
 std::vector<LayerScales> Styles::forward(const at::Tensor& ws, double limit) const {
   ops::ModulationTables tables = tables_;
   tables.limit = limit;
-  const auto [styles, scales] = ops::modulation(ws.index_select(1, row_indices_), tables);
-  observed("all", "styles", styles);
+  const ops::Modulation all = ops::modulation(ws.index_select(1, row_indices_), tables);
+  // Taking the layers apart at once gives autograd one node to join their gradients in.
+  const std::vector<at::Tensor> styles = observed("all", "styles", all.styles).unbind(), scales = all.scales.unbind();
   std::vector<LayerScales> result;
   result.reserve(rows_.size());
   for (int64_t i = 0; i < std::ssize(rows_); ++i) {

@@ -8,8 +8,8 @@
 
 #include "models/forward_hook.h"
 #include "models/stylegan3/modulation.h"
-#include "ops/bias_act.h"
 #include "ops/split_conv.h"
+#include "ops/styled_act.h"
 #include "ops/tuning/conv_padding.h"
 #include "ops/upfirdn2d.h"
 
@@ -109,8 +109,10 @@ ToRgb::ToRgb(const weights::Weights& weights, const LayerGeometry& layer, double
 }
 
 at::Tensor ToRgb::image(const at::Tensor& x, const at::Tensor& scale) const {
-  const at::Tensor sums = weight_.mul(scale.unsqueeze(2)).bmm(x.flatten(2).to(at::kFloat));
-  const at::Tensor colours = ops::bias_act(sums.unflatten(2, x.sizes().slice(2)), bias_, {.clamp = clamp_});
+  const at::Tensor ones = scale.new_ones({x.size(0), x.size(1)});
+  const ops::StyledActivation unchanged{.demodulation = ones, .bias = ones.new_zeros({x.size(1)}), .act = "linear"};
+  const at::Tensor colours =
+      ops::styled_act(x, unchanged, std::nullopt, ops::StyledRgb{weight_, ones, scale, bias_, clamp_}).image;
   return observed(name_, "image", colours.mul(output_scale_));
 }
 

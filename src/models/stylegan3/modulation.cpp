@@ -53,8 +53,9 @@ Modulation::Modulation(const weights::Weights& weights, const weights::StyleGan3
 std::vector<LayerScales> Modulation::forward(const at::Tensor& ws, double limit) const {
   ops::ModulationTables tables = tables_;
   tables.limit = limit;
-  const auto [styles, scales] = ops::modulation(ws, tables);
-  observed("all", "styles", styles);
+  const ops::Modulation all = ops::modulation(ws, tables);
+  // Taking the layers apart at once gives autograd one node to join their gradients in.
+  const std::vector<at::Tensor> styles = observed("all", "styles", all.styles).unbind(), scales = all.scales.unbind();
   std::vector<LayerScales> result;
   result.reserve(ws.size(1));
   for (int64_t i = 0; i < ws.size(1); ++i) {

@@ -9,9 +9,6 @@
 namespace gan::generate {
 namespace {
 
-/// A file that lacks a picture has this key in its record, so that --resume does not take it for done.
-constexpr const char* kIncomplete = "incomplete";
-
 /// On a GPU a whole batch arrives at once, and should not have to wait. A picture of many cells takes several batches.
 int queue_capacity(const GeneratorSession& session, int64_t samples_in_a_picture) {
   return std::max<int>(1, std::max(session.target().threads, session.plan().batch) / samples_in_a_picture);
@@ -126,7 +123,7 @@ int64_t ImageWriter::finish() {
 void ImageWriter::finish_archive(bool complete) {
   jobs::Output& output = archive_output_.value();
   check_not_interrupted(output.path);
-  if (!complete) output.provenance[kIncomplete] = true;
+  if (!complete) output.provenance[jobs::kIncomplete] = true;
   files_.make_way(output.path, output.provenance);
   archive_->finish(jobs::as_note(output.provenance));
 }
@@ -135,7 +132,7 @@ int64_t ImageWriter::finish_contact_sheet() {
   jobs::Output& output = sheet_output_.value();
   if (holes_ > 0) {
     log::warning(output.path.string() + ": the cells of pictures that failed are black.");
-    output.provenance[kIncomplete] = true;
+    output.provenance[jobs::kIncomplete] = true;
   }
   if (sheet_) jobs::attempt(output, [&] { write_picture(output, sheet_->pixels()); });
   observer_.grid_finished(output);

@@ -50,11 +50,12 @@ void Keyframes::map_keyframes(GeneratorSession& session) {
 
   std::vector<int64_t> order(job_.grid.cells() * keyframes_);
   std::iota(order.begin(), order.end(), 0);
-  if (job_.shuffle_seed) order = shuffled(std::ssize(order), *job_.shuffle_seed);
+  if (job_.shuffle_seed) order = NumpyRandom(*job_.shuffle_seed).permutation(std::ssize(order));
   for (int64_t cell = 0; cell < job_.grid.cells(); ++cell) {
     std::vector<Sample> samples;
     for (const int64_t place : std::span(order).subspan(cell * keyframes_, keyframes_)) {
       samples.push_back(samples_[place % samples_.size()]);
+      if (samples.size() > 1) samples.back().noise.reset();  // The first keyframe's serves the whole loop.
     }
     const at::Tensor ws = session.ws_of(samples);
     cells_.push_back({samples.front(), LatentPath(floats_of(ws), mean_, ws.size(2), job_.interpolation)});
@@ -74,6 +75,7 @@ Sample Keyframes::sample(int64_t frame, int64_t cell) const {
   if (stabilise_) std::ranges::copy(mean_, w.begin());
   Sample sample{cells_[cell].first.seed, cells_[cell].first.settings};
   sample.use_ws(std::move(w));
+  sample.noise = cells_[cell].first.noise;
   return sample;
 }
 

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "base/numpy_random.h"
-
 namespace gan::generate {
 namespace {
 
@@ -86,14 +84,6 @@ std::vector<float> LatentPath::at(int64_t keyframe, double fraction) const {
     }
   }
   return point;
-}
-
-std::vector<int64_t> shuffled(int64_t count, uint32_t seed) {
-  std::vector<int64_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  NumpyRandom random(seed);
-  for (int64_t i = count - 1; i > 0; --i) std::swap(order[i], order[random.below(i + 1)]);
-  return order;
 }
 
 }  // namespace gan::generate

@@ -33,7 +33,4 @@ class LatentPath {
   Interpolation interpolation_;
 };
 
-/// The numbers below `count`, as NumPy's RandomState(seed).shuffle leaves them.
-std::vector<int64_t> shuffled(int64_t count, uint32_t seed);
-
 }  // namespace gan::generate

@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "checkpoint/content_error.h"
+#include "checkpoint/safetensors.h"
 #include "jobs/provenance.h"
 #include "pipelines/generate/latent_file.h"
 
@@ -31,19 +33,22 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 std::span<const std::string_view> keys_for(Latents::Role role) {
   static constexpr auto kZ = std::to_array<std::string_view>({"z", "zs", "latents", "latent"});
   static constexpr auto kW = std::to_array<std::string_view>({"w", "ws", "dlatents", "latents", "latent"});
-  static constexpr auto kDirection = std::to_array<std::string_view>({"direction", "boundary", "w"});
   if (role == Latents::Role::kZ) return kZ;
-  if (role == Latents::Role::kW) return kW;
-  return kDirection;
+  return kW;
 }
 
 /// How many latents an array of this shape holds, or 0 if it does not suit.
 int64_t count_in(const std::vector<int64_t>& shape, Latents::Role role, int64_t rows, int64_t width) {
   if (shape.empty() || shape.size() > 3 || shape.back() != width) return 0;
   if (shape.size() == 1) return 1;
-  if (shape.size() == 2 && role == Latents::Role::kZ) return shape[0];
+  if (shape.size() == 2 && (role == Latents::Role::kZ || role == Latents::Role::kBank)) return shape[0];
   if (const int64_t given = shape.end()[-2]; given != 1 && given != rows) return 0;
   return shape.size() == 2 ? 1 : shape[0];
+}
+
+void require_finite(const std::string& name, const checkpoint::Array& array) {
+  if (std::ranges::all_of(array.values(), [](float value) { return std::isfinite(value); })) return;
+  throw UserError(concat(name, ": it holds values that are not finite. Make the latents again."));
 }
 
 }  // namespace
@@ -65,7 +70,12 @@ Latents::Latents(const LatentSource& source, Role role, const models::GeneratorI
   for (const fs::path& name : std::get<std::vector<fs::path>>(source)) {
     for (const fs::path& file : files_named(name)) {
       const FileVersion version = version_of(file);
+      if (role == Role::kDirection || role == Role::kBank) {
+        add_directions(file, version, model);
+        continue;
+      }
       add(file, version, read_latent_file(file, keys_for(role)), model);
+      if (role == Role::kW && model.has_noise) add_noise(model);
     }
   }
 }
@@ -75,6 +85,11 @@ void Latents::add(const fs::path& file, const FileVersion& version, checkpoint::
   const std::string name = file.empty() ? "the array" : file.string();
   const int64_t count = count_in(array.shape, role_, rows_, width_);
   const int64_t start = parts_.empty() ? 0 : size();
+  const int64_t as_bank = start + (count > 0 ? count : count_in(array.shape, Role::kBank, rows_, width_));
+  if (role_ == Role::kDirection && as_bank > 1) {
+    throw UserError(concat(name, ": this makes ", as_bank, " directions. Pass --component with a number from 0 to ",
+                           as_bank - 1, "."));
+  }
   if (count == 0) {
     const std::string wanted = role_ == Role::kZ
                                    ? concat("z as [", width_, "] or [N, ", width_, "]")
@@ -83,14 +98,45 @@ void Latents::add(const fs::path& file, const FileVersion& version, checkpoint::
     throw UserError(concat(name, ": its shape is ", checkpoint::list_text(array.shape), ", but ", model.origin,
                            " takes ", wanted, ". Use the model that it was made for."));
   }
-  if (role_ == Role::kDirection && start + count > 1) {
-    throw UserError(concat(name, ": this makes ", start + count, " directions. Save the one that you want alone."));
-  }
-  const std::span<const float> values = array.values();
-  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-    throw UserError(concat(name, ": it holds values that are not finite. Make the latents again."));
-  }
+  require_finite(name, array);
   parts_.push_back({file, version, std::move(array), start, start + count});
+}
+
+void Latents::add_directions(const fs::path& file, const FileVersion& version, const models::GeneratorInfo& model) {
+  const auto [directions, rows] = read_direction_file(file);
+  add(file, version, directions, model);
+  if (!rows || parts_.size() > 1) return;
+  const int64_t first = std::max<int64_t>(rows->first, 0), end = std::min(rows->second, rows_);
+  if (first >= end) {
+    throw UserError(concat(file.string(), ": it is for the rows of w from ", rows->first, " up to ", rows->second,
+                           ", and ", model.origin, " has none of those. Use the model that it was made for."));
+  }
+  own_rows_ = Seeds(concat(first, "-", end - 1));
+}
+
+void Latents::add_noise(const models::GeneratorInfo& model) {
+  Part& part = parts_.back();
+  checkpoint::Arrays maps = read_fitted_noise(part.file);
+  if (maps.empty()) return;
+  const auto is_for = [](const auto& map, const auto& layer) {
+    return map.first == layer.first && map.second.shape == layer.second;
+  };
+  if (!std::ranges::equal(maps, model.noise_shapes, is_for)) {
+    log::warning(concat(part.file.string(), ": its noise maps are not those of ", model.origin, ", and are left out."));
+    return;
+  }
+  for (const auto& [layer, map] : maps) require_finite(part.file.string(), map);
+  part.noise_digest = jobs::digest_of(checkpoint::checksum_of("", maps));
+  if (parts_.size() == 1) first_noise_ = std::make_shared<checkpoint::Arrays>(std::move(maps));
+}
+
+std::shared_ptr<const checkpoint::Arrays> Latents::noise_of(int64_t index) const {
+  const Part& part = part_of(index);
+  if (part.noise_digest.empty()) return nullptr;
+  if (part.start == 0) return first_noise_;
+  auto maps = std::make_shared<checkpoint::Arrays>(read_fitted_noise(part.file));
+  check_unchanged(part.file, part.version);
+  return maps;
 }
 
 const Latents::Part& Latents::part_of(int64_t index) const {
@@ -116,7 +162,7 @@ std::vector<fs::path> Latents::files() const {
 
 std::string Latents::digest() const {
   std::string digests;
-  for (const Part& part : parts_) digests += concat(part.end, jobs::digest_of(part.array.values()));
+  for (const Part& part : parts_) digests += concat(part.end, jobs::digest_of(part.array.values()), part.noise_digest);
   return jobs::digest_of(digests);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@ namespace gan::generate {
 /// Latents from files or from a jobs line, checked against a model. Failures are UserErrors that name the file.
 class Latents {
  public:
-  enum class Role { kZ, kW, kDirection };
+  /// A bank is any number of directions, of which --component takes one.
+  enum class Role { kZ, kW, kDirection, kBank };
 
   Latents(const LatentSource& source, Role role, const models::GeneratorInfo& model);
 
@@ -24,6 +26,16 @@ class Latents {
   const std::filesystem::path& file_of(int64_t index) const { return part_of(index).file; }
 
   std::vector<std::filesystem::path> files() const;
+  /// The noise maps that a projector fitted with a w, and their digest; null and empty if there are none.
+  std::shared_ptr<const checkpoint::Arrays> noise_of(int64_t index) const;
+  const std::string& noise_digest(int64_t index) const { return part_of(index).noise_digest; }
+  bool has_noise() const {
+    return std::ranges::any_of(parts_, [](const Part& part) { return !part.noise_digest.empty(); });
+  }
+
+  /// The rows of w that a direction's file says it is for.
+  const std::optional<Seeds>& own_rows() const { return own_rows_; }
+
   /// The digest of all the latents' numbers.
   std::string digest() const;
   /// The version that the file of a latent had when it was read.
@@ -36,15 +48,22 @@ class Latents {
     FileVersion version;
     checkpoint::Array array;
     int64_t start, end;  ///< the numbers of its latents
+    std::string noise_digest{};
   };
 
   void add(const std::filesystem::path& file, const FileVersion& version, checkpoint::Array array,
            const models::GeneratorInfo& model);
+  void add_directions(const std::filesystem::path& file, const FileVersion& version,
+                      const models::GeneratorInfo& model);
+  void add_noise(const models::GeneratorInfo& model);
   const Part& part_of(int64_t index) const;
 
   Role role_;
   int64_t rows_, width_;
   std::vector<Part> parts_;
+  std::optional<Seeds> own_rows_;
+  /// Noise is large, so only the first file's is kept, and the others' is read again when it is wanted.
+  std::shared_ptr<const checkpoint::Arrays> first_noise_;
 };
 
 /// The files that a name stands for: a file, the latent files in a folder, or files with commas between them.

@@ -34,7 +34,11 @@ void fill_mapping_inputs(const models::GeneratorInfo& model, const Sample& sampl
   } else {
     std::ranges::copy(sample.z, z);
   }
-  if (const auto index = sample.label(model.c_dim)) label[*index] = 1;
+  if (!sample.label_vector.empty()) {
+    std::ranges::copy(sample.label_vector, label);
+  } else if (const auto index = sample.label(model.c_dim)) {
+    label[*index] = 1;
+  }
   const int64_t truncated = std::min(settings.truncation_cutoff.value_or(model.num_ws), model.num_ws);
   std::fill_n(truncation, truncated, settings.truncation);
 }
@@ -67,6 +71,17 @@ std::vector<at::Tensor> network_inputs(const models::GeneratorInfo& model, std::
   }
   if (with_latents) return {z, label, truncation, transform, seeds, share, offset};
   return {z, label, truncation, transform, seeds};
+}
+
+std::vector<at::Tensor> noise_inputs(const models::GeneratorInfo& model, std::span<const Sample* const> samples,
+                                     int64_t count) {
+  std::vector<at::Tensor> maps;
+  for (const auto& [layer, shape] : model.noise_shapes) {
+    const at::Tensor& batch = maps.emplace_back(at::zeros({count, 1, shape[0], shape[1]}));
+    for (int64_t i = 0; i < std::ssize(samples); ++i)
+      std::ranges::copy(samples[i]->noise->at(layer).values(), row(batch, i));
+  }
+  return maps;
 }
 
 }  // namespace gan::generate

@@ -26,4 +26,9 @@ enum NetworkInput : uint8_t {
 std::vector<at::Tensor> network_inputs(const models::GeneratorInfo& model, std::span<const Sample* const> samples,
                                        int64_t count, bool with_latents);
 
+/// The samples' own noise, as [count,1,H,W] for each of the model's noise layers in order. It follows the tensors
+/// above.
+std::vector<at::Tensor> noise_inputs(const models::GeneratorInfo& model, std::span<const Sample* const> samples,
+                                     int64_t count);
+
 }  // namespace gan::generate

@@ -22,9 +22,15 @@ PlacedGenerator::PlacedGenerator(const weights::GeneratorModel& model, const run
   at::globalContext().setBenchmarkCuDNN(plan.search && target.dtype == at::kHalf);
 }
 
+int64_t PlacedGenerator::padded_size(Samples samples) const {
+  return plan_.pad_batches ? plan_.batch : std::ssize(samples);
+}
+
 runtime::Tensors PlacedGenerator::inputs_for(Samples samples) const {
-  return network_inputs(generator_->info(), samples, plan_.pad_batches ? plan_.batch : std::ssize(samples),
-                        with_latents_);
+  runtime::Tensors inputs = network_inputs(generator_->info(), samples, padded_size(samples), with_latents_);
+  if (!samples.front()->noise) return inputs;
+  std::ranges::copy(noise_inputs(generator_->info(), samples, padded_size(samples)), std::back_inserter(inputs));
+  return inputs;
 }
 
 runtime::AsyncRunner& PlacedGenerator::runner(models::NoiseMode noise_mode) {
@@ -43,7 +49,12 @@ runtime::Tensors PlacedGenerator::forward(const runtime::Tensors& inputs, models
   const c10::InferenceMode no_gradients;
   const ops::ReferenceScope decompositions(reference_ops_);
   const at::Tensor ws = map_to_ws(inputs);
-  const ops::Pixels pixels = generator_->pixels(ws, inputs[kTransform], {noise_mode, inputs[kSeeds]});
+  models::Noise noise{noise_mode, inputs[kSeeds]};
+  if (noise_mode == models::NoiseMode::kFitted) {
+    const auto& layers = generator_->info().noise_shapes;
+    for (auto map = inputs.end() - std::ssize(layers); const auto& [layer, shape] : layers) noise.maps[layer] = *map++;
+  }
+  const ops::Pixels pixels = generator_->pixels(ws, inputs[kTransform], noise);
   if (with_latents_) return {pixels.bytes, pixels.spoiled, ws};
   return {pixels.bytes, pixels.spoiled};
 }
@@ -51,7 +62,8 @@ runtime::Tensors PlacedGenerator::forward(const runtime::Tensors& inputs, models
 at::Tensor PlacedGenerator::ws_of(Samples samples) const {
   const c10::InferenceMode no_gradients;
   const ops::ReferenceScope decompositions(reference_ops_);
-  return map_to_ws(runtime::moved_to(target_.device, inputs_for(samples))).narrow(0, 0, std::ssize(samples)).cpu();
+  const runtime::Tensors inputs = network_inputs(generator_->info(), samples, padded_size(samples), with_latents_);
+  return map_to_ws(runtime::moved_to(target_.device, inputs)).narrow(0, 0, std::ssize(samples)).cpu();
 }
 
 }  // namespace gan::generate

@@ -25,7 +25,7 @@ class PlacedGenerator {
   PlacedGenerator(const PlacedGenerator&) = delete;
   PlacedGenerator& operator=(const PlacedGenerator&) = delete;
 
-  /// Takes up to a batch of samples.
+  /// Takes up to a batch of samples, with one kind of noise.
   runtime::Tensors inputs_for(Samples samples) const;
   /// Each kind of noise has a runner of its own, since a CUDA graph holds one sequence of kernels.
   runtime::AsyncRunner& runner(models::NoiseMode noise_mode);
@@ -36,6 +36,7 @@ class PlacedGenerator {
   at::Tensor ws_of(Samples samples) const;
 
  private:
+  int64_t padded_size(Samples samples) const;
   at::Tensor map_to_ws(const runtime::Tensors& inputs) const;
 
   runtime::Target target_;

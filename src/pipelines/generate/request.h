@@ -23,7 +23,7 @@ struct PictureSettings {
   std::variant<std::monostate, int64_t, RandomClass> label{};
   double translate_x = 0, translate_y = 0;        ///< in image widths
   double rotate = 0;                              ///< in degrees
-  std::optional<models::NoiseMode> noise_mode{};  ///< default kConst
+  std::optional<models::NoiseMode> noise_mode{};  ///< default kConst, or the noise that a projector fitted
 };
 
 /// Files or folders of latents, or the numbers themselves.
@@ -42,8 +42,9 @@ struct Request {
   std::optional<GivenLatents> latents;
   std::optional<int64_t> index;  ///< takes only this one of the latents
   std::optional<LatentSource> direction;
-  std::vector<double> strengths;  ///< a picture for each; default 1
-  std::optional<Seeds> styles;    ///< the rows of w that the direction moves; default all
+  std::optional<int64_t> component;  ///< takes this one of several directions
+  std::vector<double> strengths;     ///< a picture for each; default 1
+  std::optional<Seeds> styles;       ///< the rows of w that the direction moves; default all
   PictureSettings settings;
 };
 

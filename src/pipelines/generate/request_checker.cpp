@@ -52,10 +52,20 @@ void RequestChecker::check_edit(const Request& request) {
   if (request.direction && request.styles) check_styles(model_, *request.styles);
   note_if(!request.direction && (request.styles || !request.strengths.empty()),
           "--strength and --styles have no effect without --direction.");
+  note_if(!request.direction && request.component, "--component has no effect without --direction.");
 }
 
 void RequestChecker::note_if(bool idle, const std::string& message) {
   if (idle && noted_.insert(message).second) log::info(message);
+}
+
+void check_class(const models::GeneratorInfo& model, int64_t label) {
+  if (model.c_dim == 0) {
+    log::info("--class has no effect: this model has no classes.");
+  } else if (label >= model.c_dim) {
+    throw UserError(concat(model.origin, ": this model has no class ", label, ". Pass --class with a number from 0 to ",
+                           model.c_dim - 1, "."));
+  }
 }
 
 void check_styles(const models::GeneratorInfo& model, const Seeds& styles) {

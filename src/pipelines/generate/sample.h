@@ -17,9 +17,11 @@ namespace gan::generate {
 struct Sample {
   uint32_t seed = 0;  ///< of whatever is random: z, the class and the noise
   PictureSettings settings{};
-  std::vector<float> z{};       ///< takes the place of the seed's z, unless it is empty
-  std::vector<float> offset{};  ///< [num_ws,w_dim] or empty; it is added to the truncated ws
-  bool offset_alone = false;    ///< the ws are the offset, and the mapping network has no say
+  std::vector<float> z{};             ///< takes the place of the seed's z, unless it is empty
+  std::vector<float> offset{};        ///< [num_ws,w_dim] or empty; it is added to the truncated ws
+  bool offset_alone = false;          ///< the ws are the offset, and the mapping network has no say
+  std::vector<float> label_vector{};  ///< [c_dim]; takes the place of the class's one-hot label, unless it is empty
+  std::shared_ptr<const checkpoint::Arrays> noise{};  ///< a map for each layer, which wins over the noise mode; or null
 
   std::string name{};                    ///< of its file, such as "seed0007", unless the output has a path already
   std::optional<jobs::Output> output{};  ///< a sample without one is only drawn for a contact sheet

@@ -43,7 +43,14 @@ void SampleList::load(RequestChecker& checker, LatentCache& cache) {
     }
   }
   if (request_.direction) {
-    direction_ = cache.load(*request_.direction, kDirection, 0);
+    const int64_t component = request_.component.value_or(0);
+    direction_ = cache.load(*request_.direction, request_.component ? kBank : kDirection, component);
+    if (component >= direction_->size()) {
+      const std::filesystem::path& file = direction_->file_of(0);
+      throw UserError(concat(file.empty() ? "the array" : file.string(), ": there is no direction ", component,
+                             ". Pass --component with a number from 0 to ", direction_->size() - 1, "."));
+    }
+    if (!request_.styles) request_.styles = direction_->own_rows();
     direction_digest_ = direction_->digest();
   }
 }
@@ -68,6 +75,7 @@ Sample SampleList::operator[](int64_t index) const {
   const std::optional<int64_t> label = sample.label(model_.c_dim);
   if (label) output.key["class"] = *label;
   record_settings(label.value_or(0), output.provenance);
+  if (sample.noise) output.provenance["noise_mode"] = "fitted";
   if (direction_) {
     edit(strengths_[step], sample);
     output.key["strength"] = strengths_[step];
@@ -86,13 +94,15 @@ void SampleList::take_latent(int64_t index, Sample& sample) const {
   output.provenance["latent_digest"] = jobs::digest_of(latent);
   if (given_w()) {
     sample.use_ws(std::move(latent));
+    if (!request_.settings.noise_mode) sample.noise = latents_->noise_of(index);
+    if (sample.noise) output.provenance["noise_digest"] = latents_->noise_digest(index);
   } else {
     sample.z = std::move(latent);
   }
 }
 
 void SampleList::edit(double strength, Sample& sample) const {
-  const std::vector<float> direction = (*direction_)[0];
+  const std::vector<float> direction = (*direction_)[request_.component.value_or(0)];
   const int64_t width = model_.w_dim;
   sample.offset.resize(direction.size());
   for (int64_t row = 0; row < model_.num_ws; ++row) {
@@ -121,6 +131,7 @@ void SampleList::record_settings(const Provenance& label, Provenance& record) co
 void SampleList::record_edit(const Provenance& strength, Provenance& record) const {
   record["direction"] = direction_->file_of(0).filename().string();
   record["direction_digest"] = direction_digest_;
+  if (request_.component) record["component"] = *request_.component;
   record["strength"] = strength;
   if (request_.styles) record["styles"] = jobs::shortened(request_.styles->text());
 }
@@ -134,6 +145,7 @@ Provenance SampleList::joint_provenance() const {
   }
   const auto* const label = std::get_if<int64_t>(&request_.settings.label);
   record_settings(label ? Provenance(*label) : Provenance("random"), record);
+  if (given_w() && !request_.settings.noise_mode && latents_->has_noise()) record["noise_mode"] = "fitted";
   if (direction_) record_edit(jobs::shortened(join(Provenance(strengths_), ",")), record);
   return record;
 }

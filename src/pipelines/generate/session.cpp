@@ -23,13 +23,13 @@ void take_results(const runtime::Tensors& results, int64_t index, Sample& sample
 }  // namespace
 
 GeneratorSession::GeneratorSession(weights::GeneratorModel model, const runtime::Options& options, int64_t pictures,
-                                   bool with_latents)
+                                   bool with_latents, const std::optional<runtime::Target>& chosen)
     : model_(std::move(model)),
       info_(model_),
       provenance_(std::async(jobs::provenance_of, std::cref(model_))),
       options_(options),
       with_latents_(with_latents),
-      target_(runtime::choose_target(options)),
+      target_(chosen ? *chosen : runtime::choose_target(options)),
       plan_(runtime::make_plan(options,
                                {std::max<int64_t>(pictures, 1), info_.picture.width * info_.picture.height,
                                 models::bytes_per_picture(model_, target_.dtype)},
@@ -52,6 +52,7 @@ PlacedGenerator& GeneratorSession::generator() {
 }
 
 models::NoiseMode GeneratorSession::noise_of(const Sample& sample) const {
+  if (sample.noise) return models::NoiseMode::kFitted;
   return info_.has_noise ? sample.settings.noise_mode.value_or(models::NoiseMode::kConst) : models::NoiseMode::kConst;
 }
 
@@ -95,6 +96,35 @@ std::vector<Sample> GeneratorSession::finish(Started started) {
     }
   }
   return std::move(started.samples);
+}
+
+at::Tensor GeneratorSession::draw_on_device(std::span<const Sample> samples) {
+  if (fallback_.for_good() && target_.dtype != at::kFloat) switch_to_float32();
+  std::vector<const Sample*> batch;
+  runtime::Tensors results;
+  const auto draw = [&] {
+    batch.resize(std::min<size_t>(plan_.batch, samples.size()));
+    std::ranges::transform(samples.first(batch.size()), batch.begin(), [](const Sample& sample) { return &sample; });
+    results = generator().runner(noise_of(samples.front())).run_in_place(generator().inputs_for(batch));
+  };
+  while (!fits(draw)) {
+  }
+  at::Tensor pixels = results[PlacedGenerator::kPixels].narrow(0, 0, std::ssize(batch));
+  const at::Tensor spoiled = results[PlacedGenerator::kSpoiled].cpu();
+  for (int64_t i = 0; i < std::ssize(batch); ++i) {
+    if (spoiled.const_data_ptr<bool>()[i]) {
+      Sample again = samples[i];
+      pixels = pixels.clone();  // A second try may have to free the generator.
+      if (fallback_.applies()) render_in_float32(again);
+      if (!again.pixels.defined()) {
+        throw UserError(concat(info_.origin, ": seed ", again.seed, " gives values that are not finite, even in fp32. ",
+                               "The weights are damaged: use another snapshot."));
+      }
+      pixels[i].copy_(again.pixels);
+    }
+    fallback_.count(spoiled.const_data_ptr<bool>()[i]);
+  }
+  return pixels;
 }
 
 void GeneratorSession::render_in_float32(Sample& sample) {

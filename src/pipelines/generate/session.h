@@ -21,13 +21,20 @@ inline media::PictureView view_of(const at::Tensor& pixels) {
 class GeneratorSession {
  public:
   /// The job has about so many `pictures`. `with_latents`, samples may have offsets, and come back with their ws.
-  GeneratorSession(weights::GeneratorModel model, const runtime::Options& options, int64_t pictures, bool with_latents);
+  /// A job that has other networks too passes the target that it has `chosen`.
+  GeneratorSession(weights::GeneratorModel model, const runtime::Options& options, int64_t pictures, bool with_latents,
+                   const std::optional<runtime::Target>& chosen = std::nullopt);
 
   /// Starts a batch, and returns samples with their pixels, in order. On a GPU they are those of the batch before, so
   /// that the device works while they are saved; an empty batch fetches the last of them.
   std::vector<Sample> run(std::vector<Sample> batch);
   /// Whether every sample that was started has been returned.
   bool is_idle() const { return under_way_.samples.empty(); }
+
+  /// Draws the first of `samples`, as many as make a batch, and gives their pixels as uint8 [N,H,W,C] on the device.
+  /// Those are good until the next call. The samples have one kind of noise. Throws a UserError if a picture is not
+  /// finite.
+  at::Tensor draw_on_device(std::span<const Sample> samples);
 
   /// Each sample's ws, as [N,num_ws,w_dim] on the CPU.
   at::Tensor ws_of(std::span<const Sample> samples);

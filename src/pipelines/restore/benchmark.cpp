@@ -30,7 +30,7 @@ jobs::LayerReport time_blocks(Job job, const Networks& networks, const jobs::Ben
   const at::TensorOptions maps = at::TensorOptions(networks.target.device).dtype(networks.target.dtype);
   job.settings.aligned = true;  // An aligned face needs CodeFormer alone.
   const WeightsFile file = find_weights(job).front();
-  const weights::FaceModel model = convert::open_face_model(file.path, file.network);
+  const weights::FixedModel model = convert::open_fixed_model(file.path, file.network);
   const models::CodeFormer network(model, maps);
   const at::Tensor faces =
       at::empty({networks.batch, 3, kFaceSize.height, kFaceSize.width}, maps, at::MemoryFormat::ChannelsLast)

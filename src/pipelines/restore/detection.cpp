@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "imaging/resize.h"
 #include "pipelines/restore/alignment.h"
-#include "weights/faces/plans.h"
+#include "weights/fixed/face_plans.h"
 
 namespace gan::restore {
 namespace {

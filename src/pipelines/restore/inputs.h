@@ -5,17 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "jobs/input_files.h"
 #include "pipelines/restore/job.h"
 
 namespace gan::restore {
 
-struct Input {
-  std::filesystem::path file;
-  std::filesystem::path name;  ///< what its outputs' names start with: its sub-folder and stem. No other has the same
-};
+using jobs::Input;
 
-/// Lists all the inputs, whatever the shard, sorted by path. Files that are left out are named in the log. Finding
-/// nothing is a UserError.
+/// The job's pictures, as jobs::list_pictures gives them.
 std::vector<Input> list_inputs(const Job& job);
 
 bool is_video(const Job& job);

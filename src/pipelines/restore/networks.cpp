@@ -26,7 +26,7 @@
 namespace gan::restore {
 namespace {
 
-using weights::FaceNetwork;
+using weights::FixedNetwork;
 
 int batch_for(const runtime::Options& options, const runtime::Target& target) {
   // How many faces there are is not known yet. Beyond 8 a batch gains nothing, and more photos wait for it.
@@ -43,20 +43,20 @@ at::Tensor channels_last(const at::Tensor& maps) { return maps.permute({0, 2, 3,
 at::Tensor signed_unit(const at::Tensor& pictures) { return channels_first(pictures).div(127.5).sub_(1); }
 
 /// Builds a network for that type of map, as a function for `Networks`.
-Networks::Function build(const weights::FaceModel& model, const at::TensorOptions& maps, double fidelity) {
+Networks::Function build(const weights::FixedModel& model, const at::TensorOptions& maps, double fidelity) {
   const models::Site root{weights::Weights(model), maps};
   switch (model.architecture) {
-    case FaceNetwork::kResNetDetector:
-    case FaceNetwork::kMobileDetector:
+    case FixedNetwork::kResNetDetector:
+    case FixedNetwork::kMobileDetector:
       return [module = std::make_shared<models::RetinaFace>(root)](const at::Tensor& photos) {
         return module->forward(channels_first(photos));
       };
-    case FaceNetwork::kParser:
+    case FixedNetwork::kParser:
       return [module = std::make_shared<models::ParseNet>(root), maps](const at::Tensor& faces) {
         const auto [best, classes] = module->forward(signed_unit(faces).to(maps)).permute({0, 2, 3, 1}).max(3);
         return best.to(at::kFloat).mul_(0).add_(classes);
       };
-    case FaceNetwork::kUpsampler:
+    case FixedNetwork::kUpsampler:
       return [module = std::make_shared<models::RrdbNet>(root), maps](const at::Tensor& tiles) {
         const at::Tensor planes = channels_first(tiles);
         const auto mask = planes.size(1) > 3 ? std::optional(planes.slice(1, 3).to(maps)) : std::nullopt;
@@ -107,9 +107,9 @@ void load_libraries(c10::Device device) {
   at::linear(x.flatten(1), x.flatten(1), x.flatten().slice(0, 0, 8));
 }
 
-void add(Networks& networks, const weights::FaceModel& model, const Job& job) {
-  const FaceNetwork kind = model.architecture;
-  const bool detects = kind == FaceNetwork::kResNetDetector || kind == FaceNetwork::kMobileDetector;
+void add(Networks& networks, const weights::FixedModel& model, const Job& job) {
+  const FixedNetwork kind = model.architecture;
+  const bool detects = kind == FixedNetwork::kResNetDetector || kind == FixedNetwork::kMobileDetector;
   const bool reference = job.runtime.reference_ops;
   const auto in = [model, device = networks.target.device, fidelity = job.settings.fidelity_of_task(),
                    reference](at::ScalarType type) -> Networks::Function {
@@ -122,34 +122,43 @@ void add(Networks& networks, const weights::FaceModel& model, const Job& job) {
   // The landmarks decide every byte of a crop, and one level in a crop can change a code.
   const at::ScalarType type = detects ? at::kFloat : networks.target.dtype;
   Networks::Function function = in(type);
-  if (!detects && kind != FaceNetwork::kUpsampler && !reference && !networks.target.device.is_cpu()) {
+  if (!detects && kind != FixedNetwork::kUpsampler && !reference && !networks.target.device.is_cpu()) {
     function = with_graph(function, networks.target.device, networks.batch);
   }
   const auto in_float32 = [in] { return std::make_unique<Networks::Function>(in(at::kFloat)); };
   function = with_fallback(std::move(function),
                            std::make_shared<Fallback>(type, job.runtime.deterministic, model.origin, in_float32));
-  (detects                           ? networks.detect
-   : kind == FaceNetwork::kParser    ? networks.parse
-   : kind == FaceNetwork::kUpsampler ? networks.upsample
-                                     : networks.restore) = std::move(function);
+  (detects                            ? networks.detect
+   : kind == FixedNetwork::kParser    ? networks.parse
+   : kind == FixedNetwork::kUpsampler ? networks.upsample
+                                      : networks.restore) = std::move(function);
 }
 
 }  // namespace
 
 std::shared_ptr<const Networks> load_networks(const Job& job) {
   // The files are read on other threads while the device starts.
-  std::vector<std::future<weights::FaceModel>> models;
+  std::vector<std::future<weights::FixedModel>> models;
   for (const WeightsFile& file : find_weights(job)) {
     log::debug(concat("Loading ", file.path.string(), "."));
-    models.push_back(std::async([file] { return convert::open_face_model(file.path, file.network); }));
+    models.push_back(std::async([file] { return convert::open_fixed_model(file.path, file.network); }));
   }
   auto networks = std::make_shared<Networks>(Networks{runtime::choose_target(job.runtime)});
   networks->batch = batch_for(job.runtime, networks->target);
   // What fails here fails again in the networks, where it is reported.
   const std::future<void> libraries = std::async(load_libraries, networks->target.device);
-  for (std::future<weights::FaceModel>& model : models) add(*networks, model.get(), job);
+  for (std::future<weights::FixedModel>& model : models) add(*networks, model.get(), job);
   libraries.wait();
   if (networks->target.device.is_cpu()) keep_freed_memory();
+  return networks;
+}
+
+Networks load_detector(const weights::FixedModel& model, const runtime::Target& target,
+                       const runtime::Options& options) {
+  Job job;
+  job.runtime = options;
+  Networks networks{target};
+  add(networks, model, job);
   return networks;
 }
 

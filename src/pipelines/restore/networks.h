@@ -27,6 +27,10 @@ struct Networks {
   Function upsample{};
 };
 
+/// Loads the face detector alone, for a job that has chosen its target.
+Networks load_detector(const weights::FixedModel& model, const runtime::Target& target,
+                       const runtime::Options& options);
+
 /// Throws a UserError, which names no file, unless every value is finite.
 void require_finite(const at::Tensor& values, const char* network);
 

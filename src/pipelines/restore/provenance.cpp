@@ -21,8 +21,8 @@ std::string digest_of_weights(const std::filesystem::path& path) {
   return jobs::digest_of_file(file);
 }
 
-const char* key_of(weights::FaceNetwork network) {
-  using enum weights::FaceNetwork;
+const char* key_of(weights::FixedNetwork network) {
+  using enum weights::FixedNetwork;
   if (network == kResNetDetector || network == kMobileDetector) return "detector";
   return network == kParser ? "parser" : network == kUpsampler ? "upsampler" : "codeformer";
 }

@@ -3,18 +3,14 @@
 #include <filesystem>
 #include <vector>
 
+#include "hub/fixed_weights.h"
 #include "pipelines/restore/job.h"
-#include "weights/faces/networks.h"
 
 namespace gan::restore {
 
-struct WeightsFile {
-  weights::FaceNetwork network;
-  std::filesystem::path path;
-};
+using hub::WeightsFile;
 
-/// The files of the networks that the job needs. Unless the job names a folder, those that the cache lacks are
-/// downloaded. A UserError lists those that are still missing, with their addresses.
+/// The files of the networks that the job needs, as hub::find_weights gives them.
 std::vector<WeightsFile> find_weights(const Job& job);
 
 }  // namespace gan::restore

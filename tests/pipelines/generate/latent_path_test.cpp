@@ -7,6 +7,8 @@
 
 #include "base/numpy_random.h"
 
+#include "base/numpy_random.h"
+
 namespace gan::generate {
 namespace {
 
@@ -46,7 +48,7 @@ TEST(LatentPath, SlerpTurnsEachRowEvenlyAroundTheCentre) {
   EXPECT_THAT(LatentPath(keyframes, centre, 2, Interpolation::kLinear).at(0, 0.25), ElementsAre(10.75, 11, 1.25, 0));
 }
 
-TEST(Shuffle, IsNumPys) { EXPECT_THAT(shuffled(10, 3), ElementsAre(5, 4, 1, 2, 9, 6, 7, 0, 3, 8)); }
+TEST(Shuffle, IsNumPys) { EXPECT_THAT(NumpyRandom(3).permutation(10), ElementsAre(5, 4, 1, 2, 9, 6, 7, 0, 3, 8)); }
 
 }  // namespace
 }  // namespace gan::generate

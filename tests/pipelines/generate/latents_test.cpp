@@ -58,6 +58,30 @@ TEST(LatentFiles, SeveralFilesFollowOneAnother) {
   }
 }
 
+TEST(LatentFiles, EveryProgramsBankOfDirectionsLoads) {
+  std::vector<float> third = expected_w(0, true);
+  for (float& value : third) value += 14.0F / 64;
+  for (const char* name : {"four_rows.npy", "factor.pt", "e4e.pt", "ganspace_w.npz", "ganspace_z.npz"}) {
+    const Latents bank = load(latent_sample(name), Latents::Role::kBank);
+    ASSERT_EQ(bank.size(), 4) << name;
+    EXPECT_EQ(bank[2], third) << name;
+    EXPECT_THAT([&] { load(latent_sample(name), Latents::Role::kDirection); },
+                FailsWith("4 directions", "--component", "0 to 3"));
+  }
+  // As many rows as w has are one direction, unless a component is asked for.
+  EXPECT_EQ(load(latent_sample("rows_column_major.npy"), Latents::Role::kDirection)[0], expected_w(0, false));
+  EXPECT_EQ(load(latent_sample("rows_column_major.npy"), Latents::Role::kBank)[2], third);
+}
+
+TEST(LatentFiles, ANamedDirectionBringsItsRowsAndMustLieInW) {
+  const auto direction = [](const char* name) { return load(latent_sample(name), Latents::Role::kDirection); };
+  EXPECT_EQ(direction("named.pkl")[0], expected_w(0, true));
+  EXPECT_EQ(direction("named.pkl").own_rows().value().text(), "2-3");
+  EXPECT_THAT([&] { direction("named_z.pkl"); }, FailsWith("named_z.pkl", "lie in Z"));
+  EXPECT_THAT([&] { direction("ganspace_z_conv.npz"); }, FailsWith("lie in Z"));
+  EXPECT_THAT([&] { direction("named_activation.pkl"); }, FailsWith("'activation'"));
+}
+
 TEST(LatentFiles, WhatDoesNotSuitIsNamed) {
   EXPECT_THAT([] { load(latent_sample("four_rows.npy")); }, FailsWith("four_rows.npy", "[4, 7]", "[6, 7]"));
   EXPECT_THAT([] { load(latent_sample("tensor.pt"), Latents::Role::kZ); }, FailsWith("[2, 6, 7]", "takes z as [7]"));

@@ -2,7 +2,7 @@
 #include <ATen/ops/arange.h>
 
 #include "hub/network.h"
-#include "models/stylegan2/noise.h"
+#include "ops/seeded_noise.h"
 #include "tests/pipelines/generate/support.h"
 #include "tests/support/captured_log.h"
 
@@ -43,14 +43,14 @@ TEST_P(StyleGan2, RandomNoiseFollowsFromTheSeed) {
 
 TEST_P(StyleGan2, SeededNoiseIsStandardNormalAndUnrelated) {
   const at::Tensor seeds = at::arange(2, at::TensorOptions(device()).dtype(at::kLong));
-  const at::Tensor noise = models::stylegan2::seeded_noise(seeds, 3, 300, 400).flatten(1);
+  const at::Tensor noise = ops::seeded_noise(seeds, 3, 300, 400).flatten(1);
   const auto mean = [](const at::Tensor& x) { return x.mean().item<double>(); };
   EXPECT_NEAR(mean(noise), 0, 0.01);
   EXPECT_NEAR(mean(noise.square()), 1, 0.01);
   EXPECT_NEAR(mean(noise.pow(4)), 3, 0.1);
   EXPECT_NEAR(mean(noise[0].mul(noise[1])), 0, 0.01);
   EXPECT_NEAR(mean(noise.mul(noise.roll(1, 1))), 0, 0.01);
-  EXPECT_NEAR(mean(noise.mul(models::stylegan2::seeded_noise(seeds, 4, 300, 400).flatten(1))), 0, 0.01);
+  EXPECT_NEAR(mean(noise.mul(ops::seeded_noise(seeds, 4, 300, 400).flatten(1))), 0, 0.01);
 }
 
 // Widening the constant leaves the left of the picture as it was, as far as the new columns do not reach.

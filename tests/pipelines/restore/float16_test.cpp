@@ -51,7 +51,7 @@ class Float16 : public test::OnGpu {
 
   void expect_like_float32(const at::Tensor& crops) const {
     runtime::choose_target({.batch = {}, .threads = {}});
-    const weights::FaceModel model{"test", weights::FaceNetwork::kRestoration, tensors_of("restoration")};
+    const weights::FixedModel model{"test", weights::FixedNetwork::kRestoration, tensors_of("restoration")};
     const models::CodeFormer precise(model, device());
     const models::CodeFormer fast(model, at::TensorOptions(device()).dtype(at::kHalf));
     const at::Tensor faces = crops.permute({0, 3, 1, 2}).div(127.5).sub(1);
@@ -83,8 +83,8 @@ TEST_F(Float16, ChoosesTheCodesOfFloat32ForDrawnFaces) { expect_like_float32(dra
 
 TEST_F(Float16, ChoosesTheCodesOfFloat32ForRealFaces) {
   GAN_SKIP_WITHOUT_SHARED();
-  provide(convert::open_face_model(test::shared_path("real/retinaface/mobilenet0.25_Final.pth"),
-                                   weights::FaceNetwork::kMobileDetector)
+  provide(convert::open_fixed_model(test::shared_path("real/retinaface/mobilenet0.25_Final.pth"),
+                                    weights::FixedNetwork::kMobileDetector)
               .tensors,
           "detection_mobilenet0.25_Final");
   job_.settings.mobile_detector = job_.settings.detect_only = true;

@@ -5,11 +5,10 @@
 
 #include <map>
 
-#include "checkpoint/safetensors.h"
-#include "media/read_picture.h"
 #include "pipelines/restore/networks.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
+#include "tests/support/tensors.h"
 
 namespace gan::test {
 
@@ -21,21 +20,8 @@ inline std::filesystem::path golden_path(const std::string& name) {
 
 /// All in float32.
 inline std::map<std::string, at::Tensor> read_goldens(const std::string& name) {
-  std::map<std::string, at::Tensor> tensors;
-  for (const auto& [key, array] : checkpoint::read_safetensors(golden_path(name + ".safetensors"))) {
-    tensors[key] = at::from_blob(const_cast<float*>(array.data.get()), array.shape, at::kFloat).clone();
-  }
-  return tensors;
+  return read_tensors(golden_path(name + ".safetensors"));
 }
-
-/// [height, width, channels], in bytes or, for 16 bits, int32.
-inline at::Tensor pixels_of(media::Picture picture) {
-  const at::Tensor view = at::from_blob(picture.samples.data(), {picture.height, picture.width, picture.channels},
-                                        picture.depth == 16 ? at::kUInt16 : at::kByte);
-  return picture.depth == 16 ? view.to(at::kInt) : view.clone();
-}
-
-inline at::Tensor read_pixels(const std::filesystem::path& path) { return pixels_of(media::read_picture(path)); }
 
 inline at::Tensor golden_picture(const std::string& name, at::Device device = at::kCPU) {
   return read_pixels(golden_path(name + ".png")).to(device);

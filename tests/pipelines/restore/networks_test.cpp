@@ -14,11 +14,11 @@
 namespace gan::test {
 namespace {
 
-using weights::FaceNetwork;
+using weights::FixedNetwork;
 
-class FaceNetworks : public OnDevice {
+class FixedNetworks : public OnDevice {
  protected:
-  void load(const std::string& name, FaceNetwork network) {
+  void load(const std::string& name, FixedNetwork network) {
     runtime::choose_target(
         {.device = on_cpu() ? runtime::DeviceKind::kCpu : runtime::DeviceKind::kCuda, .batch = {}, .threads = {}});
     model_ = {name, network, expand_recipe(golden_path(name + ".json"))};
@@ -97,43 +97,43 @@ class FaceNetworks : public OnDevice {
     }
   }
 
-  weights::FaceModel model_;
+  weights::FixedModel model_;
   std::map<std::string, at::Tensor> goldens_, taps_;
 };
 
-TEST_P(FaceNetworks, Restoration) {
-  load("restoration", FaceNetwork::kRestoration);
+TEST_P(FixedNetworks, Restoration) {
+  load("restoration", FixedNetwork::kRestoration);
   expect_codeformer("face", {"0.5", "0.0", "1.0"});
 }
 
-TEST_P(FaceNetworks, Colorization) {
+TEST_P(FixedNetworks, Colorization) {
   GAN_SKIP_WITHOUT_SHARED();
-  load("colorization", FaceNetwork::kColorization);
+  load("colorization", FixedNetwork::kColorization);
   expect_codeformer("face_gray", {"0.0"});
 }
 
-TEST_P(FaceNetworks, Inpainting) {
+TEST_P(FixedNetworks, Inpainting) {
   GAN_SKIP_WITHOUT_SHARED();
-  load("inpainting", FaceNetwork::kInpainting);
+  load("inpainting", FixedNetwork::kInpainting);
   expect_codeformer("face_masked", {"1.0"});
 }
 
-TEST_P(FaceNetworks, ResNetDetector) {
-  load("retinaface_resnet50", FaceNetwork::kResNetDetector);
+TEST_P(FixedNetworks, ResNetDetector) {
+  load("retinaface_resnet50", FixedNetwork::kResNetDetector);
   expect_detector({{"body.layer1", "body.layer1.2"},
                    {"body.layer2", "body.layer2.3"},
                    {"body.layer3", "body.layer3.5"},
                    {"body.layer4", "body.layer4.2"}});
 }
 
-TEST_P(FaceNetworks, MobileDetector) {
-  load("retinaface_mobile025", FaceNetwork::kMobileDetector);
+TEST_P(FixedNetworks, MobileDetector) {
+  load("retinaface_mobile025", FixedNetwork::kMobileDetector);
   expect_detector(
       {{"body.stage1", "body.stage1.5.3"}, {"body.stage2", "body.stage2.5.3"}, {"body.stage3", "body.stage3.1.3"}});
 }
 
-TEST_P(FaceNetworks, Parser) {
-  load("parsenet", FaceNetwork::kParser);
+TEST_P(FixedNetworks, Parser) {
+  load("parsenet", FixedNetwork::kParser);
   const models::ForwardHook taps(sampler());
   const at::Tensor logits = models::ParseNet(root()).forward(face("face"))[0].cpu();
   EXPECT_TRUE(within(logits.slice(1, 0, std::nullopt, 73).slice(2, 0, std::nullopt, 7), goldens_["logits"], 5e-4));
@@ -143,8 +143,8 @@ TEST_P(FaceNetworks, Parser) {
   EXPECT_LE(labels.ne(golden_picture("parsenet_labels").squeeze(2)).to(at::kFloat).mean().item<double>(), 1e-3);
 }
 
-TEST_P(FaceNetworks, Upsampler) {
-  load("rrdbnet_x2", FaceNetwork::kUpsampler);
+TEST_P(FixedNetworks, Upsampler) {
+  load("rrdbnet_x2", FixedNetwork::kUpsampler);
   const models::RrdbNet network(root());
   const at::Tensor picture = golden_picture("tiny", device());
   {
@@ -181,7 +181,7 @@ TEST_P(FaceNetworks, Upsampler) {
   EXPECT_FALSE(within(own(network.forward(pair.mul(mask))), alone, 2e-5));
 }
 
-TEST_P(FaceNetworks, TilesShareSheetsAndBatchesAndEachGoesBackToItsPicture) {
+TEST_P(FixedNetworks, TilesShareSheetsAndBatchesAndEachGoesBackToItsPicture) {
   restore::Networks networks = no_networks(device());
   networks.batch = 8;
   std::vector<std::vector<int64_t>> batches;
@@ -206,7 +206,7 @@ TEST_P(FaceNetworks, TilesShareSheetsAndBatchesAndEachGoesBackToItsPicture) {
   EXPECT_TRUE(upsample(networks, pictures[0], 2, 400).equal(doubled[0]));
   EXPECT_THROW(upsample(networks, pictures[0], 2, 0), std::bad_alloc);
 }
-GAN_ON_EACH_DEVICE(FaceNetworks);
+GAN_ON_EACH_DEVICE(FixedNetworks);
 
 }  // namespace
 }  // namespace gan::test

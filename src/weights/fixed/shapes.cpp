@@ -1,9 +1,12 @@
-// The name and shape of every tensor of each face network.
+// The name and shape of every tensor of each fixed network.
 #include <span>
+
+#include <algorithm>
 
 #include "base/text.h"
 #include "weights/checks.h"
-#include "weights/faces/plans.h"
+#include "weights/fixed/face_plans.h"
+#include "weights/fixed/feature_plans.h"
 
 namespace gan::weights {
 namespace {
@@ -104,7 +107,7 @@ void add_transformer(const Scope& root, int64_t codes) {
   root.tensor("quantize.embedding.weight", {codes, codeformer::kLatent});
 }
 
-void add_codeformer(const Scope& root, FaceNetwork variant) {
+void add_codeformer(const Scope& root, FixedNetwork variant) {
   add_chain(root("encoder"), codeformer::kEncoder, 3);
   add_transformer(root, codeformer::code_count(variant));
   add_chain(root("generator"), codeformer::kGenerator, codeformer::kLatent);
@@ -201,30 +204,71 @@ void add_rrdbnet(const Scope& root) {
   root("conv_last").conv(3, kWidth, 3);
 }
 
+void add_vgg16(const Scope& root, bool with_classifier) {
+  int64_t in = 3;
+  for (const auto& [first, convolutions, channels] : vgg16::kStages) {
+    for (int i = 0; i < convolutions; ++i, in = channels) root("features.", first + 2 * i).conv(3, in, channels);
+  }
+  if (!with_classifier) return;
+  constexpr int64_t kLastSide = vgg16::kSide >> vgg16::kStages.size();
+  root("classifier.0").linear(in * kLastSide * kLastSide, vgg16::kFeatures);
+  root("classifier.3").linear(vgg16::kFeatures, vgg16::kFeatures);
+}
+
+void add_lpips_heads(const Scope& root) {
+  for (int index = 0; const vgg16::Stage& stage : vgg16::kStages) {
+    root("lin", index++, ".model.1").bare_conv(1, stage.channels, 1);
+  }
+}
+
+void add_inception(const Scope& root) {
+  const auto add = [&](const inception::Unit& unit) {
+    root(unit.name, ".conv").tensor("weight", {unit.out, unit.in, unit.height, unit.width});
+    root(unit.name, ".bn").batch_norm(unit.out);
+  };
+  for (const inception::Block& block : inception::blocks()) {
+    for (const inception::Branch& branch : block.branches) {
+      std::ranges::for_each(branch.units, add);
+      std::ranges::for_each(branch.forks, add);
+    }
+  }
+  root("fc").linear(inception::kFeatures, inception::kClasses);
+}
+
 }  // namespace
 
-Shapes tensor_shapes(FaceNetwork network) {
+Shapes tensor_shapes(FixedNetwork network) {
   Shapes shapes;
   const Scope root(shapes);
   switch (network) {
-    case FaceNetwork::kRestoration:
-    case FaceNetwork::kColorization:
-    case FaceNetwork::kInpainting:
+    case FixedNetwork::kRestoration:
+    case FixedNetwork::kColorization:
+    case FixedNetwork::kInpainting:
       add_codeformer(root, network);
       break;
-    case FaceNetwork::kResNetDetector:
+    case FixedNetwork::kResNetDetector:
       add_resnet(root("body"));
       add_pyramid(root, 512, 256);
       break;
-    case FaceNetwork::kMobileDetector:
+    case FixedNetwork::kMobileDetector:
       add_mobilenet(root("body"));
       add_pyramid(root, 64, 64);
       break;
-    case FaceNetwork::kParser:
+    case FixedNetwork::kParser:
       add_parsenet(root);
       break;
-    case FaceNetwork::kUpsampler:
+    case FixedNetwork::kUpsampler:
       add_rrdbnet(root);
+      break;
+    case FixedNetwork::kVgg16Trunk:
+    case FixedNetwork::kVgg16:
+      add_vgg16(root, network == FixedNetwork::kVgg16);
+      break;
+    case FixedNetwork::kLpipsHeads:
+      add_lpips_heads(root);
+      break;
+    case FixedNetwork::kInception:
+      add_inception(root);
   }
   return shapes;
 }

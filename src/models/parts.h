@@ -1,4 +1,4 @@
-// What the face networks are made of. Feature maps are channels-last throughout.
+// What the fixed networks are made of. Feature maps are channels-last throughout.
 #pragma once
 
 #include <torch/nn/module.h>
@@ -63,6 +63,10 @@ class Layer : public Part {
 using Layers = std::vector<std::shared_ptr<Layer>>;
 
 at::Tensor forward_all(const Layers& layers, at::Tensor x);
+
+/// A convolution's weight and bias, placed, with the batch norm that follows it folded in.
+at::Tensor folded_weight(const Site& site, const std::optional<Site>& batch_norm, double epsilon = 1e-5);
+at::Tensor folded_bias(const Site& site, const std::optional<Site>& batch_norm, double epsilon = 1e-5);
 
 struct ConvolutionOptions {
   std::optional<Site> batch_norm = std::nullopt;  ///< follows the convolution, and is folded into its weights

@@ -1,4 +1,4 @@
-#include "models/faces/parts.h"
+#include "models/parts.h"
 
 #include <ATen/ops/zeros.h>
 
@@ -7,29 +7,29 @@
 namespace gan::models {
 namespace {
 
-at::Tensor gain_of(const Site& batch_norm) {
+at::Tensor gain_of(const Site& batch_norm, double epsilon) {
   const weights::Weights& norm = batch_norm.weights;
-  return norm.get("weight").mul(norm.get("running_var").add(1e-5).rsqrt());
+  return norm.get("weight").mul(norm.get("running_var").add(epsilon).rsqrt());
 }
 
-at::Tensor folded_weight(const Site& site, const std::optional<Site>& batch_norm) {
+}  // namespace
+
+at::Tensor folded_weight(const Site& site, const std::optional<Site>& batch_norm, double epsilon) {
   if (!batch_norm) return site.get("weight");
   const at::Tensor weight = site.in_float32().get("weight");
-  return weight.mul(gain_of(*batch_norm).to(weight.device()).view({-1, 1, 1, 1})).to(site.options);
+  return weight.mul(gain_of(*batch_norm, epsilon).to(weight.device()).view({-1, 1, 1, 1})).to(site.options);
 }
 
-at::Tensor folded_bias(const Site& site, const std::optional<Site>& batch_norm) {
+at::Tensor folded_bias(const Site& site, const std::optional<Site>& batch_norm, double epsilon) {
   at::Tensor bias =
       site.weights.has("bias") ? site.weights.get("bias") : at::zeros({site.weights.get("weight").size(0)});
   if (batch_norm) {
     bias = bias.sub(batch_norm->weights.get("running_mean"))
-               .mul(gain_of(*batch_norm))
+               .mul(gain_of(*batch_norm, epsilon))
                .add(batch_norm->weights.get("bias"));
   }
   return bias.to(site.options);
 }
-
-}  // namespace
 
 at::Tensor Part::keep(const Site& site, const std::string& name) {
   return register_buffer(without_dots(site.weights.scope(name).name()), site.get(name));

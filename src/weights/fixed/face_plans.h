@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "weights/faces/networks.h"
+#include "weights/fixed/networks.h"
 
 namespace gan::weights {
 
@@ -45,10 +45,10 @@ inline constexpr auto kGenerator = std::to_array<Block>({
     {kUp, 128},       {kResidual, 64},       {kResidual, 64},   {kNorm, 64},       {kConv, 3},
 });
 
-constexpr int64_t code_count(FaceNetwork variant) { return variant == FaceNetwork::kInpainting ? 512 : 1024; }
+constexpr int64_t code_count(FixedNetwork variant) { return variant == FixedNetwork::kInpainting ? 512 : 1024; }
 
-constexpr bool has_fusion(FaceNetwork variant, int skip) {
-  return skip != 0 && skip <= (variant == FaceNetwork::kRestoration ? 256 : 128);
+constexpr bool has_fusion(FixedNetwork variant, int skip) {
+  return skip != 0 && skip <= (variant == FixedNetwork::kRestoration ? 256 : 128);
 }
 
 }  // namespace codeformer

@@ -11,7 +11,7 @@ namespace {
 namespace py = test::py;
 using checkpoint::Arrays;
 using test::FailsWith;
-using weights::FaceNetwork;
+using weights::FixedNetwork;
 
 std::filesystem::path recipe(const std::string& name) {
   return test::source_path("tests/data/codeformer/" + name + ".json");
@@ -36,14 +36,14 @@ class FaceFiles : public testing::Test {
 
 // The recipes have the names and shapes that the original's strict loading demands.
 TEST(FaceShapes, AreTheOriginals) {
-  using enum FaceNetwork;
-  const std::map<std::string, FaceNetwork> networks{{"restoration", kRestoration},
-                                                    {"colorization", kColorization},
-                                                    {"inpainting", kInpainting},
-                                                    {"retinaface_resnet50", kResNetDetector},
-                                                    {"retinaface_mobile025", kMobileDetector},
-                                                    {"parsenet", kParser},
-                                                    {"rrdbnet_x2", kUpsampler}};
+  using enum FixedNetwork;
+  const std::map<std::string, FixedNetwork> networks{{"restoration", kRestoration},
+                                                     {"colorization", kColorization},
+                                                     {"inpainting", kInpainting},
+                                                     {"retinaface_resnet50", kResNetDetector},
+                                                     {"retinaface_mobile025", kMobileDetector},
+                                                     {"parsenet", kParser},
+                                                     {"rrdbnet_x2", kUpsampler}};
   for (const auto& [name, network] : networks) {
     weights::Shapes shapes;
     const auto document = nlohmann::json::parse(test::read_bytes(recipe(name)));
@@ -51,21 +51,21 @@ TEST(FaceShapes, AreTheOriginals) {
     std::erase_if(shapes, [](const auto& entry) { return entry.first.ends_with(".num_batches_tracked"); });
     EXPECT_EQ(weights::tensor_shapes(network), shapes) << name;
     EXPECT_EQ(names_of(network).network, network);
-    const weights::FaceModel model{"", network, {}};
+    const weights::FixedModel model{"", network, {}};
     EXPECT_EQ(
-        std::get<weights::FaceModel>(weights::parse_model_json(weights::model_json(model).dump(), "")).architecture,
+        std::get<weights::FixedModel>(weights::parse_model_json(weights::model_json(model).dump(), "")).architecture,
         network);
   }
 }
 
 TEST_F(FaceFiles, ConvertAndOpenAgain) {
   convert_model(saved(detector_), {folder_ / "out"});
-  const weights::FaceModel model = open_face_model(folder_ / "out", FaceNetwork::kMobileDetector);
+  const weights::FixedModel model = open_fixed_model(folder_ / "out", FixedNetwork::kMobileDetector);
   EXPECT_EQ(model.source.name, "net.pth");
   EXPECT_EQ(model.source.sha256.size(), 64);
   std::erase_if(detector_, [](const auto& entry) { return entry.first.ends_with(".num_batches_tracked"); });
   test::expect_same_tensors(model.tensors, detector_);
-  test::expect_same_tensors(open_face_model(saved(detector_), FaceNetwork::kMobileDetector).tensors, detector_);
+  test::expect_same_tensors(open_fixed_model(saved(detector_), FixedNetwork::kMobileDetector).tensors, detector_);
   EXPECT_EQ(weights::model_json(model)["architecture"].dump(), R"({"variant":"mobile0.25"})");
 }
 
@@ -97,7 +97,7 @@ TEST_F(FaceFiles, CodeFormersVariantsAreToldApart) {
 
 TEST_F(FaceFiles, AreNotMistakenForGenerators) {
   EXPECT_THAT([&] { open_model(saved(detector_)); }, FailsWith("net.pth: this is RetinaFace", "gan-generate restore"));
-  EXPECT_THAT([] { open_face_model(test::sample("sg3_t.pkl"), FaceNetwork::kParser); },
+  EXPECT_THAT([] { open_fixed_model(test::sample("sg3_t.pkl"), FixedNetwork::kParser); },
               FailsWith("StyleGAN3-T, and not ParseNet"));
 }
 
