@@ -1,0 +1,93 @@
+#include "pipelines/project/result_files.h"
+
+#include <ATen/ops/cat.h>
+
+#include "base/partial_file.h"
+#include "base/text.h"
+#include "jobs/writer.h"
+#include "media/npz_writer.h"
+#include "pipelines/generate/latent_file.h"
+#include "pipelines/generate/session.h"
+
+namespace gan::project {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char *kTargetFile = "target.png", *kComparisonFile = "compare.png", *kVideoFile = "proj.mp4";
+
+fs::path beside(const jobs::Output& output, const char* name) { return output.path.parent_path() / name; }
+
+std::string encode_latents(const Projection& projection, std::string_view note) {
+  const auto array = [](std::string name, const at::Tensor& tensor) {
+    return media::NpzArray{std::move(name), media::NpyType::kFloats, tensor.sizes().vec(), tensor.const_data_ptr()};
+  };
+  std::vector arrays{array("w", projection.ws.unsqueeze(0))};
+  for (const auto& [layer, map] : projection.noise)
+    arrays.push_back(array(concat(generate::kNoisePrefix, layer), map[0][0]));
+  return media::encode_npz(arrays, note);
+}
+
+media::VideoWriter::Settings video_settings(const at::Tensor& target) {
+  return {.width = static_cast<int>(2 * target.size(1)),
+          .height = static_cast<int>(target.size(0)),
+          .frame_rate = "10",
+          .channels = static_cast<int>(target.size(2))};
+}
+
+}  // namespace
+
+ResultFiles::ResultFiles(const Job& job, const std::vector<jobs::Input>& inputs, jobs::Provenance settings)
+    : job_(job), settings_(std::move(settings)), files_(job.files) {
+  files_.protect(job.network, "the model");
+  files_.protect(job.start);
+  for (const jobs::Input& input : inputs) files_.protect(input.file);
+}
+
+jobs::Output ResultFiles::output_of(const jobs::Input& input) {
+  const fs::path folder = input.file == job_.target ? job_.files.folder : job_.files.folder / input.name;
+  jobs::Output output{.key = {{"target", input.file.string()}},
+                      .path = folder / "proj.png",
+                      .companion = folder / "projected_w.npz",
+                      .provenance = settings_};
+  output.details["latents"] = output.companion.string();
+  jobs::attempt(output, [&] {
+    output.provenance["input"] = input.file.filename().string();
+    output.provenance[jobs::kInputDigest] = jobs::digest_of_file(input.file);
+    for (const char* name : {kTargetFile, kComparisonFile, kVideoFile}) files_.check_not_input(beside(output, name));
+  });
+  const auto is_there = [&](const char* name) { return identify_file(beside(output, name)).has_value(); };
+  files_.decide(output, /*resumable=*/is_there(kTargetFile) && is_there(kComparisonFile) &&
+                            (!job_.save_video || is_there(kVideoFile)));
+  return output;
+}
+
+void ResultFiles::write(const jobs::Output& output, const at::Tensor& target, const Projection& projection,
+                        bool complete) {
+  jobs::Provenance record = output.provenance;
+  if (!complete) record[jobs::kIncomplete] = true;
+  const std::string note = jobs::as_note(record);
+  const auto write_picture = [&](const fs::path& path, const at::Tensor& pixels) {
+    files_.write(path, record, media::encode_picture(path, generate::view_of(pixels), media::Format::kPng, note));
+  };
+  write_picture(beside(output, kTargetFile), target);
+  write_picture(beside(output, kComparisonFile), at::cat({target, projection.pixels}, 1));
+  files_.write(output.companion, record, encode_latents(projection, note));
+  write_picture(output.path, projection.pixels);
+}
+
+ResultFiles::Video::Video(const jobs::Output& output, at::Tensor target)
+    : target_(std::move(target)), writer_(beside(output, kVideoFile), video_settings(target_)) {}
+
+void ResultFiles::Video::add(const at::Tensor& image) {
+  const at::Tensor bytes =
+      image.mul(127.5).add_(128).nan_to_num_().clamp_(0, 255).to(at::kByte).permute({1, 2, 0}).cpu();
+  writer_.write(generate::view_of(at::cat({target_, bytes}, 1).contiguous()));
+}
+
+void ResultFiles::finish(const jobs::Output& output, Video& video) {
+  files_.make_way(beside(output, kVideoFile), output.provenance);
+  video.writer_.finish(jobs::as_note(output.provenance));
+}
+
+}  // namespace gan::project
