@@ -3,7 +3,7 @@
 
 _gan_generate() {
   local program=${1/#\~/$HOME} word=$2 flag=$3 command=() help words
-  local commands='video mix restore colorize inpaint convert info models'
+  local commands='video mix project directions metrics restore colorize inpaint convert info models'
   if ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]]; then command=("${COMP_WORDS[1]}"); fi
   # Bash splits --flag=value into three words.
   if [[ $word == = ]]; then word=; elif [[ $flag == = ]]; then flag=${COMP_WORDS[COMP_CWORD - 2]}; fi

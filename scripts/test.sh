@@ -12,6 +12,9 @@ list_skipped_cases() {
 # Only video needs it, and its tests are skipped without it.
 command -v ffmpeg >/dev/null || (install_packages ffmpeg) || true
 
+GAN_TEST_WEIGHTS=${GAN_TEST_WEIGHTS:-$(scripts/fetch-test-weights.sh)}
+export GAN_TEST_WEIGHTS
+
 summary=$(mktemp)
 trap 'rm -f "$summary"' EXIT
 

@@ -7,7 +7,8 @@ target_compile_definitions(gan_cli PRIVATE GAN_VERSION="${PROJECT_VERSION}")
 target_compile_options(gan_cli PRIVATE -O0) # Little here is hot, and CLI11 is slow to optimise.
 set_source_files_properties(jobs_file.cpp json_input.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(gan_cli PUBLIC gan_jobs
-  PRIVATE CLI11::CLI11 gan_benchmark gan_check gan_convert gan_generate gan_hub gan_restore)
+  PRIVATE CLI11::CLI11 gan_benchmark gan_check gan_convert gan_directions gan_generate gan_hub gan_metrics
+    gan_project gan_restore)
 gan_compile_together(gan_cli)
 
 add_executable(gan-generate main.cpp)

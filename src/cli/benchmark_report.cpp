@@ -19,20 +19,21 @@ using jobs::OpTime;
 using jobs::StepTime;
 
 Json to_json(const BenchmarkReport& report) {
-  Json object = {{"network", report.network},
-                 {"resolution", report.resolution},
-                 {"width", report.width},
-                 {"device", report.device},
-                 {"device_name", report.device_name},
-                 {"precision", report.precision},
-                 {"ops", report.ops},
-                 {"batch", report.batch},
-                 {"threads", report.threads},
-                 {"iterations", report.iterations},
-                 {"ms_per_image", report.ms_per_image},
-                 {"ms_per_image_end_to_end", report.ms_per_image_end_to_end},
-                 {"peak_memory_mib", report.peak_memory_mib},
-                 {"load_seconds", report.load_seconds}};
+  Json object = {
+      {"network", report.network},
+      {"resolution", report.resolution},
+      {"width", report.width},
+      {"device", report.device},
+      {"device_name", report.device_name},
+      {"precision", report.precision},
+      {"ops", report.ops},
+      {"batch", report.batch},
+      {"threads", report.threads},
+      {"iterations", report.iterations},
+      {"ms_per_image", report.ms_per_image},
+      {"ms_per_image_end_to_end", report.ms_per_image_end_to_end > 0 ? Json(report.ms_per_image_end_to_end) : Json()},
+      {"peak_memory_mib", report.peak_memory_mib},
+      {"load_seconds", report.load_seconds}};
   if (!report.slower_part.empty()) object["slower"] = report.slower_part;
   if (!report.layers) return object;
   object["copy_gb_per_s"] = report.layers->copy_gb_per_s;
@@ -51,17 +52,22 @@ Json to_json(const BenchmarkReport& report) {
 std::string pace(double ms) { return concat(fixed(ms, 2), " ms a picture, ", fixed(1000 / ms, 1), " a second"); }
 
 std::string format_summary(const BenchmarkReport& report) {
-  return format_table({
+  Table table = {
       {"Model", concat(report.network, ", ", report.width, "x", report.resolution)},
       {"Device", concat(report.device, ", ", report.device_name)},
       {"Settings",
        concat(report.precision, ", ", report.ops, " ops, batch ", report.batch, ", threads ", report.threads)},
-      {"Network alone", concat(pace(report.ms_per_image), " (median of ", report.iterations, ")")},
-      {"To files", pace(report.ms_per_image_end_to_end) +
-                       (report.slower_part.empty() ? "" : concat(" (", report.slower_part, " sets the pace)"))},
+      {report.timed, concat(pace(report.ms_per_image), " (median of ", report.iterations, ")")},
       {"Peak memory", fixed(report.peak_memory_mib, 0) + " MiB"},
       {"Loading", fixed(report.load_seconds, 2) + " s"},
-  });
+  };
+  if (report.ms_per_image_end_to_end > 0) {
+    table.insert(
+        table.end() - 2,
+        {"To files", pace(report.ms_per_image_end_to_end) +
+                         (report.slower_part.empty() ? "" : concat(" (", report.slower_part, " sets the pace)"))});
+  }
+  return format_table(table);
 }
 
 std::vector<std::string> table_row(const StepTime& step) {

@@ -9,11 +9,14 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/convert.h"
+#include "cli/directions.h"
 #include "cli/faces.h"
 #include "cli/info.h"
+#include "cli/metrics.h"
 #include "cli/mix.h"
 #include "cli/models.h"
 #include "cli/output.h"
+#include "cli/project.h"
 #include "cli/render.h"
 #include "cli/video.h"
 #include "hub/url.h"
@@ -38,6 +41,9 @@ constexpr std::array kCommands{
     row<RenderCommand>("", "", ""),
     row<VideoCommand>("video", "", "Render a looping interpolation"),
     row<MixCommand>("mix", "", "Render a style-mixing grid"),
+    row<ProjectCommand>("project", "", "Find a picture's latent"),
+    row<DirectionsCommand>("directions", "", "Find a model's editing directions"),
+    row<MetricsCommand>("metrics", "", "Measure a model: FID, KID, precision and recall, and more"),
     row<RestoreCommand>("restore", "", "Restore the faces in photos or a video with CodeFormer"),
     row<ColorizeCommand>("colorize", "", "Give colour to aligned faces"),
     row<InpaintCommand>("inpaint", "", "Fill holes in aligned faces"),

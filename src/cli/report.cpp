@@ -39,6 +39,7 @@ std::filesystem::path common_start(const std::filesystem::path& first, const std
 jobs::Observer Report::observer() {
   return {.started = std::bind_front(&Report::start, this),
           .finished = std::bind_front(&Report::add, this),
+          .advanced = std::bind_front(&Report::advance, this),
           .grid_finished = std::bind_front(&Report::add_grid, this)};
 }
 
@@ -46,9 +47,28 @@ void Report::start(std::optional<int64_t> total) {
   catch_interrupts();  // From now on there are files to finish, so an interrupt no longer ends the process at once.
   start_ = Clock::now();
   total_ = total.value_or(0);
-  if (reporting_.quiet || total_ <= 0) return;
+  if (total_ > 0) show_progress(total_);
+}
+
+void Report::show_progress(int64_t total) {
+  if (reporting_.quiet) return;
   const bool json_would_cross_the_bar = reporting_.json && terminal_columns(stdout);
-  progress_.emplace(total_, json_would_cross_the_bar ? std::nullopt : terminal_columns(stderr));
+  progress_.emplace(total, json_would_cross_the_bar ? std::nullopt : terminal_columns(stderr));
+}
+
+void Report::advance(int64_t done, int64_t total, const std::string& remark) {
+  if (done == 0) {
+    work_start_ = Clock::now();
+    show_progress(total);
+  } else if (progress_) {
+    progress_->update(done, std::chrono::duration<double>(Clock::now() - work_start_).count(), printable(remark));
+  }
+}
+
+void Report::print(const Json& line) {
+  progress_.reset();
+  printed_ = true;
+  print_json(line);
 }
 
 void Report::add(const jobs::Output& output) {
@@ -56,16 +76,20 @@ void Report::add(const jobs::Output& output) {
     add_failure(output);
   } else if (output.skipped) {
     ++skipped_;
-    if (progress_) progress_->skip();
+    if (progress_ && total_ > 0) progress_->skip();
   } else {
     add_written(output);
   }
   if (reporting_.json) print_json(result_line(output));
-  if (progress_) progress_->update(std::min(written_ + skipped_ + failed_, total_), seconds());
+  if (progress_ && total_ > 0) progress_->update(std::min(written_ + skipped_ + failed_, total_), seconds());
 }
 
 void Report::add_written(const jobs::Output& output) {
   place_ = ++written_ == 1 ? output.path : common_start(place_, output.path);
+  if (const Json& found = output.details; found.contains("lpips")) {
+    log::info(concat(output.key.value("target", ""), ": LPIPS ", fixed(found["lpips"], 4), " and ",
+                     fixed(found["psnr"], 1), " dB after ", counted(found["steps"], "step"), "."));
+  }
   if (!counts_faces_) return;
   const int64_t faces = std::ssize(output.details.at("faces"));
   faces_ += faces;
@@ -78,8 +102,8 @@ void Report::add_failure(const jobs::Output& output) {
   log::error(output.error);
   if (first_failures_.size() == kMostFailuresListed) return;
   const Json& key = output.key;
-  if (key.contains("input")) {
-    first_failures_.push_back((failed_ > 1 ? " " : "") + key.value("input", ""));
+  if (key.contains("input") || key.contains("target")) {
+    first_failures_.push_back((failed_ > 1 ? " " : "") + key.value("input", key.value("target", "")));
     return;
   }
   for (const auto& [name, plural] :
@@ -121,7 +145,7 @@ int Report::finish(int64_t failures) {
   }
   if (interrupted()) {
     log::warning("Interrupted. To go on, run the same command with --resume.");
-  } else if (written_ + skipped_ + failed_ == 0) {
+  } else if (written_ + skipped_ + failed_ + failures == 0 && !printed_) {
     log::warning(concat("There were no ", noun_, "s to make."));
   }
   return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

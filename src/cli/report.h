@@ -22,6 +22,9 @@ class Report {
 
   /// The observer to run the job with, which reports to this object.
   jobs::Observer observer();
+  /// Prints a result that is no file, with or without --json.
+  void print(const jobs::Output::Json& line);
+
   /// Logs the summary, and gives the exit status.
   int finish(int64_t failures);
 
@@ -32,6 +35,8 @@ class Report {
   using Clock = std::chrono::steady_clock;
 
   void start(std::optional<int64_t> total);
+  void show_progress(int64_t total);
+  void advance(int64_t done, int64_t total, const std::string& remark);
   void add(const jobs::Output& output);
   void add_written(const jobs::Output& output);
   void add_failure(const jobs::Output& output);
@@ -40,9 +45,10 @@ class Report {
   std::string noun_;
   Reporting reporting_;
   bool counts_faces_;
-  Clock::time_point start_ = Clock::now();
+  Clock::time_point start_ = Clock::now(), work_start_;
   int64_t total_ = 0;
-  std::optional<Progress> progress_;
+  std::optional<Progress> progress_;  ///< of the outputs if there is a `total_`, and otherwise of the work at hand
+  bool printed_ = false;
   int64_t written_ = 0, skipped_ = 0, failed_ = 0, faces_ = 0;
   std::filesystem::path place_;  ///< the one file, or the deepest folder, that holds all that was written
   std::filesystem::path grid_;

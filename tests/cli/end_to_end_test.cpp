@@ -16,7 +16,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-TEST_F(Program, AFaceNetworkIsRefusedForRenderingBeforeItIsDownloaded) {
+TEST_F(Program, AFixedNetworkIsRefusedForRenderingBeforeItIsDownloaded) {
   EXPECT_THAT(run({"--network=codeformer"}, 1).err, HasSubstr("codeformer: this is CodeFormer, which renders no"));
 }
 
