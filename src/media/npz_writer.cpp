@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <numeric>
 
 #include "base/text.h"
@@ -52,6 +53,9 @@ std::string npy_header(NpyType type, const std::vector<int64_t>& shape) {
 }  // namespace
 
 std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view note) {
+  // libzip 1.7 fills in static variables at its first opening, and refuses to write for a thread that comes meanwhile.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   const auto require = [](bool done) {  // In memory, nothing else can go wrong.
     if (!done) throw std::bad_alloc();
   };
