@@ -18,7 +18,7 @@ expect() {
   fi
 }
 
-expect 'mix models' m
+expect 'mix metrics models' m
 expect '--truncation --trunc --truncation-cutoff' --trun
 expect '--w-frames' video --w
 expect '--upscale' restore --ups
