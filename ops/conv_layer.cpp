@@ -3,6 +3,7 @@
 #include <ATen/ops/_conv_depthwise2d.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
+#include <ATen/ops/prelu.h>
 #include <ATen/ops/reflection_pad2d.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/upsample_nearest2d.h>
@@ -48,7 +49,7 @@ const Operator kPackConvLayer("pack_conv_layer", "(Tensor weight, int[] geometry
 const Operator kConvLayer(kConvLayerName,
                           "(Tensor x, Tensor? moments, Tensor weight, Tensor? packed, int[] geometry, Tensor[] norm, "
                           "int groups, float eps, bool silu, Tensor? bias, float slope, float gain, Tensor? base, "
-                          "bool scales_base, bool measure) -> (Tensor, Tensor?)",
+                          "bool scales_base, bool measure, Tensor? slopes=None) -> (Tensor, Tensor?)",
                           conv_layer_by<library_conv_layer>);
 
 }  // namespace
@@ -70,6 +71,8 @@ void check_conv_layer(const Features& features, const at::Tensor& weight, const 
   }
   if (given(steps.bias)) check_companion(kConvLayerName, "bias", *steps.bias, x, {outputs}, type);
   if (given(steps.base)) check_companion(kConvLayerName, "base", *steps.base, x, shape, type);
+  if (given(steps.slopes)) check_companion(kConvLayerName, "slopes", *steps.slopes, x, {outputs}, type);
+  TORCH_CHECK(!given(steps.slopes) || steps.slope == 1, kConvLayerName, ": give slope or slopes, and not both");
   TORCH_CHECK(given(steps.base) || !steps.scales_base, kConvLayerName, ": scales_base needs a base");
   TORCH_CHECK(steps.slope >= 0 && steps.slope <= 1, kConvLayerName, ": slope must be from 0 to 1, but is ",
               steps.slope);
@@ -91,6 +94,7 @@ Features library_conv_layer(const Features& features, const at::Tensor& weight, 
   } else if (given(steps.bias)) {
     x.add_(along(*steps.bias, 1, 4));
   }
+  if (given(steps.slopes)) x = at::prelu(x, *steps.slopes);
   if (steps.gain != 1) x.mul_(steps.gain);
   if (steps.scales_base) x = x.mul(*steps.base);
   return {given(steps.base) ? x.add_(*steps.base) : x};
@@ -144,7 +148,7 @@ Features ConvLayer::operator()(const Features& x, const ConvSteps& steps) const 
   auto [map, moments] =
       detail::kConvLayer(x.map, detail::if_defined(x.moments), weight_, detail::if_defined(packed_),
                          detail::numbers_of(geometry_), norm, options.groups, options.eps, options.silu, steps.bias,
-                         steps.slope, steps.gain, steps.base, steps.scales_base, steps.measure);
+                         steps.slope, steps.gain, steps.base, steps.scales_base, steps.measure, steps.slopes);
   return {std::move(map), moments.value_or(at::Tensor())};
 }
 

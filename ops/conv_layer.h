@@ -36,7 +36,8 @@ struct ConvSteps {
   double gain = 1;
   std::optional<at::Tensor> base = std::nullopt;  ///< of the result's shape
   bool scales_base = false;
-  bool measure = false;  ///< a group norm comes next
+  bool measure = false;                             ///< a group norm comes next
+  std::optional<at::Tensor> slopes = std::nullopt;  ///< [O], of any size and sign: a PReLU in the place of `slope`
 };
 
 /// A convolution with all that surrounds it in an image network. With

@@ -20,7 +20,8 @@ struct Epilogue {
   float slope = 1, gain = 1;
   const void* base = nullptr;  ///< laid out as y; null for none
   bool scales_base = false;
-  double* moments = nullptr;  ///< [n, parts, 2, c]: the sums of y and of its squares; null if they are not wanted
+  double* moments = nullptr;     ///< [n, parts, 2, c]: the sums of y and of its squares; null if they are not wanted
+  const void* slopes = nullptr;  ///< one for each channel of y, in the place of `slope`, aligned as a map; or null
 };
 
 /// y is the prologue of x, with `margin` pixels of border above and on the left, and the rest below and on the right.

@@ -53,9 +53,9 @@ std::tuple<at::Tensor, OptionalTensor> conv_layer_by(const at::Tensor& x, const 
                                                      at::IntArrayRef geometry, at::TensorList norm, int64_t groups,
                                                      double eps, bool silu, const OptionalTensor& bias, double slope,
                                                      double gain, const OptionalTensor& base, bool scales_base,
-                                                     bool measure) {
+                                                     bool measure, const OptionalTensor& slopes) {
   const Features features{x, moments.value_or(at::Tensor())};
-  ConvSteps steps{std::nullopt, bias, slope, gain, base, scales_base, measure};
+  ConvSteps steps{std::nullopt, bias, slope, gain, base, scales_base, measure, slopes};
   if (!norm.empty()) {
     steps.norm = {norm[0], norm.at(1), {groups, eps, silu, norm.size() > 2 ? OptionalTensor(norm[2]) : std::nullopt}};
   }

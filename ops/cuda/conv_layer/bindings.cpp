@@ -19,9 +19,11 @@ bool suits_kernels(const at::Tensor& x) {
   return x.numel() > 0 && x.scalar_type() != at::kDouble && x.size(2) * x.size(3) < 1 << 28;
 }
 
+bool is_aligned(const at::Tensor& x) { return reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0; }
+
 /// x as a dense, aligned, channels-last map. It is copied only if it is not one already.
 at::Tensor dense(const at::Tensor& x) {
-  if (x.is_contiguous(at::MemoryFormat::ChannelsLast) && reinterpret_cast<uintptr_t>(address_of(x)) % 16 == 0) return x;
+  if (x.is_contiguous(at::MemoryFormat::ChannelsLast) && is_aligned(x)) return x;
   return empty_channels_last(x, x.size(1), x.size(2), x.size(3)).copy_(x);
 }
 
@@ -34,14 +36,16 @@ Epilogue epilogue_of(const ConvSteps& steps, const at::Tensor& base, Held& held)
           .slope = static_cast<float>(steps.slope),
           .gain = static_cast<float>(steps.gain),
           .base = base.defined() ? address_of(base) : nullptr,
-          .scales_base = steps.scales_base};
+          .scales_base = steps.scales_base,
+          .slopes = given(steps.slopes) ? held.dense(is_aligned(*steps.slopes) ? *steps.slopes : steps.slopes->clone())
+                                        : nullptr};
 }
 
 /// Applies the epilogue to a dense map in place. With `terms`, y is first set to the sum of those splits.
 Features run_epilogue(const at::Tensor& y, const ConvSteps& steps, const at::Tensor& terms = {}) {
   Features result{y};
   if (!terms.defined() && !given(steps.bias) && !given(steps.base) && steps.slope == 1 && steps.gain == 1 &&
-      !steps.measure)
+      !steps.measure && !given(steps.slopes))
     return result;
   Held held;
   const at::Tensor base = given(steps.base) ? dense(*steps.base) : at::Tensor();
@@ -99,10 +103,11 @@ at::Tensor run_prologue(const Features& x, const std::optional<NormStep>& norm, 
 }
 
 /// Whether patch_conv takes this call. Channels are padded to a multiple of 8, which it supports only for an input with
-/// no norm and a result with no base, such as a picture.
+/// no norm and a result with no base or slopes, such as a picture.
 bool suits_patches(const at::Tensor& x, int64_t outputs, const ConvSteps& steps) {
   const int64_t packs = x.size(0) * x.size(2) * x.size(3) * whole_packs(std::max(x.size(1), 4 * outputs)) / kPack;
-  return packs < INT32_MAX && (x.size(1) % kPack == 0 || !steps.norm) && (outputs % kPack == 0 || !given(steps.base));
+  return packs < INT32_MAX && (x.size(1) % kPack == 0 || !steps.norm) &&
+         (outputs % kPack == 0 || !(given(steps.base) || given(steps.slopes)));
 }
 
 Features by_patches(const Features& x, int64_t outputs, const at::Tensor& packed, const ConvGeometry& geometry,

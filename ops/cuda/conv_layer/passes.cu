@@ -150,10 +150,13 @@ __global__ void __launch_bounds__(kBlockThreads) epilogue_kernel(const detail::E
   const int64_t channel = runs.pack() * kVec;
   const int64_t pixels = channel < p.y.c ? p.y.h * p.y.w : 0;
   const int64_t origin = runs.sample() * pixels * p.y.c + channel;
-  const bool changes = p.terms != nullptr || f.bias != nullptr || f.base != nullptr || f.slope != 1 || f.gain != 1;
-  float biases[kVec] = {};
+  const bool changes = p.terms != nullptr || f.bias != nullptr || f.base != nullptr || f.slope != 1 || f.gain != 1 ||
+                       f.slopes != nullptr;
+  float biases[kVec] = {}, slopes[kVec];
   for (int i = 0; i < kVec; ++i) {
     if (f.bias != nullptr && pixels > 0) biases[i] = static_cast<const T*>(f.bias)[channel + i];
+    slopes[i] = f.slope;
+    if (f.slopes != nullptr && pixels > 0) slopes[i] = static_cast<const T*>(f.slopes)[channel + i];
   }
   Moments<kVec> moments;
   const int64_t end = runs.end_pixel(pixels);
@@ -173,7 +176,7 @@ __global__ void __launch_bounds__(kBlockThreads) epilogue_kernel(const detail::E
       add_later_terms<T>(p, index_of(k), values);
       for (int i = 0; i < kVec; ++i) {
         const float sum = values[i] + static_cast<float>(packs[k].values[i]) + biases[i];
-        const float v = f.gain * (sum < 0 ? f.slope * sum : sum);
+        const float v = f.gain * (sum < 0 ? slopes[i] * sum : sum);
         const float base = bases[k].values[i];
         values[i] = static_cast<T>(base + (f.scales_base ? base * v : v));
       }

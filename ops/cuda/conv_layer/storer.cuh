@@ -38,13 +38,13 @@ class Storer {
   };
 
   __device__ void locate(const TilePlace<S>& tile) {
-    const int channel = (tile.slice + (S::kDeep ? half_ : 0)) * kSlice + pack_ * kPack;
+    channel_ = (tile.slice + (S::kDeep ? half_ : 0)) * kSlice + pack_ * kPack;
     const int x = tile.left + (S::kDeep ? 0 : half_ * kStripColumns) + column_;
     const int y = S::kScale * ((tile.split * p_.batch + tile.sample) * p_.height + tile.top) + tile.phase / 2;
     const int64_t pixel = int64_t{y} * S::kScale * p_.width + S::kScale * x + tile.phase % 2;
-    offset_ = 2 * (pixel * p_.out_channels + channel) + warp_ * p_.row_bytes;
+    offset_ = 2 * (pixel * p_.out_channels + channel_) + warp_ * p_.row_bytes;
     rows_ = min(S::kRows, p_.height - tile.top);
-    columns_ = channel < p_.out_channels ? p_.width - x : 0;
+    columns_ = channel_ < p_.out_channels ? p_.width - x : 0;
   }
 
   /// This lane's address in the base (the residual), `ahead` of this warp's rows further down.
@@ -76,6 +76,7 @@ class Storer {
       const __half2 slope = __float2half2_rn(p_.epilogue.slope);
       results = combined(results, base, [&](__half2 v, __half2) { return __hmax2_nan(v, __hmul2(v, slope)); });
     }
+    if (p_.epilogue.slopes != nullptr && columns_ > 0) results = after_prelu(results);
     if (p_.epilogue.scales_base) results = combined(results, base, [](__half2 v, __half2 b) { return __hmul2(v, b); });
     const __half2 gain = __float2half2_rn(p_.epilogue.gain);
     const Row done = combined(results, base, [&](__half2 v, __half2 b) { return __hfma2(v, gain, b); });
@@ -88,6 +89,13 @@ class Storer {
       if (2 * step < columns_) *reinterpret_cast<uint4*>(to) = done.packs[step];
     }
     offset_ += kWarps * p_.row_bytes;
+  }
+
+  __device__ Row after_prelu(const Row& results) const {
+    const uint4 slopes = __ldg(static_cast<const uint4*>(p_.epilogue.slopes) + channel_ / kPack);
+    const __half2 zero = __float2half2_rn(0);
+    return combined(results, {{slopes, slopes, slopes, slopes}},
+                    [&](__half2 v, __half2 slope) { return __hfma2(__hmin2(v, zero), slope, __hmax2_nan(v, zero)); });
   }
 
   template <typename Function>
@@ -149,6 +157,7 @@ class Storer {
   const Shared<S>& shared_;
   int warp_;
   int pack_ = lane_index() % 8, half_ = lane_index() / 8 % 2, column_ = lane_index() / 16;
+  int channel_ = 0;             ///< the first of this lane's pack
   int64_t offset_ = 0;          ///< the byte offset of this lane's first pack in the current row
   int rows_ = 0, columns_ = 0;  ///< the tile's rows inside the map, and the columns from this lane's to its edge
 };
