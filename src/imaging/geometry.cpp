@@ -84,6 +84,15 @@ Region footprint(Size source, const Similarity& move, Size bounds) {
   return {left, top, {end_x - left, end_y - top}};
 }
 
+Region largest_within(Size bounds, Size shape) {
+  const auto side = [](int64_t most, int64_t other, int64_t above, int64_t below) {
+    return std::clamp<int64_t>((other * above + below / 2) / below, 1, most);
+  };
+  const Size size{side(bounds.width, bounds.height, shape.width, shape.height),
+                  side(bounds.height, bounds.width, shape.height, shape.width)};
+  return {(bounds.width - size.width) / 2, (bounds.height - size.height) / 2, size};
+}
+
 std::vector<Region> strips_of(const Region& region, int64_t pixels) {
   const auto [width, height] = region.size;
   const int64_t rows = std::max<int64_t>(pixels / std::max<int64_t>(width, 1), 1);

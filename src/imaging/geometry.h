@@ -23,6 +23,12 @@ struct Region {
   Size size;
 };
 
+/// How a picture takes another shape: its edges are cut off, it gets bars, or it is distorted.
+enum class Fit { kCrop, kPad, kStretch };
+
+/// The largest region of that shape in the middle of `bounds`.
+Region largest_within(Size bounds, Size shape);
+
 /// A rotation and a scale, then a shift: p goes to factor * p + shift.
 struct Similarity {
   Point factor = 1, shift = 0;

@@ -8,7 +8,7 @@ namespace {
 
 using Numbers = at::ArrayRef<double>;
 
-// A schema holds no structs, so these two gather them again from lists of numbers.
+// A schema holds no structs, so these gather them again from lists of numbers.
 
 template <auto kRoute>
 at::Tensor warp_by(const at::Tensor& source, Numbers back, at::IntArrayRef region, Numbers border) {
@@ -19,6 +19,16 @@ at::Tensor warp_by(const at::Tensor& source, Numbers back, at::IntArrayRef regio
 template <auto kRoute>
 at::Tensor resize_bytes_by(const at::Tensor& picture, at::IntArrayRef size, Numbers step) {
   return kRoute(picture, {size[0], size[1]}, {step[0], step[1]});
+}
+
+template <auto kRoute>
+at::Tensor resize_axis_by(const at::Tensor& picture, at::IntArrayRef size) {
+  return kRoute(picture, {size[0], size[1]});
+}
+
+template <auto kRoute>
+at::Tensor to_yuv_by(const at::Tensor& picture, at::IntArrayRef format) {
+  return kRoute(picture, {{format[0], format[1]}, format[2] != 0, static_cast<int>(format[3]), format[4] != 0});
 }
 
 template <typename Signature>
@@ -33,10 +43,14 @@ TORCH_LIBRARY(gan_imaging, m) {
   m.def("resize_bytes(Tensor picture, int[] size, float[] step) -> Tensor",
         resize_bytes_by<decompositions::resize_bytes>);
   m.def("blur(Tensor mask, float[] weights) -> Tensor", decompositions::blur);
+  m.def("resize_axis(Tensor picture, int[] size) -> Tensor", resize_axis_by<decompositions::resize_axis>);
+  m.def("to_yuv(Tensor picture, int[] format) -> Tensor", to_yuv_by<decompositions::to_yuv>);
 #ifdef GAN_WITH_CUDA
   m.impl("warp", c10::DispatchKey::CUDA, warp_by<on_cuda::warp>);
   m.impl("resize_bytes", c10::DispatchKey::CUDA, resize_bytes_by<on_cuda::resize_bytes>);
   m.impl("blur", c10::DispatchKey::CUDA, on_cuda::blur);
+  m.impl("resize_axis", c10::DispatchKey::CUDA, resize_axis_by<on_cuda::resize_axis>);
+  m.impl("to_yuv", c10::DispatchKey::CUDA, to_yuv_by<on_cuda::to_yuv>);
 #endif
 }
 
@@ -56,6 +70,18 @@ at::Tensor resize_bytes(const at::Tensor& picture, Size size, Point step) {
 at::Tensor blur(const at::Tensor& mask, at::ArrayRef<double> weights) {
   static const auto op = find_operator<decltype(blur)>("gan_imaging::blur");
   return op.call(mask, weights);
+}
+
+at::Tensor resize_axis(const at::Tensor& picture, Size size) {
+  static const auto op =
+      find_operator<decltype(resize_axis_by<decompositions::resize_axis>)>("gan_imaging::resize_axis");
+  return op.call(picture, {size.width, size.height});
+}
+
+at::Tensor to_yuv(const at::Tensor& picture, const YuvFormat& format) {
+  static const auto op = find_operator<decltype(to_yuv_by<decompositions::to_yuv>)>("gan_imaging::to_yuv");
+  return op.call(
+      picture, {format.size.width, format.size.height, format.half_height ? 1 : 0, format.depth, format.bt601 ? 1 : 0});
 }
 
 }  // namespace gan::imaging::operators

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "imaging/pixels.h"
+#include "imaging/yuv.h"
 
 namespace gan::imaging {
 
@@ -13,6 +14,9 @@ at::Tensor warp(const at::Tensor& source, const Similarity& back, const Region& 
 at::Tensor resize_bytes(const at::Tensor& picture, Size size, Point step);
 /// The weights are scaled to a sum of 1.
 at::Tensor blur(const at::Tensor& mask, at::ArrayRef<double> weights);
+/// One pass of resize_antialiased: `size` differs from the picture's along one axis.
+at::Tensor resize_axis(const at::Tensor& picture, Size size);
+at::Tensor to_yuv(const at::Tensor& picture, const YuvFormat& format);
 
 }  // namespace operators
 
@@ -22,6 +26,8 @@ namespace decompositions {
 at::Tensor warp(const at::Tensor& source, const Similarity& back, const Region& region, at::ArrayRef<float> border);
 at::Tensor resize_bytes(const at::Tensor& picture, Size size, Point step);
 at::Tensor blur(const at::Tensor& mask, at::ArrayRef<double> weights);
+at::Tensor resize_axis(const at::Tensor& picture, Size size);
+at::Tensor to_yuv(const at::Tensor& picture, const YuvFormat& format);
 
 }  // namespace decompositions
 
@@ -31,6 +37,8 @@ namespace on_cuda {
 at::Tensor warp(const at::Tensor& source, const Similarity& back, const Region& region, at::ArrayRef<float> border);
 at::Tensor resize_bytes(const at::Tensor& picture, Size size, Point step);
 at::Tensor blur(const at::Tensor& mask, at::ArrayRef<double> weights);
+at::Tensor resize_axis(const at::Tensor& picture, Size size);
+at::Tensor to_yuv(const at::Tensor& picture, const YuvFormat& format);
 
 }  // namespace on_cuda
 

@@ -122,9 +122,9 @@ at::Tensor resize_lanczos(const at::Tensor& picture, Size size) {
   });
 }
 
-at::Tensor resize_antialiased(const at::Tensor& picture, Size size) {
+at::Tensor decompositions::resize_axis(const at::Tensor& picture, Size size) {
   constexpr double kLobes = 3;
-  const auto taps_of = [](int64_t index, int64_t inputs, int64_t outputs) {
+  return filter_separably(picture, size, [](int64_t index, int64_t inputs, int64_t outputs) {
     if (inputs == outputs) return std::vector<Tap>{{index, 1}};
     const double step = ratio(inputs, outputs), centre = source_position(index, step), stretch = std::max(step, 1.0);
     std::vector<Tap> taps;
@@ -134,11 +134,24 @@ at::Tensor resize_antialiased(const at::Tensor& picture, Size size) {
       taps.push_back({j, sinc(distance) * sinc(distance / kLobes)});
     }
     return taps;
-  };
+  });
+}
+
+at::Tensor resize_antialiased(const at::Tensor& picture, Size size) {
   const Size given = size_of(picture);
   const at::Tensor narrow =
-      given.width == size.width ? picture : filter_separably(picture, {size.width, given.height}, taps_of);
-  return given.height == size.height ? narrow : filter_separably(narrow, size, taps_of);
+      given.width == size.width ? picture : operators::resize_axis(picture, {size.width, given.height});
+  return given.height == size.height ? narrow : operators::resize_axis(narrow, size);
+}
+
+at::Tensor resize_to_fit(const at::Tensor& picture, Size size, Fit fit) {
+  if (fit == Fit::kCrop) return resize_antialiased(part_of(picture, largest_within(size_of(picture), size)), size);
+  const Region place = fit == Fit::kPad ? largest_within(size, size_of(picture)) : Region{0, 0, size};
+  at::Tensor resized = resize_antialiased(picture, place.size);
+  if (place.size == size) return resized;
+  at::Tensor padded = picture.new_zeros({size.height, size.width, picture.size(2)});
+  part_of(padded, place).copy_(resized);
+  return padded;
 }
 
 }  // namespace gan::imaging

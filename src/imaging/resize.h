@@ -21,4 +21,8 @@ at::Tensor resize_lanczos(const at::Tensor& picture, Size size);
 /// Lanczos-3 resize with antialiasing, as Pillow's: along x, and after rounding along y.
 at::Tensor resize_antialiased(const at::Tensor& picture, Size size);
 
+/// Resizes with antialiasing to a size that may have another shape. Padding is black, and transparent if there is
+/// alpha.
+at::Tensor resize_to_fit(const at::Tensor& picture, Size size, Fit fit);
+
 }  // namespace gan::imaging

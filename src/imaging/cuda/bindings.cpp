@@ -70,4 +70,22 @@ at::Tensor blur(const at::Tensor& mask, at::ArrayRef<double> weights) {
   return along(along(mask, true), false);
 }
 
+at::Tensor resize_axis(const at::Tensor& picture, Size size) {
+  if (!suits_kernels(picture, size) || picture.scalar_type() != at::kByte)
+    return decompositions::resize_axis(picture, size);
+  at::Tensor result = new_picture(picture, size);
+  launch<cuda::resize_axis>(cuda::ResizeAxisProblem{view_of(picture), result_of(result)}, picture.device());
+  return result;
+}
+
+at::Tensor to_yuv(const at::Tensor& picture, const YuvFormat& format) {
+  if (!suits_kernels(picture, format.size)) return decompositions::to_yuv(picture, format);
+  at::Tensor planes = picture.new_empty({format.samples()}, format.type());
+  const cuda::Result chroma{planes.data_ptr(), format.chroma().height, format.chroma().width};
+  launch<cuda::to_yuv>(cuda::YuvProblem{view_of(picture), chroma, format.size.height, format.size.width,
+                                        format.half_height ? 2 : 1, format.depth, format.red(), format.blue()},
+                       picture.device());
+  return planes;
+}
+
 }  // namespace gan::imaging::on_cuda

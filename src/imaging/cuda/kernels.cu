@@ -1,7 +1,8 @@
-// Computes  a warp, a linear resize of bytes, and one axis of a blur. Positions are rounded step by step as on
-//           the host, with no fused multiplication, so that bytes come out the same.
-// Tiling    A thread for each pixel.
-// Traffic   One write, and reads that the caches mostly serve. The kernels save some hundred launches per face.
+// Computes  a warp, a linear resize of bytes, one axis of a blur or of a Lanczos resize, and a frame's YUV planes. The
+//           first two round positions step by step as on the host, so that bytes come out the same.
+// Tiling    A thread for each pixel, or for YUV each sample of chroma.
+// Traffic   One write, and reads that the caches mostly serve. The kernels save some hundred launches per face or
+// frame.
 #include "imaging/cuda/kernels.h"
 
 namespace gan::imaging::cuda {
@@ -104,6 +105,63 @@ __global__ void blur_kernel(const BlurProblem p) {
   }
 }
 
+__device__ float sinc(float x) { return x == 0 ? 1 : sinpif(x) / (3.14159265F * x); }
+
+__global__ void resize_axis_kernel(const ResizeAxisProblem p) {
+  constexpr float kLobes = 3;
+  const Place place(p.result);
+  if (!place.inside) return;
+  const bool down = p.source.height != p.result.height;
+  const int64_t inputs = down ? p.source.height : p.source.width;
+  const double step = static_cast<double>(inputs) / static_cast<double>(down ? p.result.height : p.result.width);
+  const double centre = (static_cast<double>(down ? place.y : place.x) + 0.5) * step - 0.5;
+  const auto stretch = static_cast<float>(fmax(step, 1.0));
+  const int64_t first = max(__double2ll_ru(centre - kLobes * stretch), 0LL);
+  const auto offset = static_cast<float>(static_cast<double>(first) - centre);
+  float sums[kMostChannels] = {}, total = 0;
+  for (int64_t j = first; j < inputs; ++j) {
+    const float distance = (offset + static_cast<float>(j - first)) / stretch;
+    if (distance >= kLobes) break;
+    const float weight = sinc(distance) * sinc(distance / kLobes);
+    total += weight;
+    for (int channel = 0; channel < kMostChannels && channel < p.source.channels; ++channel) {
+      sums[channel] += weight * sample_at<uint8_t>(p.source, down ? j : place.y, down ? place.x : j, channel);
+    }
+  }
+  for (int channel = 0; channel < kMostChannels && channel < p.source.channels; ++channel) {
+    static_cast<uint8_t*>(p.result.data)[place.pixel * p.source.channels + channel] =
+        static_cast<uint8_t>(fminf(fmaxf(sums[channel] / total + 0.5F, 0), 255));
+  }
+}
+
+template <typename T>
+__global__ void yuv_kernel(const YuvProblem p) {
+  const Place place(p.result);
+  if (!place.inside) return;
+  T* const planes = static_cast<T*>(p.result.data);
+  const auto quantised = [step = static_cast<float>(1 << (p.depth - 8))](float value, float range, float zero) {
+    return static_cast<T>((value * range / 255 + zero) * step + 0.5F);
+  };
+  float to_blue = 0, to_red = 0;
+  for (int64_t y = p.rows * place.y; y < p.rows * (place.y + 1); ++y) {
+    for (int tap = -1; tap <= 1; ++tap) {
+      const int64_t x = 2 * place.x + tap;
+      const auto colour = [&](int channel) -> float {
+        return sample_at<uint8_t>(p.source, min(y, p.source.height - 1), min(max(x, int64_t{0}), p.source.width - 1),
+                                  channel);
+      };
+      const float luma = p.red * colour(0) + (1 - p.red - p.blue) * colour(1) + p.blue * colour(2);
+      if (tap >= 0 && x < p.width && y < p.height) planes[y * p.width + x] = quantised(luma, 219, 16);
+      const float weight = (tap == 0 ? 0.5F : 0.25F) / static_cast<float>(p.rows);
+      to_blue += weight * (colour(2) - luma);
+      to_red += weight * (colour(0) - luma);
+    }
+  }
+  T* const chroma = planes + p.height * p.width + place.pixel;
+  chroma[0] = quantised(to_blue, 112 / (1 - p.blue), 128);
+  chroma[p.result.height * p.result.width] = quantised(to_red, 112 / (1 - p.red), 128);
+}
+
 template <typename Problem>
 cudaError_t launch(void (*kernel)(Problem), const Problem& problem, cudaStream_t stream) {
   const auto blocks = static_cast<unsigned>((problem.result.height * problem.result.width - 1) / kBlockThreads + 1);
@@ -126,5 +184,13 @@ cudaError_t resize_bytes(const ResizeBytesProblem& problem, cudaStream_t stream)
 }
 
 cudaError_t blur(const BlurProblem& problem, cudaStream_t stream) { return launch(blur_kernel, problem, stream); }
+
+cudaError_t resize_axis(const ResizeAxisProblem& problem, cudaStream_t stream) {
+  return launch(resize_axis_kernel, problem, stream);
+}
+
+cudaError_t to_yuv(const YuvProblem& problem, cudaStream_t stream) {
+  return launch(problem.depth == 8 ? yuv_kernel<uint8_t> : yuv_kernel<int16_t>, problem, stream);
+}
 
 }  // namespace gan::imaging::cuda

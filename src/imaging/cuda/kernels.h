@@ -47,8 +47,26 @@ struct BlurProblem {
   bool down;
 };
 
+/// Resizes bytes by Lanczos-3 with antialiasing along the one axis on which the sizes differ.
+struct ResizeAxisProblem {
+  View source;
+  Result result;
+};
+
+/// RGB bytes to the planes of an imaging::YuvFormat.
+struct YuvProblem {
+  View source;
+  Result result;          ///< the start of the planes, and the size of the chroma
+  int64_t height, width;  ///< of the luma
+  int rows;               ///< of luma for each of chroma
+  int depth;
+  float red, blue;
+};
+
 cudaError_t warp(const WarpProblem& problem, cudaStream_t stream);
 cudaError_t resize_bytes(const ResizeBytesProblem& problem, cudaStream_t stream);
 cudaError_t blur(const BlurProblem& problem, cudaStream_t stream);
+cudaError_t resize_axis(const ResizeAxisProblem& problem, cudaStream_t stream);
+cudaError_t to_yuv(const YuvProblem& problem, cudaStream_t stream);
 
 }  // namespace gan::imaging::cuda
