@@ -49,6 +49,7 @@ std::optional<weights::FixedNetwork> which_fixed_network(const Network& network)
   if (has("ssh1.conv3X3.0.weight")) return has_tensor(network, "body.stage1.") ? kMobileDetector : kResNetDetector;
   if (has("out_mask_conv.conv2d.weight")) return kParser;
   if (has("body.0.rdb1.conv1.weight")) return kUpsampler;
+  if (has("body.0.bias") && has("body.1.weight") && !has("body.1.bias")) return kSrvggNet;
   if (has("features.0.weight") && has("features.2.weight")) {
     return has("classifier.0.weight") || has("pre_logits.fc1.weight") ? kVgg16 : kVgg16Trunk;
   }

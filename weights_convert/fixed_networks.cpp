@@ -9,9 +9,17 @@ namespace {
 
 using weights::FixedNetwork;
 
-bool has_the_codes_of_inpainting(const checkpoint::TensorViews& views) {
-  const std::vector<int64_t>& shape = views.at("quantize.embedding.weight").shape();
-  return !shape.empty() && shape.front() == weights::codeformer::code_count(FixedNetwork::kInpainting);
+/// Tells apart the networks whose tensors have the same names.
+FixedNetwork by_shapes(FixedNetwork by_names, const checkpoint::TensorViews& views) {
+  using enum FixedNetwork;
+  const auto has_size = [&](const char* name, size_t axis, int64_t size) {
+    return views.contains(name) && views.at(name).shape().size() > axis && views.at(name).shape()[axis] == size;
+  };
+  if (by_names == kColorization &&
+      has_size("quantize.embedding.weight", 0, weights::codeformer::code_count(kInpainting))) {
+    return kInpainting;
+  }
+  return by_names == kUpsampler && has_size("conv_first.weight", 1, 3) ? kRrdbNetX4 : by_names;
 }
 
 /// Whether a tensor of the file is no part of the network as we run it.
@@ -42,8 +50,7 @@ weights::FixedModel read_fixed_network(checkpoint::Checkpoint& checkpoint, const
   for (const auto& [name, value] : network.tensors) {
     if (!is_unused(name, by_names)) views.emplace(name, checkpoint.tensor(*value));
   }
-  const bool inpainting = by_names == FixedNetwork::kColorization && has_the_codes_of_inpainting(views);
-  weights::FixedModel model{"", inpainting ? FixedNetwork::kInpainting : by_names, checkpoint::to_arrays(views)};
+  weights::FixedModel model{"", by_shapes(by_names, views), checkpoint::to_arrays(views)};
   if (by_names == FixedNetwork::kVgg16) rename_timm_classifier(model.tensors);
   weights::check_tensors(model.architecture, model.tensors,
                          concat("The file is damaged, or holds another form of the network: use one with the "

@@ -1,9 +1,32 @@
 #include "base/text.h"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
+#include <charconv>
 #include <iomanip>
+#include <tuple>
 
 namespace gan {
+namespace {
+
+/// The fewest letters that must be added, dropped, changed or swapped with a neighbour to turn `a` into `b`.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      cost[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      cost[i][j] =
+          std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost.back().back();
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
   const size_t first = text.find_first_not_of(" \t");
@@ -39,6 +62,28 @@ std::string printable(std::string_view text) {
     }
   }
   return shown;
+}
+
+std::string did_you_mean(const std::string& word, const std::vector<std::string>& names) {
+  constexpr size_t kLongestWord = 100, kShortestStart = 5;
+  if (word.size() > kLongestWord) return "";
+  const std::string typed = lowercase(word);
+  const size_t letters = word.size() - std::min(word.find_first_not_of('-'), word.size());
+  const size_t most_slips = std::clamp<size_t>(letters / 3, 1, 3);
+  size_t fewest = most_slips + 2;
+  std::string nearest;
+  for (const std::string& name : names) {
+    size_t slips = edit_distance(typed, lowercase(name));
+    // A name that was only begun comes after those that were mistyped.
+    if (slips > most_slips) slips = most_slips + (word.size() >= kShortestStart && name.starts_with(typed) ? 1 : 2);
+    if (slips < fewest) std::tie(fewest, nearest) = std::pair(slips, name);
+  }
+  return nearest.empty() ? "" : concat(" Did you mean ", nearest, "?");
+}
+
+std::string decimal(double value) {
+  std::array<char, 400> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed).ptr};
 }
 
 std::string counted(int64_t count, std::string_view noun) { return concat(count, " ", noun, count == 1 ? "" : "s"); }

@@ -41,6 +41,12 @@ std::string lowercase(std::string text);
 /// shows it and does not obey it.
 std::string printable(std::string_view text);
 
+/// " Did you mean NAME?" for the name that `word` is most likely a slip for, or nothing if none is near.
+std::string did_you_mean(const std::string& word, const std::vector<std::string>& names);
+
+/// The fewest digits that give the number back, with no exponent.
+std::string decimal(double value);
+
 /// A count with its noun, such as "1 face" or "2 faces".
 std::string counted(int64_t count, std::string_view noun);
 

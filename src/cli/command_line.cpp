@@ -47,6 +47,7 @@ constexpr std::array kCommands{
     row<RestoreCommand>("restore", "", "Restore the faces in photos or a video with CodeFormer"),
     row<ColorizeCommand>("colorize", "", "Give colour to aligned faces"),
     row<InpaintCommand>("inpaint", "", "Fill holes in aligned faces"),
+    row<UpscaleCommand>("upscale", "", "Enlarge pictures or a video with Real-ESRGAN"),
     row<ConvertCommand>("convert", " IN OUTDIR", "Write a checkpoint as model.json and model.safetensors"),
     row<InfoCommand>("info", " [MODEL]", "Describe a model, a result, or this build and its devices"),
     row<ModelsCommand>("models", "", "List the official models"),
@@ -81,21 +82,28 @@ std::optional<std::string> take_word(std::vector<std::string>& arguments) {
 
 /// Removes the words that name the command from `arguments`.
 const CommandRow& take_command(std::vector<std::string>& arguments) {
-  const std::optional<std::string> word = take_word(arguments);
+  std::optional<std::string> word = take_word(arguments);
+  if (word == "help") {
+    word = take_word(arguments);
+    arguments.emplace_back("--help");
+  }
   if (!word) return kCommands.front();
   const std::optional<std::string> second = word == "models" ? take_word(arguments) : std::nullopt;
   const std::string words = second ? concat(*word, " ", *second) : *word;
-  std::vector<std::string_view> names;
+  std::vector<std::string> names;
   for (const CommandRow& command : std::span(kCommands).subspan(1)) {
     if (command.words == words) return command;
-    names.push_back(command.words);
+    names.emplace_back(command.words);
   }
   if (second) {
-    throw UsageError(concat("'", hub::without_secrets(*second),
-                            "' is not a command of models. Write `gan-generate models` ",
+    throw UsageError(concat("'", hub::without_secrets(*second), "' is not a command of models.",
+                            did_you_mean(*second, {"pull"}), " Write `gan-generate models` ",
                             "to list them, or `gan-generate models pull NAME` to download one."));
   }
-  throw UsageError(concat("'", hub::without_secrets(*word), "' is not a command: there are ", join(names, ", "),
+  std::vector<std::string> with_help = names;
+  with_help.emplace_back("help");
+  throw UsageError(concat("'", hub::without_secrets(*word), "' is not a command.", did_you_mean(*word, with_help),
+                          " There are ", join(names, ", "),
                           ". Rendering takes only flags, as in `gan-generate --network MODEL --seeds 0-3`."));
 }
 

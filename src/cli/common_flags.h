@@ -4,6 +4,7 @@
 #include "cli/flags.h"
 #include "jobs/benchmark.h"
 #include "jobs/output.h"
+#include "pipelines/upscale/weights.h"
 #include "runtime/options.h"
 
 namespace gan::cli {
@@ -31,9 +32,20 @@ struct Timing {
   void check_whole_job() const;
 };
 
-void declare_outdir_flag(Flags& flags, jobs::OutputOptions& files);
+/// Its short name is -o, unless the command has another use for that.
+void declare_outdir_flag(Flags& flags, jobs::OutputOptions& files, bool with_short_name = true);
 
 void declare_weights_flag(Flags& flags, std::filesystem::path& folder);
+
+/// Declares --upscaler, with that help, and --denoise.
+void declare_upscaler_flags(Flags& flags, upscale::Choice& choice, const std::string& help);
+
+void declare_tile_flag(Flags& flags, int& tile);
+
+void declare_quality_flag(Flags& flags, std::optional<int>& quality);
+
+/// Declares --codec, --crf and --preset.
+void declare_codec_flags(Flags& flags, media::VideoCodec& codec);
 
 /// Declares --overwrite, and counts the config files among the inputs.
 void declare_overwrite_flag(Flags& flags, jobs::OutputOptions& files);

@@ -24,9 +24,9 @@ void read_override(const std::string& text, convert::Overrides& overrides) {
 void ConvertCommand::declare(Flags& flags) {
   flags.positional("IN", Flags::Presence::kRequired, "A .pkl, .pt, .pth or .safetensors file",
                    [this](const auto& text) { in = read_path(text); });
-  flags.positional("OUTDIR", Flags::Presence::kRequired, "The folder to write, for --network",
+  flags.positional("OUTDIR,-o", Flags::Presence::kRequired, "The folder to write, for --network",
                    [this](const auto& text) { files.folder = read_path(text); });
-  flags.list_option("--set", "KEY=VALUE", "What a bare state dict cannot say; may be repeated",
+  flags.list_option("--set", {"KEY=VALUE", "conv_clamp=256"}, "What a bare state dict cannot say; may be repeated",
                     [this](const auto& texts) {
                       for (const std::string& text : texts) read_override(text, overrides);
                     });

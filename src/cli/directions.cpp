@@ -11,21 +11,21 @@ namespace gan::cli {
 void DirectionsCommand::declare(Flags& flags) {
   using directions::Method;
   declare_network_flag(flags, job.network);
-  flags.option("--seed", "N", "Of the picture that shows the directions (default 0)",
+  flags.option("--seed", {"N", "7"}, "Of the picture that shows the directions (default 0)",
                [this](const auto& text) { job.seed = read_seed(text); });
-  flags.option("--truncation,--trunc", "PSI", "Of that picture (default 0.7)",
+  flags.option("--truncation,--trunc,--truncation-psi", {"PSI", "0.7"}, "Of that picture (default 0.7)",
                [this](const auto& text) { job.truncation = read_number(text); });
-  flags.option("--class", "N", "Study and show only this class (default: all of them)",
+  flags.option("--class", {"N", "3"}, "Study and show only this class (default: all of them)",
                [this](const auto& text) { job.label = read_integer(text, 0, INT_MAX); });
 
   flags.section("Directions");
-  flags.option("--method", "pca|sefa", "GANSpace's principal components of w, or SeFa's closed form (default pca)",
+  flags.option("--method", {"pca|sefa"}, "GANSpace's principal components of w, or SeFa's closed form (default pca)",
                [this](const auto& text) {
                  job.method = read_choice<Method>(text, {{"pca", Method::kPca}, {"sefa", Method::kSefa}});
                });
-  flags.option("--components", "N", "How many to keep (default 10)",
+  flags.option("--components", {"N", "5"}, "How many to keep (default 10)",
                [this](const auto& text) { job.components = read_integer(text, 1, INT_MAX); });
-  flags.option("--samples", "N", "How many w to study (default 300000, or 10000 for sefa)",
+  flags.option("--samples", {"N", "5000"}, "How many w to study (default 300000, or 10000 for sefa)",
                [this](const auto& text) { job.samples = read_integer(text, 2, kMostSamples); });
 
   flags.section("Files");

@@ -6,6 +6,7 @@
 #include "cli/benchmark_report.h"
 #include "cli/report.h"
 #include "cli/values.h"
+#include "media/file_kind.h"
 #include "pipelines/restore/benchmark.h"
 #include "pipelines/restore/inputs.h"
 
@@ -15,12 +16,6 @@ namespace {
 using restore::Gray;
 using restore::Settings;
 using restore::Task;
-
-double read_fraction(std::string_view text) {
-  const double number = read_number(text);
-  if (number < 0 || number > 1) throw UsageError(concat("'", text, "' is not between 0 and 1."));
-  return number;
-}
 
 std::string read_suffix(const std::string& text) {
   if (text.find('/') != std::string::npos) throw UsageError(concat("'", text, "' cannot be part of a file's name."));
@@ -36,13 +31,15 @@ media::Format read_format(std::string_view text) {
 void declare_detection_flags(Flags& flags, Settings& settings) {
   flags.section("Finding faces");
   flags.toggle("--has-aligned", "Each input is one aligned face: no detection, no pasting", settings.aligned);
-  flags.option("--detection-model", "NAME", "retinaface_resnet50 (default) or retinaface_mobile0.25",
+  flags.option("--detection-model", {"NAME", "retinaface_mobile0.25"},
+               "retinaface_resnet50 (default) or retinaface_mobile0.25",
                [&](const auto& text) { settings.mobile_detector = read_is_mobile_detector(text); });
-  flags.option("--detection-size", "N", "The shorter side that is searched; more finds smaller faces (default 640)",
+  flags.option("--detection-size", {"N", "1280"},
+               "The shorter side that is searched; more finds smaller faces (default 640)",
                [&](const auto& text) { settings.detection_size = read_integer(text, 32, 16384); });
-  flags.option("--detection-threshold", "P", "The score that a face must exceed (default 0.8)",
-               [&](const auto& text) { settings.detection_threshold = read_fraction(text); });
-  flags.option("--max-faces", "N", "Only those with the best scores (default all)",
+  flags.option("--detection-threshold", {"P", "0.5"}, "The score that a face must exceed (default 0.8)",
+               [&](const auto& text) { settings.detection_threshold = read_number(text, 0, 1); });
+  flags.option("--max-faces", {"N", "2"}, "Only those with the best scores (default all)",
                [&](const auto& text) { settings.max_faces = read_integer(text, 1, INT_MAX); });
   flags.toggle("--only-center-face", "Only the face nearest the centre", settings.centre_only);
   flags.toggle("--detect-only", "Write the crops, and restore nothing", settings.detect_only);
@@ -50,21 +47,23 @@ void declare_detection_flags(Flags& flags, Settings& settings) {
 
 void declare_restoration_flags(Flags& flags, Settings& settings) {
   flags.section("Restoring");
-  flags.option("--fidelity-weight,-w", "W", "0 is cleanest, 1 most like the input (default 0.5)",
-               [&](const auto& text) { settings.fidelity = read_fraction(text); });
-  flags.option("--upscale,-s", "N", "The result is N times the input's size (default 2)",
+  flags.option("--fidelity-weight,--w,-w", {"W", "0.7"}, "0 is cleanest, 1 most like the input (default 0.5)",
+               [&](const auto& text) { settings.fidelity = read_number(text, 0, 1); });
+  flags.option("--upscale,-s", {"N", "2"}, "The result is N times the input's size (default 2)",
                [&](const auto& text) { settings.upscale = read_integer(text, 1, 16); });
   flags.option(
-      "--gray", "auto|on|off", "Keep faces in the photo's gray or sepia tone (default auto)", [&](const auto& text) {
+      "--gray", {"auto|on|off"}, "Keep faces in the photo's gray or sepia tone (default auto)", [&](const auto& text) {
         settings.gray = read_choice<Gray>(text, {{"auto", Gray::kAuto}, {"on", Gray::kOn}, {"off", Gray::kOff}});
       });
-  flags.option("--bg-upsampler", "None|realesrgan", "What enlarges the background (default None)",
+  flags.option("--bg-upsampler", {"None|realesrgan"}, "What enlarges the background (default None)",
                [&](const auto& text) {
                  settings.upsample_background =
                      read_choice<bool>(text, {{"None", false}, {"none", false}, {"realesrgan", true}});
                });
   flags.toggle("--face-upsample", "Enlarge each restored face with Real-ESRGAN", settings.upsample_faces);
-  flags.option("--bg-tile", "N", "The side of Real-ESRGAN's tiles; 0 for none (default 400)",
+  declare_upscaler_flags(flags, settings.upscaler,
+                         "The Real-ESRGAN for those; alone, for the background (default: x2plus)");
+  flags.option("--bg-tile,--tile", {"N", "400"}, "The side of Real-ESRGAN's tiles; 0 for none (default 400)",
                [&](const auto& text) { settings.tile = read_integer(text, 0, INT_MAX); });
   flags.toggle("--draw-box", "Frame each face in green", settings.draw_boxes);
 }
@@ -81,6 +80,10 @@ void note_idle_flags(const restore::Job& job) {
   note(settings.detect_only && settings.compare, "--compare", "with --detect-only");
   note(!is_video(job) && job.save_frames, "--save-frames", "on pictures");
   note(!is_video(job) && !job.frame_rate.empty(), "--save-video-fps", "on pictures");
+  note(!is_video(job) && job.codec != media::VideoCodec(), "--codec, --crf or --preset", "on pictures");
+  note(job.quality && job.format != media::Format::kJpeg && job.format != media::Format::kWebp, "--quality",
+       "without --format jpg or webp");
+  note(settings.upscaler.denoise && settings.upscaler.name.empty(), "--denoise", "without --upscaler");
 }
 
 }  // namespace
@@ -88,21 +91,26 @@ void note_idle_flags(const restore::Job& job) {
 void FacesCommand::declare_files(Flags& flags, const std::string& default_input) {
   job.input = default_input;
   flags.section("Files");
-  flags.option("--input-path,-i", "PATH", concat("A picture, a folder or a video (default ", default_input, ")"),
+  flags.option("--input-path,--input,--test-path,-i", {"PATH", "photos"},
+               concat("A picture, a folder or a video (default ", default_input, ")"),
                [this](const auto& text) { job.input = read_path(text); });
-  flags.option("--output-path,-o", "FOLDER", "Where the results go (default: a folder in results)",
+  flags.option("--output-path,--output,--outdir,-o", {"FOLDER", "results"},
+               "Where the results go (default: a folder in results)",
                [this](const auto& text) { job.files.folder = read_path(text); });
   declare_weights_flag(flags, job.weights_dir);
-  flags.option("--suffix", "TEXT", "Adds _TEXT to the results' names",
+  flags.option("--suffix", {"TEXT", "restored"}, "Adds _TEXT to the results' names",
                [this](const auto& text) { job.suffix = read_suffix(text); });
-  flags.option("--format", "png|jpg|webp|tiff", "Of the pictures that are written (default png)",
+  flags.option("--format", {"png|jpg|webp|tiff"}, "Of the pictures that are written (default png)",
                [this](const auto& text) { job.format = read_format(text); });
+  declare_quality_flag(flags, job.quality);
   flags.toggle("--compare", "Also write before and after, side by side", job.settings.compare);
   flags.toggle("--recursive", "Take sub-folders too; the output mirrors them", job.recursive);
   declare_output_flags(flags, job.files);
   flags.toggle("--save-frames", "Write a video's frames and faces as pictures too", job.save_frames);
-  flags.option("--save-video-fps", "RATE", "Frames a second of the video that is written (default: the source's)",
-               [this](const auto& text) { job.frame_rate = concat(read_frame_rate(text)); });
+  flags.option("--save-video-fps,--fps", {"RATE", "25"},
+               "Frames a second of the video that is written (default: the source's)",
+               [this](const auto& text) { job.frame_rate = decimal(read_frame_rate(text)); });
+  declare_codec_flags(flags, job.codec);
 }
 
 void FacesCommand::declare_running(Flags& flags) {
@@ -127,9 +135,42 @@ void ColorizeCommand::declare(Flags& flags) {
 void InpaintCommand::declare(Flags& flags) {
   job.settings.task = Task::kInpaint;
   declare_files(flags, "inputs/masked_faces");
-  flags.option("--mask", "FILE", "White where the holes are (default: the holes are what is pure white)",
+  flags.option("--mask", {"FILE", "holes.png"}, "White where the holes are (default: the holes are what is pure white)",
                [this](const auto& text) { job.settings.mask = read_path(text); });
   declare_running(flags);
+}
+
+void UpscaleCommand::declare(Flags& flags) {
+  Settings& settings = job.settings;
+  settings.task = Task::kUpscale;
+  settings.upscaler.name = upscale::kUsualUpscaler;
+  settings.tile = upscale::kUsualTile;
+  declare_files(flags, "inputs");
+  flags.section("Enlarging");
+  flags.option("--upscale,--outscale,-s", {"N", "2"}, "The result is N times the input's size (default 4)",
+               [&](const auto& text) { settings.outscale = read_number(text, 0.1, 16); });
+  declare_upscaler_flags(flags, settings.upscaler,
+                         concat("An official name, or a file (default ", upscale::kUsualUpscaler, ")"));
+  declare_tile_flag(flags, settings.tile);
+  declare_running(flags);
+}
+
+int UpscaleCommand::run() const {
+  timing.check_whole_job();
+  if (job.settings.upscaler.name.empty()) throw UsageError("upscale needs an upscaler. Leave --upscaler none out.");
+  if (std::error_code ignored;
+      media::kind_by_name(job.files.folder) != media::FileKind::kOther && !is_directory(job.files.folder, ignored)) {
+    throw UsageError(concat("-o takes a folder, but '", job.files.folder.string(),
+                            "' looks like a file. If it is meant as a folder, end it in /."));
+  }
+  return FacesCommand::run();
+}
+
+int RestoreCommand::run() const {
+  RestoreCommand command = *this;
+  Settings& settings = command.job.settings;
+  if (!settings.upscaler.name.empty() && !settings.upsample_faces) settings.upsample_background = true;
+  return command.FacesCommand::run();
 }
 
 int FacesCommand::run() const {

@@ -6,7 +6,7 @@
 
 namespace gan::cli {
 
-/// What `restore`, `colorize` and `inpaint` share. Their flags include those of CodeFormer's three scripts.
+/// What `restore`, `colorize`, `inpaint` and `upscale` share. Their flags include those of CodeFormer's three scripts.
 struct FacesCommand : Command {
   restore::Job job;
   Timing timing;
@@ -28,6 +28,7 @@ struct RestoreCommand : FacesCommand {
 )";
 
   void declare(Flags& flags) override;
+  int run() const override;
 };
 
 struct ColorizeCommand : FacesCommand {
@@ -47,6 +48,18 @@ struct InpaintCommand : FacesCommand {
 )";
 
   void declare(Flags& flags) override;
+};
+
+struct UpscaleCommand : FacesCommand {
+  static constexpr const char* kSummary = "Enlarges pictures or a video with Real-ESRGAN.";
+  static constexpr const char* kEpilogue = R"(Examples:
+  gan-generate upscale -i out/seed0007.png -o prints
+  gan-generate upscale -i scans -o large -s 2 --upscaler realesr-general-x4v3 --denoise 0.2
+  gan-generate upscale -i loop.mp4 -o large --upscaler realesr-animevideov3 --codec prores
+)";
+
+  void declare(Flags& flags) override;
+  int run() const override;
 };
 
 }  // namespace gan::cli

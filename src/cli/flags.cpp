@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "checkpoint/content_error.h"
 #include "cli/json_input.h"
@@ -23,9 +25,20 @@ Flags::ListReader each(Flags::Reader read) {
   return [read = std::move(read)](const std::vector<std::string>& values) { std::ranges::for_each(values, read); };
 }
 
-CLI::callback_t callback(const std::string& names, Flags::ListReader read) {
-  return [name = names.substr(0, names.find(',')), read = std::move(read)](const CLI::results_t& values) {
-    naming(name, [&] { read(values); });
+/// Does `read`, and adds the flag's name and a valid use of it to what that complains of.
+void explaining(const std::string& name, const std::string& use, const std::function<void()>& read) {
+  try {
+    naming(name, read);
+  } catch (const UsageError& error) {
+    throw UsageError(use.empty() ? error.what() : concat(error.what(), " For example: ", use, "."));
+  }
+}
+
+CLI::callback_t callback(const std::string& names, const std::string& example, Flags::ListReader read) {
+  const std::string name = names.substr(0, names.find(','));
+  return [name, use = example.empty() ? "" : concat(name, " ", example),
+          read = std::move(read)](const CLI::results_t& values) {
+    explaining(name, use, [&] { read(values); });
     return true;
   };
 }
@@ -68,19 +81,32 @@ Flags::Flags(const std::string& command, const std::string& summary, std::string
 
 Flags::~Flags() = default;
 
-CLI::Option* Flags::add(const std::string& names, const std::string& help, Kind kind, ListReader read) {
+CLI::Option* Flags::add(const std::string& names, const std::string& help, Kind kind, const Value& value,
+                        ListReader read) {
+  const size_t bar = kind == Kind::kToggle ? std::string::npos : value.name.find('|');
+  const std::string example =
+      value.example.empty() && bar != std::string::npos ? value.name.substr(0, bar) : value.example;
   for (const std::string_view name : split(names, ',')) {
-    if (name.starts_with("--")) keys_.emplace(name.substr(2), Key{kind, read});
+    if (name.starts_with("--")) keys_.emplace(name.substr(2), Key{kind, read, example});
   }
-  return app_->add_option(names, callback(names, std::move(read)), help)->group(section_);
+  return app_->add_option(names, callback(names, example, std::move(read)), help)
+      ->group(section_)
+      ->option_text(value.name);
 }
 
-void Flags::option(const std::string& names, const std::string& value, const std::string& help, Reader read) {
-  add(names, help, Kind::kValue, each(std::move(read)))->option_text(value);
+void Flags::option(const std::string& names, const Value& value, const std::string& help, Reader read) {
+  add(names, help, Kind::kValue, value, each(std::move(read)));
 }
 
-void Flags::list_option(const std::string& names, const std::string& value, const std::string& help, ListReader read) {
-  add(names, help, Kind::kList, std::move(read))->option_text(value);
+void Flags::list_option(const std::string& names, const Value& value, const std::string& help, ListReader read) {
+  add(names, help, Kind::kList, value, std::move(read));
+}
+
+// CLI11 calls the readers in the order in which they were declared.
+void Flags::base_option(const std::string& name, const Value& value, const std::string& help, Reader read) {
+  if (!keys_.empty()) throw std::logic_error("the base option must be declared first");
+  base_ = name.substr(2);
+  option(name, value, help, std::move(read));
 }
 
 void Flags::toggle(const std::string& name, const std::string& help, bool& target) {
@@ -99,15 +125,23 @@ void Flags::boolean(const std::string& name, const std::string& help, std::funct
 
 void Flags::toggle_or_option(const std::string& name, const std::string& value, const std::string& help, Reader read) {
   const auto read_or_empty = [read = std::move(read)](const std::string& text) { read(text == kNoValue ? "" : text); };
-  add(name, help, Kind::kToggle, each(read_or_empty))
-      ->expected(0)
-      ->option_text(value.empty() ? "" : concat("[=", value, "]"));
+  add(name, help, Kind::kToggle, {value.empty() ? "" : concat("[=", value, "]")}, each(read_or_empty))->expected(0);
 }
 
 void Flags::positional(const std::string& name, Presence presence, const std::string& help, Reader read) {
-  CLI::Option* option = app_->add_option(name, callback(name, each(std::move(read))), help);
+  CLI::Option* option = app_->add_option(name, callback(name, "", each(std::move(read))), help);
   option->required(presence != Presence::kOptional)->option_text(" ");
   if (presence == Presence::kOneOrMore) option->expected(1, -1)->allow_extra_args();
+}
+
+std::vector<std::string> Flags::long_names(const std::string& prefix) const {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : std::as_const(*app_).get_options()) {
+    for (const std::string& name : option->get_lnames()) {
+      if (prefix == "--" || keys_.contains(name)) names.push_back(prefix + name);
+    }
+  }
+  return names;
 }
 
 /// Spells flags with hyphens and makes each value an argument of its own, where CLI11 takes it whatever it looks like.
@@ -122,7 +156,8 @@ std::vector<std::string> Flags::normalise(const std::vector<std::string>& argume
     }
     const auto [name, value] = LongFlag(argument);
     const CLI::Option* option = app_->get_option_no_throw(name);
-    if (option == nullptr) throw UsageError(concat("there is no flag ", name, "."));
+    if (option == nullptr)
+      throw UsageError(concat("there is no flag ", name, ".", did_you_mean(name, long_names("--"))));
     if (!value && booleans_.contains(name) && next != arguments.end() && truth_of(*next)) {
       result.push_back(concat(name, "=", *next++));
     } else if (option->get_expected_max() == 0) {
@@ -141,7 +176,10 @@ void Flags::read_keys(const nlohmann::json& object) const {
   std::map<const CLI::Option*, std::string> earlier;
   for (const auto& [key, value] : object.items()) {
     const auto found = keys_.find(key_name(key));
-    if (found == keys_.end()) throw UsageError(concat("there is no key ", checkpoint::excerpt(key), "."));
+    if (found == keys_.end()) {
+      throw UsageError(
+          concat("there is no key ", checkpoint::excerpt(key), ".", did_you_mean(key_name(key), long_names(""))));
+    }
     if (value.is_null()) continue;
     const CLI::Option* option = app_->get_option("--" + found->first);
     for (const CLI::Option* other : option->get_excludes()) {
@@ -150,34 +188,69 @@ void Flags::read_keys(const nlohmann::json& object) const {
     }
     earlier.emplace(option, key);
     const Key& flag = found->second;
-    naming(key, [&, &given = value] {
-      flag.read(flag.kind == Kind::kList ? as_flag_values(given)
-                                         : std::vector{as_flag_value(given, flag.kind == Kind::kToggle)});
-    });
+    explaining(key, flag.example.empty() ? "" : concat(nlohmann::json(key), ": ", nlohmann::json(flag.example)),
+               [&, &given = value] {
+                 flag.read(flag.kind == Kind::kList ? as_flag_values(given)
+                                                    : std::vector{as_flag_value(given, flag.kind == Kind::kToggle)});
+               });
   }
 }
 
 void Flags::exclude(const std::string& name, const std::string& other) { app_->get_option(name)->excludes(other); }
 
-void Flags::read_configs(const std::vector<std::string>& arguments) const {
+bool Flags::is_displaced(const std::string& key) const {
+  const CLI::Option* const option = app_->get_option_no_throw("--" + key_name(key));
+  return std::ranges::any_of(displacing_, [&](const auto& pair) {
+    return option != nullptr && option->check_name(pair.second) &&
+           given_.contains(app_->get_option_no_throw(pair.first));
+  });
+}
+
+bool Flags::is_given(const std::string& name) const {
+  return given_.contains(app_->get_option_no_throw("--" + key_name(name))) || is_displaced(name);
+}
+
+void Flags::read_defaults(nlohmann::json object) const {
+  std::erase_if(object.get_ref<nlohmann::json::object_t&>(),
+                [&](const auto& entry) { return !keys_.contains(key_name(entry.first)) || is_given(entry.first); });
+  read_keys(object);
+}
+
+void Flags::read_configs(const std::vector<std::string>& arguments) {
   std::vector<std::string> files;
-  std::set<std::string> displaced;
   for (size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
     const CLI::Option* option = arguments[i].starts_with('-') ? app_->get_option_no_throw(arguments[i]) : nullptr;
     if (option == nullptr) continue;
-    for (const auto& [name, other] : displacing_) {
-      if (option->check_name(name)) displaced.insert(other.substr(2));
-    }
+    given_.insert(option);
     if (option->get_expected_max() > 0 && ++i < arguments.size() && option->check_name(kConfig))
       files.push_back(arguments[i]);
   }
+  const std::set<const CLI::Option*> typed = given_;
   for (const std::string& file : files) {
     naming(kConfig, [&] { read_path(file); });
     if (configs_) configs_->emplace_back(file);
-    nlohmann::json object = read_json_object(file);
-    std::erase_if(object.get_ref<nlohmann::json::object_t&>(),
-                  [&](const auto& entry) { return displaced.contains(key_name(entry.first)); });
-    naming(file, [&] { read_keys(object); });
+    nlohmann::json object = read_json_object(file), base = nlohmann::json::object();
+    std::erase_if(object.get_ref<nlohmann::json::object_t&>(), [&](const auto& entry) {
+      const bool is_base = !base_.empty() && key_name(entry.first) == base_;
+      if (is_base && !is_given(base_)) base[entry.first] = entry.second;
+      return is_base || is_displaced(entry.first);
+    });
+    for (const auto& [key, value] : object.items()) {
+      if (keys_.contains(key_name(key)) && !value.is_null()) given_.insert(app_->get_option("--" + key_name(key)));
+    }
+    naming(file, [&] {
+      read_keys(base);
+      read_keys(object);
+    });
+    given_ = typed;
+  }
+}
+
+void Flags::warn_of_repeats() const {
+  for (const CLI::Option* option : std::as_const(*app_).get_options()) {
+    const auto key = option->get_lnames().empty() ? keys_.end() : keys_.find(option->get_lnames().front());
+    if (key == keys_.end() || key->second.kind == Kind::kList || option->count() < 2) continue;
+    log::warning(concat("--", key->first, " is given ", option->count(), " times. The last one counts."));
   }
 }
 
@@ -187,14 +260,20 @@ std::optional<std::string> Flags::parse(const std::vector<std::string>& argument
   std::ranges::reverse(last_first);
   try {
     app_->parse(last_first);
+    warn_of_repeats();
     return std::nullopt;
   } catch (const CLI::CallForHelp&) {
     return app_->help() + epilogue_;
   } catch (const CLI::CallForVersion& version) {
     return version.what();
   } catch (const CLI::ExtrasError&) {
-    throw UsageError(
-        concat("'", hub::without_secrets(app_->remaining().front()), "' is neither a flag nor a flag's value."));
+    const std::string extra = app_->remaining().front();
+    throw UsageError(concat("'", hub::without_secrets(extra), "' is neither a flag nor a flag's value.",
+                            extra.starts_with('-') ? did_you_mean("-" + extra, long_names("--")) : ""));
+  } catch (const CLI::RequiredError&) {
+    const auto missing =
+        app_->get_options([](CLI::Option* option) { return option->get_required() && option->empty(); });
+    throw UsageError(missing.front()->get_name(/*positional=*/true) + " is required.");
   } catch (const CLI::ParseError& error) {
     throw UsageError(concat(error.what(), "."));
   }

@@ -32,7 +32,8 @@ std::optional<checkpoint::Array> take_numbers(nlohmann::json& object, const std:
 JobsFile::JobsFile(const std::filesystem::path& path, generate::Request defaults)
     : reader_(path), defaults_(std::move(defaults)), flags_("", "", "") {
   declare_request_flags(flags_, line_.request, generate::Seeds::Repeats::kDropped);
-  flags_.option("--output", "", "", [this](const auto& text) { line_.output = read_path(text); });
+  declare_finishing_flags(flags_, line_.request.settings.finishing);
+  flags_.option("--output", {"FILE", "a.png"}, "", [this](const auto& text) { line_.output = read_path(text); });
   if (!can_be_read_twice(path)) return;
   LineReader ahead(path);
   int64_t count = 0;

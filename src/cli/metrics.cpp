@@ -75,34 +75,36 @@ void print_comparison(const metrics::Summary& summary, const Reporting& reportin
 void MetricsCommand::declare(Flags& flags) {
   using metrics::Resize;
   flags.section("What is measured");
-  flags.list_option("--network,--model", "MODEL",
+  flags.list_option("--network,--model,--ckpt", {"MODEL", "model.pkl"},
                     "A model, or a training run's folder; may be repeated (default: a demo)",
                     [this](const auto& texts) {
                       job.networks.resize(texts.size());
                       std::ranges::transform(texts, job.networks.begin(), read_path);
                     });
-  flags.option("--images", "SET", "Pictures to measure in the place of a model's",
+  flags.option("--images", {"SET", "samples"}, "Pictures to measure in the place of a model's",
                [this](const auto& text) { job.images = read_path(text); });
   flags.exclude("--images", "--network");
-  flags.option("--data", "SET", "The real pictures: a zip, a folder, or an .npz of them or of mu and sigma",
+  flags.option("--data", {"SET", "real.zip"},
+               "The real pictures: a zip, a folder, or an .npz of them or of mu and sigma",
                [this](const auto& text) { job.data = read_path(text); });
-  flags.option("--metrics", "NAME,...", "As listed below, or none (default fid50k_full)", [this](const auto& text) {
-    job.metrics = read_metrics(text);
-    has_metrics = true;
-  });
-  flags.option("--samples", "N", "How many pictures to draw (default 50000)",
+  flags.option("--metrics", {"NAME,...", "fid50k_full,kid50k_full"}, "As listed below, or none (default fid50k_full)",
+               [this](const auto& text) {
+                 job.metrics = read_metrics(text);
+                 has_metrics = true;
+               });
+  flags.option("--samples", {"N", "5000"}, "How many pictures to draw (default 50000)",
                [this](const auto& text) { job.samples = read_integer(text, 1, kMostSamples); });
-  flags.option("--seed", "N", "Another number draws other pictures (default 0)",
+  flags.option("--seed", {"N", "7"}, "Another number draws other pictures (default 0)",
                [this](const auto& text) { job.seed = read_seed(text); });
   flags.boolean("--mirror", "Add mirrored copies of the real pictures", [this](bool on) { job.mirror = on; });
-  flags.option("--resize", "tf|pytorch|clean", "As NVIDIA, pytorch-fid or clean-fid do it (default tf)",
+  flags.option("--resize", {"tf|pytorch|clean"}, "As NVIDIA, pytorch-fid or clean-fid do it (default tf)",
                [this](const auto& text) {
                  job.resize = read_choice<Resize>(
                      text, {{"tf", Resize::kTensorFlow}, {"pytorch", Resize::kPyTorch}, {"clean", Resize::kClean}});
                });
 
   flags.section("Files");
-  flags.option("--save-stats", "FILE", "Write mu and sigma of --data as an .npz",
+  flags.option("--save-stats", {"FILE", "stats.npz"}, "Write mu and sigma of --data as an .npz",
                [this](const auto& text) { job.save_stats = read_path(text); });
   declare_outdir_flag(flags, job.files);
   declare_weights_flag(flags, job.weights_dir);

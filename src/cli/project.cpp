@@ -13,29 +13,30 @@ void ProjectCommand::declare(Flags& flags) {
   constexpr int kMostSteps = 1'000'000;
   project::Settings& settings = job.settings;
   declare_network_flag(flags, job.network);
-  flags.option("--target", "PICTURE|FOLDER", "What to find; a folder's pictures each get a sub-folder",
+  flags.option("--target", {"PICTURE|FOLDER", "photo.jpg"}, "What to find; a folder's pictures each get a sub-folder",
                [this](const auto& text) { job.target = read_path(text); });
   flags.toggle("--recursive", "Also take the sub-folders' pictures", job.recursive);
   flags.toggle("--align", "Find the face, and crop it as FFHQ does", job.align);
-  flags.option("--detection-model", "NAME", "For --align: retinaface_resnet50 (default) or retinaface_mobile0.25",
+  flags.option("--detection-model", {"NAME", "retinaface_mobile0.25"},
+               "For --align: retinaface_resnet50 (default) or retinaface_mobile0.25",
                [this](const auto& text) { job.mobile_detector = read_is_mobile_detector(text); });
 
   flags.section("Search");
-  flags.option("--method", "lbfgs|adam", "adam is NVIDIA's method, which also fits the noise (default lbfgs)",
+  flags.option("--method", {"lbfgs|adam"}, "adam is NVIDIA's method, which also fits the noise (default lbfgs)",
                [&](const auto& text) {
                  settings.method = read_choice<project::Method>(
                      text, {{"lbfgs", project::Method::kLbfgs}, {"adam", project::Method::kAdam}});
                });
-  flags.option("--num-steps", "N", "The most steps (default 150, or 1000 for adam)",
+  flags.option("--num-steps", {"N", "300"}, "The most steps (default 150, or 1000 for adam)",
                [&](const auto& text) { settings.steps = read_integer(text, 1, kMostSteps); });
-  flags.option("--space", "w|w+", "w+ fits better, and edits worse (default w)", [&](const auto& text) {
+  flags.option("--space", {"w|w+"}, "w+ fits better, and edits worse (default w)", [&](const auto& text) {
     settings.w_plus = read_choice<bool>(lowercase(text), {{"w", false}, {"w+", true}});
   });
-  flags.option("--start", "FILE", "A latent to start from (default: the mean w)",
+  flags.option("--start", {"FILE", "projected_w.npz"}, "A latent to start from (default: the mean w)",
                [this](const auto& text) { job.start = read_path(text); });
-  flags.option("--class", "N", "The class to start from (default: all of them)",
+  flags.option("--class", {"N", "3"}, "The class to start from (default: all of them)",
                [&](const auto& text) { settings.label = read_integer(text, 0, INT_MAX); });
-  flags.option("--seed", "N", "For adam: the seed of its jitter and first noise (default 303)",
+  flags.option("--seed", {"N", "7"}, "For adam: the seed of its jitter and first noise (default 303)",
                [&](const auto& text) { settings.seed = read_seed(text); });
 
   flags.section("Files");

@@ -15,6 +15,9 @@ struct RenderCommand : Command {
   gan-generate --network stylegan3-r-afhqv2-512x512.pkl --seeds 0-99 --outdir animals
   gan-generate --seeds 0-49999 --shard 0/4 --resume
   gan-generate --seed 7 --direction age.npy --strength -3,0,3 --grid 3x1
+  gan-generate --seeds 0-999 --thumbnail 128 --labels
+  gan-generate --from out/seed0007.png --variations 9 --outdir near
+  gan-generate --seed 7 --upscaler RealESRGAN_x4plus -o print.png
   gan-generate --jobs pictures.jsonl --json
   gan-generate --network random:stylegan3-t-1024 --benchmark=layers
 )";

@@ -14,12 +14,16 @@ namespace gan::cli {
 
 /// Reads a finite number, such as "-.5" or "1e-3".
 double read_number(std::string_view text);
+double read_number(std::string_view text, double least, double most);
 
 /// Reads two numbers, as "X,Y".
 std::pair<double, double> read_pair(std::string_view text);
 
-/// Reads a number of frames a second.
+/// Reads a number of frames a second, which may be a fraction.
 double read_frame_rate(std::string_view text);
+
+/// Reads "4x3" or "4,3". `what` says in a complaint what the two are.
+std::pair<int, int> read_sides(std::string_view text, std::string_view what, int longest);
 
 int read_integer(std::string_view text, int least, int most);
 

@@ -13,6 +13,8 @@ struct VideoCommand : Command {
   gan-generate video --seeds 0-7 --truncation 0.7 --output loop.mp4
   gan-generate video --seeds 0-31 --grid 4x2 --stabilize-video --output wall.webm
   gan-generate video --projected-w me.npz --projected-w you.npz --w-frames 30 --fps 25 --output us.gif
+  gan-generate video --seeds 3,8,21 --duration 20 --hold 2 --easing in-out --size 1920x1080 --codec prores --audio a.wav
+  gan-generate video --seed 7 --interpolation circle --output - | ffplay -
   gan-generate video --seeds 0-99 --output frames --shard 0/4 --resume
 )";
 

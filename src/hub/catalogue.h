@@ -10,6 +10,8 @@
 
 namespace gan::hub {
 
+inline constexpr const char* kUpscalerFamily = "Real-ESRGAN";
+
 struct Entry {
   std::string name;  ///< what the user types, and its folder in the cache
   std::string file;  ///< the file's name on a mirror, and in the cache if it is put there by hand

@@ -29,20 +29,45 @@ UserError not_in_folder(const fs::path& folder, const std::vector<Entry>& missin
   return UserError(message);
 }
 
-}  // namespace
-
-std::optional<fs::path> find_in_folder(FixedNetwork network, const fs::path& folder) {
-  const weights::FixedNetworkNames& names = names_of(network);
+/// Looks for a converted folder called `name`, and for the file in each form in which it is published.
+std::optional<fs::path> search(const fs::path& folder, const std::string& name,
+                               const weights::FixedNetworkNames& names) {
   const fs::path stem = fs::path(names.file).stem();
-  for (const fs::path& place : {folder, folder / names.folder, folder / "weights" / names.folder}) {
-    for (const fs::path& path :
-         {place / entry_for(network).name / weights::kTensorsName, place / stem / weights::kTensorsName,
-          place / concat(stem.string(), ".safetensors"), place / names.file,
-          place / (names.other_file.empty() ? names.file : names.other_file)}) {
+  for (const fs::path& place : {folder, folder / names.folder, folder / "weights" / names.folder, folder / "weights"}) {
+    for (const fs::path& path : {place / name / weights::kTensorsName, place / stem / weights::kTensorsName,
+                                 place / concat(stem.string(), ".safetensors"), place / names.file,
+                                 place / (names.other_file.empty() ? names.file : names.other_file)}) {
       if (std::error_code ignored; fs::exists(path, ignored)) return path;
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_in_folder(FixedNetwork network, const fs::path& folder) {
+  return search(folder, entry_for(network).name, names_of(network));
+}
+
+fs::path find_upscaler(const std::string& name, const fs::path& folder) {
+  if (std::error_code ignored; fs::is_regular_file(name, ignored) || name.find('/') != std::string::npos) return name;
+  const std::string file = name.ends_with(".pth") ? name : name + ".pth";
+  weights::FixedNetworkNames names = names_of(FixedNetwork::kRrdbNetX4);
+  names.file = file;
+  const Settings downloads = settings_from_environment();
+  const std::optional<fs::path> root = folder.empty() ? downloads.folder : folder;
+  if (const std::optional<fs::path> path = root ? search(*root, name, names) : std::nullopt) return *path;
+
+  std::vector<std::string> official;
+  for (const Entry& entry : catalogue()) {
+    if (entry.family != kUpscalerFamily) continue;
+    official.push_back(entry.name);
+    if (entry.file != file) continue;
+    if (!folder.empty()) throw not_in_folder(folder, {entry});
+    return fetch(std::span(&entry, 1), downloads).front();
+  }
+  throw UserError(concat(name, ": there is no such upscaler.", did_you_mean(name, official), " The official ones are ",
+                         join(official, ", "), ". For another, give its path, or its folder as --weights-dir."));
 }
 
 std::vector<WeightsFile> find_weights(const std::vector<FixedNetwork>& networks, const fs::path& folder) {

@@ -1,4 +1,4 @@
-// Finds the weights of the networks that restore faces and compare pictures.
+// Finds the weights of the networks that restore faces, enlarge pictures and compare them.
 #pragma once
 
 #include <filesystem>
@@ -21,6 +21,9 @@ std::optional<std::filesystem::path> find_in_folder(weights::FixedNetwork networ
 /// lacks are downloaded. A UserError lists those that are still missing, with their addresses.
 std::vector<WeightsFile> find_weights(const std::vector<weights::FixedNetwork>& networks,
                                       const std::filesystem::path& folder);
+
+/// The file of an upscaler. `name` is a path, or else a file's name that is looked for as find_weights does.
+std::filesystem::path find_upscaler(const std::string& name, const std::filesystem::path& folder);
 
 /// Finds the networks' files, and opens them in that order.
 std::vector<weights::FixedModel> open_weights(const std::vector<weights::FixedNetwork>& networks,

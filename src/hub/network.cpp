@@ -21,8 +21,8 @@ namespace {
 
 constexpr std::string_view kRandomPrefix = "random:";
 
-weights::StyleGan3Model open_demo() {
-  log::info("Using the built-in demo model, which draws small landscapes. Name your own with --network.");
+weights::StyleGan3Model open_demo(bool named) {
+  if (!named) log::info("Using the built-in demo model, which draws small landscapes. Name your own with --network.");
   auto model =
       std::get<weights::StyleGan3Model>(convert::open_model(Bytes{embedded::demo_model(), nullptr}, "built-in demo"));
   model.source.sha256 = weights::sha256_of(embedded::demo_model());
@@ -56,7 +56,9 @@ void refuse_other_names(const std::string& network) {
 }  // namespace
 
 weights::AnyModel open_any_network(const std::string& network) {
-  if (network.empty()) return open_demo();
+  if (std::error_code ignored; network.empty() || (network == "demo" && !std::filesystem::exists(network, ignored))) {
+    return open_demo(/*named=*/!network.empty());
+  }
   if (network.starts_with(kRandomPrefix)) return presets::random_model(network.substr(kRandomPrefix.size()));
   if (holds_a_model(network)) return convert::open_any_model(network);
   if (const auto entry = find_entry(network)) return open(*entry, settings_from_environment());
@@ -67,10 +69,12 @@ weights::AnyModel open_any_network(const std::string& network) {
 weights::GeneratorModel open_network(const std::string& network) {
   const auto entry = holds_a_model(network) ? std::nullopt : find_entry(network);
   if (entry && entry->official && !entry->family.starts_with("StyleGAN")) {
-    throw UserError(
-        concat(entry->name, ": this is ", entry->family, ", which renders no pictures. ", "`gan-generate ",
-               std::ranges::find(weights::kFixedNetworks, entry->file, &weights::FixedNetworkNames::file)->command(),
-               "` fetches and uses it."));
+    const std::string_view command =
+        entry->family == kUpscalerFamily
+            ? "upscale"
+            : std::ranges::find(weights::kFixedNetworks, entry->file, &weights::FixedNetworkNames::file)->command();
+    throw UserError(concat(entry->name, ": this is ", entry->family, ", which renders no pictures. `gan-generate ",
+                           command, "` fetches and uses it."));
   }
   return convert::as_generator(open_any_network(network));
 }

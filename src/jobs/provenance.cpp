@@ -6,6 +6,7 @@
 #include "weights/model_folder.h"
 #include "weights/model_json.h"
 #include "weights/sha256.h"
+#include "weights_convert/convert.h"
 
 namespace gan::jobs {
 namespace {
@@ -39,6 +40,13 @@ std::string digest_of(std::span<const weights::FixedModel> networks) {
   return digest_of(checksums);
 }
 
+std::string digest_of_weights(const fs::path& path) {
+  const fs::path file = convert::tensors_file(path);
+  std::optional<weights::AnyModel> converted = weights::read_description(file);
+  if (converted && !source_of(*converted).sha256.empty()) return source_of(*converted).sha256.substr(0, kDigestDigits);
+  return digest_of_file(file);
+}
+
 std::string shortened(std::string list) {
   constexpr size_t kLongest = 1024;
   return list.size() <= kLongest ? std::move(list) : digest_of(list);
@@ -52,6 +60,13 @@ Provenance provenance_of(const weights::GeneratorModel& model) {
             {"architecture", digest_of(weights::model_json(kind).at("architecture").dump())}};
   };
   return std::visit(describe, model);
+}
+
+void record_codec(const media::VideoCodec& given, media::VideoFormat format, Provenance& record) {
+  const media::VideoCodec codec = given.without_defaults(format);
+  if (!codec.name.empty()) record["codec"] = codec.name;
+  if (codec.crf) record["crf"] = *codec.crf;
+  if (!codec.preset.empty()) record["preset"] = codec.preset;
 }
 
 std::string as_note(const Provenance& provenance) {
@@ -69,7 +84,7 @@ std::optional<FoundProvenance> read_provenance(const fs::path& path) {
 }
 
 bool same_settings(Provenance first, Provenance second) {
-  for (const char* name : {"model", "projected_w", "z", "direction", "input", "mask", "start"}) {
+  for (const char* name : {"model", "projected_w", "z", "direction", "input", "mask", "start", "upscaler", "audio"}) {
     first.erase(name);
     second.erase(name);
   }

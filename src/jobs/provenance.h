@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "media/video_codec.h"
 #include "weights/model.h"
 
 namespace gan::jobs {
@@ -31,12 +32,19 @@ std::string digest_of_file(const std::filesystem::path& path);
 /// A digest of networks' tensors, which is the same from whichever files they came.
 std::string digest_of(std::span<const weights::FixedModel> networks);
 
+/// The digest of a file of weights. A converted model names the checkpoint that it came from, so converting one changes
+/// no record.
+std::string digest_of_weights(const std::filesystem::path& path);
+
 /// Returns a list's text, or its digest if it is too long for a record.
 std::string shortened(std::string list);
 
 /// The name, the hash and the architecture of a model, with which the record of each of its pictures starts. This may
 /// have to read the whole checkpoint, and throws a UserError if that has changed since it was opened.
 Provenance provenance_of(const weights::GeneratorModel& model);
+
+/// Adds what is not the default of a video in that format.
+void record_codec(const media::VideoCodec& given, media::VideoFormat format, Provenance& record);
 
 /// The record as a file holds it: one line of ASCII.
 std::string as_note(const Provenance& provenance);

@@ -15,19 +15,20 @@
 namespace gan::media {
 namespace {
 
+constexpr int kJpegQuality = 95;
+
 struct Traits {
   std::string_view name, extension;
   bool alpha, sixteen_bits, gray;
   int longest_side;
-  std::string (*encode)(const Picture&, const Metadata&);
 };
 
 const Traits& traits_of(Format format) {
   static constexpr Traits kInOrderOfFormat[] = {
-      {"PNG", ".png", true, true, true, INT_MAX, encode_png},
-      {"JPEG", ".jpg", false, false, true, 65500, encode_jpeg},
-      {"WebP", ".webp", true, false, false, 16383, encode_webp},
-      {"TIFF", ".tiff", true, true, true, INT_MAX, encode_tiff},
+      {"PNG", ".png", true, true, true, INT_MAX},
+      {"JPEG", ".jpg", false, false, true, 65500},
+      {"WebP", ".webp", true, false, false, 16383},
+      {"TIFF", ".tiff", true, true, true, INT_MAX},
   };
   return kInOrderOfFormat[static_cast<int>(format)];
 }
@@ -41,9 +42,13 @@ void check_fields(const Picture& picture) {
   }
 }
 
-std::string encode(const Picture& picture, const Traits& traits) {
+std::string encode(const Picture& picture, Format format, std::optional<int> quality) {
+  const Traits& traits = traits_of(format);
   const auto encode_held = [&](const Picture& held) {
-    return traits.encode(held, valid_metadata(picture.metadata, held));
+    const Metadata metadata = valid_metadata(picture.metadata, held);
+    if (format == Format::kJpeg) return encode_jpeg(held, metadata, quality.value_or(kJpegQuality));
+    if (format == Format::kWebp) return encode_webp(held, metadata, quality);
+    return format == Format::kPng ? encode_png(held, metadata) : encode_tiff(held, metadata);
   };
   const bool fits = (traits.alpha || !picture.has_alpha()) && (traits.sixteen_bits || picture.depth == 8) &&
                     (traits.gray || !picture.is_gray());
@@ -65,6 +70,10 @@ std::string with_note(const std::filesystem::path& path, Format format, std::str
 
 std::string_view extension(Format format) { return traits_of(format).extension; }
 
+bool quality_counts(Format format, std::optional<int> quality) {
+  return quality && (format == Format::kWebp || (format == Format::kJpeg && quality != kJpegQuality));
+}
+
 void check_size(const std::filesystem::path& path, int64_t width, int64_t height, Format format) {
   const Traits& traits = traits_of(format);
   if (std::max(width, height) <= traits.longest_side) return;
@@ -73,17 +82,17 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
 }
 
 std::string encode_picture(const std::filesystem::path& path, const Picture& picture, Format format,
-                           std::string_view note) {
+                           std::string_view note, std::optional<int> quality) {
   check_fields(picture);
   check_size(path, picture.width, picture.height, format);
-  return with_note(path, format, note, [&] { return encode(picture, traits_of(format)); });
+  return with_note(path, format, note, [&] { return encode(picture, format, quality); });
 }
 
 std::string encode_picture(const std::filesystem::path& path, const PictureView& picture, Format format,
-                           std::string_view note) {
+                           std::string_view note, std::optional<int> quality) {
   check_size(path, picture.width, picture.height, format);
   return with_note(path, format, note, [&] {
-    return format == Format::kPng ? encode_png(picture) : encode(picture.copy(), traits_of(format));
+    return format == Format::kPng ? encode_png(picture) : encode(picture.copy(), format, quality);
   });
 }
 

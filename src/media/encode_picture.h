@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,11 +9,14 @@
 
 namespace gan::media {
 
-/// The formats that pictures are written in. All but JPEG are lossless.
+/// The formats that pictures are written in. JPEG is lossy, and so is WebP if it is given a quality.
 enum class Format { kPng, kJpeg, kWebp, kTiff };
 
 /// ".png", ".jpg", ".webp" or ".tiff".
 std::string_view extension(Format format);
+
+/// Whether a quality, from 1 to 100, gives another file than none does.
+bool quality_counts(Format format, std::optional<int> quality);
 
 /// Throws the UserError that encode_picture would for a picture of this size, before the work of making it.
 void check_size(const std::filesystem::path& path, int64_t width, int64_t height, Format format);
@@ -22,10 +26,10 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
 /// `note` is kept in the file as note.h describes, unless it is empty. Any thread may call it.
 /// Throws a UserError that names the file, or std::invalid_argument if the picture's fields disagree.
 std::string encode_picture(const std::filesystem::path& path, const Picture& picture, Format format,
-                           std::string_view note = {});
+                           std::string_view note = {}, std::optional<int> quality = std::nullopt);
 
 /// Encodes a rendered picture, which has no metadata. A PNG is compressed for speed.
 std::string encode_picture(const std::filesystem::path& path, const PictureView& picture, Format format,
-                           std::string_view note = {});
+                           std::string_view note = {}, std::optional<int> quality = std::nullopt);
 
 }  // namespace gan::media

@@ -42,6 +42,21 @@ std::unique_ptr<Process> start(std::string_view program, const std::filesystem::
   return std::make_unique<Process>(locate(program, video), all, pipe);
 }
 
+void read_lines(Process& program, const std::function<void(std::string_view)>& visit) {
+  std::string line;
+  std::vector<char> buffer(1 << 16);
+  while (const size_t count = program.read(buffer)) {
+    for (const char c : std::span(buffer).first(count)) {
+      if (c == '\n') {
+        visit(line);
+        line.clear();
+      } else {
+        line += c;
+      }
+    }
+  }
+}
+
 std::string message(const std::filesystem::path& video, std::string_view cause, std::string_view cure,
                     const Process::Outcome& outcome) {
   std::string text = concat(video.string(), ": ", cause, ". ", cure);
@@ -72,20 +87,10 @@ void probe(const std::filesystem::path& video, const std::string& streams, const
   Arguments arguments = {"-select_streams", streams, "-show_entries", entries, "-of", "compact"};
   append(arguments, input(video));
   const auto ffprobe = start("ffprobe", video, arguments, Process::Pipe::kFromOutput);
-  std::string line;
-  std::vector<char> buffer(1 << 16);
-  while (const size_t count = ffprobe->read(buffer)) {
-    for (const char c : std::span(buffer).first(count)) {
-      if (c == '\n') {
-        visit(parse_section(line));
-        line.clear();
-      } else {
-        line += c;
-      }
-    }
-  }
+  read_lines(*ffprobe, [&](std::string_view line) { visit(parse_section(line)); });
   if (const Process::Outcome outcome = ffprobe->wait(); !outcome.failure.empty()) {
-    throw UserError(message(video, "ffprobe " + outcome.failure, "Check that this is a video, and whole.", outcome));
+    throw UserError(
+        message(video, "ffprobe " + outcome.failure, "Check that this is a video or a sound, and whole.", outcome));
   }
 }
 

@@ -32,6 +32,9 @@ std::filesystem::path locate(std::string_view program, const std::filesystem::pa
 std::unique_ptr<Process> start(std::string_view program, const std::filesystem::path& video, const Arguments& arguments,
                                Process::Pipe pipe);
 
+/// Passes each line of the program's output to `visit`, until that ends.
+void read_lines(Process& program, const std::function<void(std::string_view)>& visit);
+
 /// Builds the message "`video`: `cause`. `cure`", followed by ffmpeg's last lines of error output, if any.
 std::string message(const std::filesystem::path& video, std::string_view cause, std::string_view cure,
                     const Process::Outcome& outcome);

@@ -11,6 +11,7 @@
 
 #include "base/files.h"
 #include "media/picture.h"
+#include "media/video_codec.h"
 
 namespace gan {
 class PartialFile;
@@ -44,27 +45,28 @@ class VideoReader {
   std::unique_ptr<Process> ffmpeg_;  // null once it has ended
 };
 
-/// MP4, MOV and Matroska hold H.264, for which an odd side grows by one pixel that repeats the edge, and alpha is put
-/// over white. WebM holds VP9.
-enum class VideoFormat { kMp4, kMov, kMatroska, kWebm, kGif };
-
-/// The format that a file's extension names, in upper or lower case.
-std::optional<VideoFormat> video_format_by_name(const std::filesystem::path& path);
-
-/// Throws the UserError that a VideoWriter would if there is no ffmpeg, before any work is done for it.
-void require_ffmpeg(const std::filesystem::path& video);
+/// Planar Y'CbCr in the limited range, with chroma at every other column.
+struct Planes {
+  int width, height;  ///< which may be one more than the frames have
+  bool half_height;   ///< 4:2:0, and otherwise 4:2:2
+  int depth;          ///< 8, or 10 in the low bits of 16
+  bool bt601;         ///< and otherwise BT.709
+};
 
 struct Encoding;
 
+/// For most codecs an odd side grows by one pixel that repeats the edge, and alpha is put over white.
 class VideoWriter {
  public:
   struct Settings {
     int width, height;
     std::string frame_rate;
-    /// A file whose sound tracks, if it has any, are copied, or encoded as AAC if MP4 cannot hold them.
-    std::filesystem::path audio_source{};
+    std::filesystem::path audio_source{};  ///< a file whose sound tracks are taken, if it has any
     VideoFormat format = VideoFormat::kMp4;
     int channels = 3;
+    VideoCodec codec{};
+    std::optional<double> seconds{};  ///< the video's length, if it is known: the sound is cut to it
+    bool offers_planes = false;       ///< the caller can convert its frames to YUV
   };
 
   VideoWriter(const std::filesystem::path& path, const Settings& settings);
@@ -74,17 +76,23 @@ class VideoWriter {
   /// Appends a frame. Throws std::invalid_argument unless it is 8-bit and has the settings' size and channels.
   void write(const PictureView& frame);
   void write(const Picture& frame) { write(view_of(frame)); }
+  /// The form that the frames must have if the caller offers planes and the codec takes them. They then go to
+  /// `write_planes`, and not to `write`.
+  const std::optional<Planes>& planes() const { return planes_; }
+  void write_planes(std::string_view bytes) { send(bytes); }
   /// Completes the video, with `note` in it unless that is empty. Only now does the file appear under its name. A named
   /// pipe or a device has been getting the video as it was encoded, and gets no note.
   void finish(std::string_view note = {});
 
  private:
+  void send(std::string_view bytes);
   [[noreturn]] void fail(const std::string& failure, const std::string& last_words) const;
 
   std::filesystem::path path_;
   VideoFormat format_;
   int width_, height_, channels_;
   std::unique_ptr<const Encoding> encoding_;
+  std::optional<Planes> planes_;
   bool has_frame_ = false;
   std::unique_ptr<PartialFile> partial_;  // null for a pipe or a device
   std::unique_ptr<Process> ffmpeg_;       // null once it has ended; last, so that it dies before its file is removed

@@ -78,7 +78,7 @@ void check_tensors(const StyleGan2Architecture& architecture, const Arrays& tens
 }
 
 void check_tensors(FixedNetwork network, const Arrays& tensors, std::string_view cure) {
-  check_shapes(tensor_shapes(network), tensors, names_of(network).title, cure);
+  check_shapes(tensor_shapes(network, tensors), tensors, names_of(network).title, cure);
   check_values(tensors);
 }
 

@@ -31,7 +31,8 @@ void check_architecture(const StyleGan2Architecture& architecture, std::string_v
 /// The name and shape of every tensor of an architecture.
 Shapes tensor_shapes(const StyleGan3Architecture& architecture);
 Shapes tensor_shapes(const StyleGan2Architecture& architecture);
-Shapes tensor_shapes(FixedNetwork network);
+/// An upscaler has the depth and the scale that `tensors` say.
+Shapes tensor_shapes(FixedNetwork network, const checkpoint::Arrays& tensors = {});
 
 /// Checks that the tensors are those of `tensor_shapes`, no more and no fewer, and that their values are finite and
 /// valid.

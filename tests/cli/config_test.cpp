@@ -71,6 +71,8 @@ TEST_F(Config, AFaultIsBadUsageThatNamesTheFileAndThePlace) {
       {"", "a.json: line 1"},
       {"[1]", "a.json: this is no JSON object"},
       {R"({"colour": 1})", "a.json: there is no key 'colour'"},
+      {R"({"truncaton": 1})", "Did you mean truncation?"},
+      {R"({"rotate": "left"})", R"(For example: "rotate": "15".)"},
       {R"({"config": "a.json"})", "there is no key 'config'"},
       {R"({"seeds": "5-3"})", "a.json: seeds: the range '5-3' runs backwards"},
       {R"({"outdir": true})", "outdir: this takes text or numbers, and no boolean"},

@@ -9,6 +9,7 @@
 #include "cli/mix.h"
 #include "cli/render.h"
 #include "cli/video.h"
+#include "tests/support/captured_log.h"
 
 namespace gan::cli {
 namespace {
@@ -167,12 +168,81 @@ TEST(Parsing, HelpAndVersion) {
   EXPECT_THAT(parse<PrintCommand>({"--version"}).text, testing::MatchesRegex("gan-generate [0-9.]+\n"));
 }
 
+TEST(Parsing, HelpIsACommandToo) {
+  EXPECT_EQ(parse<PrintCommand>({"help"}).text, parse<PrintCommand>({"--help"}).text);
+  EXPECT_EQ(parse<PrintCommand>({"help", "models", "pull"}).text, parse<PrintCommand>({"models", "pull", "-h"}).text);
+}
+
+TEST(Parsing, TakesOtherToolsSpellings) {
+  const generate::ImagesJob job = parse({"--ckpt=a.pt", "--truncation_psi=0.5", "--dlatents=w.npz", "-o", "there"}).job;
+  EXPECT_THAT((std::array{job.network, job.files.folder.string()}), ElementsAre("a.pt", "there"));
+  EXPECT_EQ(job.request.settings.truncation, 0.5);
+  EXPECT_EQ(job.request.latents->space, generate::LatentSpace::kW);
+  const restore::Job faces = parse<RestoreCommand>({"restore", "--w", "0.2", "--test_path", "old"}).job;
+  EXPECT_EQ(faces.settings.fidelity, 0.2);
+  EXPECT_EQ(faces.input, "old");
+  EXPECT_EQ(parse<ColorizeCommand>({"colorize", "--input", "gray"}).job.input, "gray");
+  EXPECT_EQ(parse<ConvertCommand>({"convert", "a.pkl", "-o", "there"}).files.folder, "there");
+}
+
+TEST(Parsing, LikelySlipsGetAWarning) {
+  const auto log_of = [](const Arguments& arguments) {
+    return test::captured_log([&] { parse_command_line(arguments); });
+  };
+  EXPECT_THAT(log_of({"--seed=1", "--seeds=2"}), HasSubstr("--seeds is given 2 times. The last one counts."));
+  EXPECT_THAT(log_of({"restore", "-w", "1", "-w", "0"}), HasSubstr("--fidelity-weight is given 2 times"));
+  EXPECT_THAT(log_of({"--trunc", "0,7"}), HasSubstr("write it with a point: 0.7"));
+  EXPECT_EQ(log_of({"--z=a.npy", "--z=b.npy", "--trunc=0,1"}), "");
+}
+
+TEST(Parsing, EveryComplaintAboutAValueShowsOneThatWorks) {
+  const auto complaint = [](const Arguments& arguments) -> std::string {
+    try {
+      parse_command_line(arguments);
+    } catch (const UsageError& error) {
+      return error.what();
+    }
+    return "";
+  };
+  int checked = 0;
+  for (const std::string command :
+       {"--json", "video", "mix", "project", "directions", "metrics", "restore", "inpaint", "upscale"}) {
+    const std::string help = parse<PrintCommand>({command, "--help"}).text;
+    for (const std::string_view line : split(help, '\n')) {
+      const size_t start = line.find("--");
+      if (!line.starts_with('-') || start == std::string_view::npos) continue;
+      const std::string flag(line.substr(start, line.find_first_of(", ", start) - start));
+      const std::string message = complaint({command, flag + "="}), lead = concat("For example: ", flag, " ");
+      if (message.empty() || flag == "--config" || flag == "--from" || message.find("true, false") != std::string::npos)
+        continue;
+      const size_t found = message.find(lead);
+      ASSERT_NE(found, std::string::npos) << message;
+      const size_t value = found + lead.size();
+      EXPECT_EQ(complaint({command, flag, message.substr(value, message.find(". See", value) - value)}), "");
+      ++checked;
+    }
+  }
+  EXPECT_GT(checked, 150);
+}
+
 TEST(Parsing, BadUsageSaysWhatIsWrong) {
   const std::vector<std::pair<Arguments, std::string>> cases = {
       {{"--seeds", "5-3"}, "--seeds: the range '5-3' runs backwards"},
       {{"--seed", "-1"}, "--seeds: '-1' is not a seed"},
       {{"--trunc", "nan"}, "--truncation: 'nan' is not a finite number"},
-      {{"--trunc", "0,7"}, "'0,7' is not a finite number"},
+      {{"--trunc", "0.5;0.7"}, "'0.5;0.7' is not a finite number. For example: --truncation 0.7."},
+      {{"--rotate", "left"}, "For example: --rotate 15."},
+      {{"--class", "1,cat"}, "'1,cat' is not a list of classes"},
+      {{"--size", "20000x20000"}, "is over 250 megapixels"},
+      {{"--size", "1080p"}, "'1080p' is not a width and a height. For example: --size 1920x1080."},
+      {{"-o", "print.tiff"}, "'print.tiff' does not end in .png, .jpg or .webp"},
+      {{"--truncaton", "1"}, "there is no flag --truncaton. Did you mean --truncation?"},
+      {{"-seeds", "1"}, "Did you mean --seeds?"},
+      {{"vidoe"}, "'vidoe' is not a command. Did you mean video?"},
+      {{"help", "upscael"}, "Did you mean upscale?"},
+      {{"video", "--duration", "2", "--w-frames", "3"}, "excludes"},
+      {{"video", "--fps", "1/0"}, "'1/0' is not between 0.01 and 1000"},
+      {{"video", "--codec=-i"}, "'-i' is not a name"},
       {{"--rotate", "-inf"}, "--rotate: '-inf' is not a finite number"},
       {{"--translate", "1e999,0"}, "'1e999' is not a finite number"},
       {{"--translate", "1"}, "--translate: '1' is not two numbers"},
@@ -195,7 +265,7 @@ TEST(Parsing, BadUsageSaysWhatIsWrong) {
       {{"--format", "tiff"}, "'tiff' is not one of png, jpg, webp, npz"},
       {{"video", "--output", "a.avi"}, "'a.avi' does not end in .mp4"},
       {{"video", "--w-frames", "0"}, "--w-frames: '0' is not a whole number from 1"},
-      {{"video", "--shuffle-seed", "1-2"}, "'1-2' is more than one seed"},
+      {{"video", "--shuffle-seed", "1-2"}, "'1-2' is not one seed"},
       {{"--network=", "--json"}, "--network: the value is empty"},
       {{"--outdir", "--json"}, "--outdir needs a value: FOLDER"},
       {{"--seeds"}, "--seeds needs a value"},

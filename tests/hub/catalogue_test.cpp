@@ -20,7 +20,7 @@ TEST(Catalogue, NamesAndFilesAreUniqueAndEveryEntryIsWellFormed) {
     EXPECT_FALSE(entry.family.empty() || entry.licence.empty()) << entry.name;
     EXPECT_THAT(entry.sha256, MatchesRegex("([0-9a-f]{64})?"));
   }
-  EXPECT_EQ(names.size(), 50);
+  EXPECT_EQ(names.size(), 55);
 }
 
 TEST(Catalogue, HasEveryFixedNetwork) {

@@ -19,12 +19,12 @@ expect() {
 }
 
 expect 'mix metrics models' m
-expect '--truncation --trunc --truncation-cutoff' --trun
-expect '--w-frames' video --w
-expect '--upscale' restore --ups
+expect '--truncation --trunc --truncation-psi --truncation-cutoff' --trun
+expect '--w-frames --weights-dir' video --w
+expect '--upscale --upscaler' restore --ups
 expect 'auto fp32 fp16' --precision ''
 expect 'none' --noise_mode = n
-expect 'random' --class ''
+expect 'all random' --class ''
 expect 'stylegan3-t-ffhq-1024x1024' --network stylegan3-t-ffhq-
 expect 'codeformer_inpainting' models pull codeformer_i
 expect '' --network ''

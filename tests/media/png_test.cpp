@@ -109,7 +109,7 @@ TEST(Png, PhotosDecodedJpegsAndFlatArtStayNearTheReleasedSize) {
   Picture poster = photo, with_margin = photo;
   for (uint8_t& sample : poster.samples) sample &= 0xC0;
   std::fill(with_margin.row(0), with_margin.row(photo.height / 2), 255);
-  for (const Picture& picture : {photo, decode_jpeg(encode_jpeg(photo, {})).picture, poster, with_margin}) {
+  for (const Picture& picture : {photo, decode_jpeg(encode_jpeg(photo, {}, 95)).picture, poster, with_margin}) {
     EXPECT_LT(encode_png(picture, {}).size(), released_size(picture) * 1.15);
   }
 }
@@ -117,7 +117,7 @@ TEST(Png, PhotosDecodedJpegsAndFlatArtStayNearTheReleasedSize) {
 TEST(Png, ALargePictureInBandsReadsBackAndStaysNearTheReleasedSize) {
   const Picture photo =
       decode_png(test::read_bytes(test::source_path("tests/data/codeformer/geometry_working.png"))).picture;
-  const Picture jpeg = decode_jpeg(encode_jpeg(photo, {})).picture;
+  const Picture jpeg = decode_jpeg(encode_jpeg(photo, {}, 95)).picture;
   Picture poster = photo;
   for (uint8_t& sample : poster.samples) sample &= 0xC0;
   for (const Picture& part : {jpeg, poster}) {

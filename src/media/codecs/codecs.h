@@ -42,10 +42,11 @@ Decoded decode_tiff(std::string_view file);
 Decoded decode_webp(std::string_view file);
 
 // The encoders take samples that the format can hold, and valid metadata, which stands in for the picture's own.
-std::string encode_jpeg(const Picture& picture, const Metadata& metadata);
+std::string encode_jpeg(const Picture& picture, const Metadata& metadata, int quality);
 std::string encode_png(const Picture& picture, const Metadata& metadata);
 std::string encode_tiff(const Picture& picture, const Metadata& metadata);
-std::string encode_webp(const Picture& picture, const Metadata& metadata);
+/// Without a quality it is lossless.
+std::string encode_webp(const Picture& picture, const Metadata& metadata, std::optional<int> quality);
 
 /// Encodes a rendered picture without copying it.
 std::string encode_png(const PictureView& picture);

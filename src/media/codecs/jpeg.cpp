@@ -144,12 +144,12 @@ class Encoder {
     std::free(file_);
   }
 
-  std::string encode(const Picture& picture, const Metadata& metadata) {
+  std::string encode(const Picture& picture, const Metadata& metadata, int quality) {
     std::string exif = make_exif(metadata);
     if (!exif.empty()) exif.insert(0, kExifPrefix);
     const auto bytes = [](const std::string& text) { return reinterpret_cast<const JOCTET*>(text.data()); };
     const bool succeeded = errors_.trap.run([&] {
-      configure(picture, metadata.density);
+      configure(picture, metadata.density, quality);
       jpeg_start_compress(&info_, TRUE);
       if (!exif.empty()) jpeg_write_marker(&info_, kExifMarker, bytes(exif), exif.size());
       if (!metadata.profile.empty()) jpeg_write_icc_profile(&info_, bytes(metadata.profile), metadata.profile.size());
@@ -164,7 +164,7 @@ class Encoder {
   }
 
  private:
-  void configure(const Picture& picture, const std::optional<Density>& density) {
+  void configure(const Picture& picture, const std::optional<Density>& density, int quality) {
     jpeg_create_compress(&info_);
     jpeg_mem_dest(&info_, &file_, &size_);
     info_.image_width = picture.width;
@@ -172,7 +172,7 @@ class Encoder {
     info_.input_components = picture.channels;
     info_.in_color_space = picture.is_gray() ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&info_);
-    jpeg_set_quality(&info_, 95, TRUE);
+    jpeg_set_quality(&info_, quality, TRUE);
     info_.comp_info[0].h_samp_factor = info_.comp_info[0].v_samp_factor = 1;  // Colour at full resolution.
     // JFIF holds only whole numbers. Any other density is in the EXIF alone.
     const auto fits = [](double value) { return value <= 0xFFFF && value == std::round(value); };
@@ -193,8 +193,8 @@ class Encoder {
 
 Decoded decode_jpeg(std::string_view file) { return Decoder().decode(file); }
 
-std::string encode_jpeg(const Picture& picture, const Metadata& metadata) {
-  return Encoder().encode(picture, metadata);
+std::string encode_jpeg(const Picture& picture, const Metadata& metadata, int quality) {
+  return Encoder().encode(picture, metadata, quality);
 }
 
 }  // namespace gan::media

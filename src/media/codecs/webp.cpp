@@ -28,15 +28,16 @@ std::string_view find_chunk(const WebPDemuxer& chunks, const char* name) {
   return bytes;
 }
 
-void encode_pixels(const Picture& picture, WebPMemoryWriter& writer) {
+void encode_pixels(const Picture& picture, std::optional<int> quality, WebPMemoryWriter& writer) {
   constexpr int kEffort = 1;  // Lossless level, 0 to 9. Higher is slower, and saves only a few percent.
   WebPConfig config;
   WebPPicture source;
-  if (WebPConfigInit(&config) == 0 || WebPConfigLosslessPreset(&config, kEffort) == 0 ||
+  if (WebPConfigInit(&config) == 0 || (!quality && WebPConfigLosslessPreset(&config, kEffort) == 0) ||
       WebPPictureInit(&source) == 0) {
     fail_encoding("WebP", "libwebp is of another version than at the build");
   }
   const Owner<WebPPicture> source_owner(&source, WebPPictureFree);
+  if (quality) config.quality = static_cast<float>(*quality);
   config.exact = 1;  // Keeps the colours under transparent pixels.
   source.use_argb = 1;
   source.width = picture.width;
@@ -73,11 +74,11 @@ Decoded decode_webp(std::string_view file) {
   return decoded;
 }
 
-std::string encode_webp(const Picture& picture, const Metadata& metadata) {
+std::string encode_webp(const Picture& picture, const Metadata& metadata, std::optional<int> quality) {
   WebPMemoryWriter writer;
   WebPMemoryWriterInit(&writer);
   const Owner<WebPMemoryWriter> writer_owner(&writer, WebPMemoryWriterClear);
-  encode_pixels(picture, writer);
+  encode_pixels(picture, quality, writer);
   return with_webp_chunks(as_view({writer.mem, writer.size}),
                           {{"ICCP", metadata.profile}, {"EXIF", make_exif(metadata)}});
 }

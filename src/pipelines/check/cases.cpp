@@ -133,6 +133,13 @@ void add_convolutions(Cases& cases) {
       cases.push_back({"conv_layer", concat(name, ", side ", side), two_layers});
     }
   }
+  for (const int64_t side : {9, 150}) {
+    cases.push_back({"conv_layer", concat("PReLU, side ", side), [side](Draw& draw) {
+                       const at::Tensor x = draw.map({2, 64, side, side + 3});
+                       const ops::ConvLayer layer(kernel(draw, 72, 64, 3));
+                       return Tensors{layer({x}, {.bias = draw.map({72}), .slopes = draw.map({72})}).map};
+                     }});
+  }
 }
 
 Tensors dense_block(Draw& draw) {
@@ -301,6 +308,16 @@ void add_imaging(Cases& cases) {
   cases.push_back({"warp", "bytes", warp, kBytes});
   cases.push_back({"resize", "bytes", resize, kBytes});
   cases.push_back({"blur", "a mask", blur});
+  for (const imaging::Size size : {imaging::Size{150, 45}, {67, 7}}) {
+    cases.push_back(
+        {"resize_axis", concat("to ", size.width, "x", size.height),
+         [=](Draw& draw) { return Tensors{route(kernels::resize_axis, stock::resize_axis)(photo(draw), size)}; },
+         kBytes});
+  }
+  const auto yuv = [=](Draw& draw) {
+    return Tensors{route(kernels::to_yuv, stock::to_yuv)(photo(draw), {.size = {68, 45}})};
+  };
+  cases.push_back({"to_yuv", "4:2:0", yuv, kBytes});
 }
 
 }  // namespace

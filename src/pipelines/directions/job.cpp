@@ -1,21 +1,17 @@
 #include "pipelines/directions/job.h"
 
-#include <ATen/ops/from_blob.h>
-
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/partial_file.h"
 #include "base/text.h"
 #include "hub/network.h"
-#include "imaging/resize.h"
 #include "jobs/output_files.h"
 #include "jobs/writer.h"
-#include "media/label.h"
 #include "media/npz_writer.h"
 #include "models/make_generator.h"
 #include "models/w_moments.h"
 #include "pipelines/directions/components.h"
-#include "pipelines/generate/image_grid.h"
+#include "pipelines/generate/contact_sheet.h"
 #include "pipelines/generate/request_checker.h"
 #include "pipelines/generate/session.h"
 
@@ -63,21 +59,14 @@ std::string encode(const Directions& found, std::string_view note) {
   return media::encode_npz(arrays, note);
 }
 
-/// A cell is large enough for its label, and small enough for a sheet of many.
-weights::PictureShape cell_shape(const weights::PictureShape& picture) {
-  constexpr int64_t kLeastSide = 128, kMostSide = 256;
-  const int64_t longer = std::max(picture.width, picture.height), side = std::clamp(longer, kLeastSide, kMostSide);
-  return {std::max<int64_t>(picture.width * side / longer, 1), std::max<int64_t>(picture.height * side / longer, 1),
-          picture.channels};
-}
-
 /// A row for each direction. Each cell names its --component and its --strength.
 at::Tensor draw_sheet(const Directions& found, const generate::Sample& middle, generate::GeneratorSession& session,
                       const jobs::Observer& observer) {
   const models::GeneratorInfo& info = session.info();
   const generate::Grid grid{std::ssize(kColumns), std::min(found.vectors.size(0), kMostRows)};
-  const weights::PictureShape shape = cell_shape(info.picture);
-  generate::ImageGrid sheet(grid, shape);
+  // A cell is large enough for its label, and small enough for a sheet of many.
+  const int64_t side = std::clamp<int64_t>(std::max(info.picture.width, info.picture.height), 128, 256);
+  generate::ContactSheet sheet(grid, {.thumbnail = side, .labels = true}, info.picture);
   const auto strength_in = [&](int64_t cell) {
     return kColumns[cell % grid.columns] * found.deviations[cell / grid.columns].item<double>();
   };
@@ -92,11 +81,10 @@ at::Tensor draw_sheet(const Directions& found, const generate::Sample& middle, g
                                                offset.const_data_ptr<float>() + offset.numel());
     }
     for (const at::Tensor& pixels : session.draw_on_device(batch).unbind()) {
-      media::Picture cell =
-          generate::view_of(imaging::resize_antialiased(pixels, {shape.width, shape.height}).cpu().contiguous()).copy();
-      media::draw_label(
-          cell, concat("#", done / grid.columns, "  ", strength_in(done) > 0 ? "+" : "", fixed(strength_in(done), 2)));
-      sheet.paste(done++, at::from_blob(cell.samples.data(), {shape.height, shape.width, shape.channels}, at::kByte));
+      sheet.paste(
+          done, pixels,
+          {concat("#", done / grid.columns), concat(strength_in(done) > 0 ? "+" : "", fixed(strength_in(done), 2))});
+      ++done;
     }
   }
   return sheet.pixels();

@@ -8,12 +8,15 @@ namespace gan::generate {
 
 FrameWriter::FrameWriter(const VideoJob& job, const GeneratorSession& session, const jobs::Observer& observer,
                          const Settings& settings)
-    : ImageWriter(job, session, observer, settings), job_(job), cell_shape_(session.info().picture) {}
+    : ImageWriter(job, session, observer, settings),
+      job_(job),
+      cell_shape_(session.info().picture),
+      device_(session.target().device) {}
 
-void FrameWriter::open_video(const media::VideoWriter::Settings& settings, const jobs::Provenance& provenance) {
-  files().check_not_input(job_.output);
-  video_provenance_ = with_model(provenance);
-  encoder_ = std::make_shared<Encoder>(job_.output, settings);
+void FrameWriter::open_video(int64_t frames, const jobs::Provenance& provenance) {
+  if (!job_.is_piped()) files().check_not_input(job_.output);
+  video_provenance_ = whole_record(provenance, job_.request.settings.finishing);
+  encoder_ = std::make_shared<FrameEncoder>(job_, shape(), frames);
 }
 
 bool FrameWriter::completes_frame(Sample& sample) {
@@ -38,10 +41,12 @@ void FrameWriter::save(Sample sample) {
     return;
   }
   jobs::Output& frame = sample.output.value();
-  if (!sample.pixels.defined()) throw UserError(why_not_finite(frame));
-  const auto encode = [encoder = encoder_, pixels = sample.pixels](const jobs::Output&) {
-    encoder->milliseconds += jobs::milliseconds_of([&] { encoder->video.write(view_of(pixels)); });
-  };
+  if (!frame.error.empty()) throw UserError(frame.error);
+  if (!sample.repeats) {
+    if (!sample.pixels.defined()) throw UserError(why_not_finite(frame));
+    last_frame_ = encoder_->convert(finisher().finish(sample.pixels, sample.settings.finishing), device_);
+  }
+  const auto encode = [encoder = encoder_, converted = last_frame_](const jobs::Output&) { encoder->write(converted); };
   waited_ += jobs::milliseconds_of([&] { writer().add(std::move(frame), {}, encode); });
 }
 
@@ -50,8 +55,8 @@ int64_t FrameWriter::finish() {
   waited_ += jobs::milliseconds_of([&] {
     writer().finish();
     check_not_interrupted();
-    files().make_way(job_.output, video_provenance_);
-    encoder_->milliseconds += jobs::milliseconds_of([&] { encoder_->video.finish(jobs::as_note(video_provenance_)); });
+    if (!job_.is_piped()) files().make_way(job_.output, video_provenance_);
+    encoder_->finish(jobs::as_note(video_provenance_));
   });
   return 0;
 }

@@ -20,7 +20,7 @@ void ImageGrid::check_size(const std::filesystem::path& output, const Grid& grid
   const int64_t most = kMostPixels / (cell.width * cell.height);
   if (grid.columns > most / grid.rows) {
     throw UserError(concat(output.string(), ": ", grid.columns, "x", grid.rows, " pictures of ", cell.width, "x",
-                           cell.height, " are too many for one sheet. Take at most ", most, "."));
+                           cell.height, " are too many for one sheet. Take at most ", most, ", or make them smaller."));
   }
 }
 

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "pipelines/generate/origin.h"
 #include "pipelines/generate/output_names.h"
 
 namespace gan::generate {
@@ -14,6 +15,10 @@ int queue_capacity(const GeneratorSession& session, int64_t samples_in_a_picture
   return std::max<int>(1, std::max(session.target().threads, session.plan().batch) / samples_in_a_picture);
 }
 
+weights::PictureShape tiled(const weights::PictureShape& cell, const Grid& grid) {
+  return {grid.columns * cell.width, grid.rows * cell.height, cell.channels};
+}
+
 }  // namespace
 
 ImageWriter::ImageWriter(const Job& job, const GeneratorSession& session, const jobs::Observer& observer,
@@ -21,74 +26,110 @@ ImageWriter::ImageWriter(const Job& job, const GeneratorSession& session, const 
     : job_(job),
       session_(session),
       observer_(observer),
-      samples_in_a_picture_(settings.samples_in_a_picture),
+      samples_in_a_picture_(settings.frame.cells()),
       files_(job.files),
+      finisher_(job, session.target(), tiled(session.info().picture, settings.frame)),
+      shape_(finisher_.shape(job.request.settings.finishing)),
       writer_(observer, session.target().threads, queue_capacity(session, samples_in_a_picture_), settings.keep_going) {
   session.provenance();  // A checkpoint that has changed meanwhile is refused before anything is drawn.
   files_.protect(job.network, "the model");
+  files_.protect(job.origin.file);
   for (const std::filesystem::path& input : settings.inputs) files_.protect(input);
+
+  const Finishing& finishing = job.request.settings.finishing;
+  check_origin(job.origin, {session.provenance(), finisher_.provenance(finishing)});
 
   const jobs::Shard& shard = job.files.shard;
   const bool resumable = settings.joint_provenance.has_value();
-  const jobs::Provenance joint = with_model(settings.joint_provenance.value_or(jobs::Provenance::object()));
+  const jobs::Provenance joint =
+      whole_record(settings.joint_provenance.value_or(jobs::Provenance::object()), finishing);
   if (!job.format) {
     jobs::Output& archive = archive_output_.emplace(jobs::Output{.path = archive_path(job), .provenance = joint});
     if (shard.count > 1) archive.provenance["shard"] = concat(shard.index, "/", shard.count);
     if (job.save_latents) archive.provenance["save_latents"] = true;
     files_.decide(archive, resumable);
   }
-  if (const std::optional<Grid>& grid = settings.contact_sheet; grid && shard.index == 0) {
+  const std::optional<Grid>& grid = settings.contact_sheet;
+  const CellStyle& style = settings.cell_style;
+  if (grid) ImageGrid::check_size("grid.png", *grid, ContactSheet::cell_shape(style, shape_));
+  if (grid && shard.index == 0) {
     jobs::Output& sheet = sheet_output_.emplace(jobs::Output{.path = contact_sheet_path(job), .provenance = joint});
     sheet.provenance["grid"] = concat(grid->columns, "x", grid->rows);
+    if (style.thumbnail) sheet.provenance["thumbnail"] = *style.thumbnail;
+    if (style.labels) sheet.provenance["labels"] = true;
     files_.decide(sheet, resumable);
     if (!sheet.is_pending()) return;
-    sheet_.emplace(*grid, session.info().picture);
+    sheet_.emplace(*grid, style, shape_);
     sheet_cells_ = grid->cells();
   }
 }
 
-jobs::Provenance ImageWriter::with_model(const jobs::Provenance& settings) const {
+jobs::Provenance ImageWriter::whole_record(const jobs::Provenance& settings, const Finishing& finishing) {
   jobs::Provenance record = session_.provenance();
   record.update(settings);
+  record.update(finisher_.provenance(finishing));
+  for (const std::filesystem::path& file : finisher_.files(finishing)) files_.protect(file, "a model");
   return record;
+}
+
+void ImageWriter::complete_output(Sample& sample) {
+  jobs::Output& output = sample.output.value();
+  const Finishing& finishing = sample.settings.finishing;
+  if (output.path.empty()) name_output(job_, sample.name, output);
+  output.provenance = whole_record(output.provenance, finishing);
+  const weights::PictureShape shape = finisher_.shape(finishing);
+  if (is_archived(output) && (shape.width != shape_.width || shape.height != shape_.height)) {
+    throw UserError(concat(output.path.string(), ": its pictures are ", shape_.width, "x", shape_.height,
+                           ", and this one is not. Give the line an \"output\" of its own."));
+  }
+  if (const std::optional<media::Format> format = picture_format_by_name(output.path)) {
+    media::check_size(output.path, shape.width, shape.height, *format);
+    if (media::quality_counts(*format, finishing.quality)) output.provenance["quality"] = *finishing.quality;
+  }
+  files_.decide(output, /*resumable=*/!is_archived(output));
+  if (is_archived(output)) output.skipped = archive_output_->skipped;
 }
 
 void ImageWriter::admit(Sample& sample, int64_t number) {
   if (number < sheet_cells_) {
     ++holes_;  // until its picture is pasted
     if (!sample.output || sample.output->error.empty()) sample.cell = number;
+    if (sample.output && sample.cell_label.empty()) sample.cell_label = label_of(*sample.output);
   }
   if (!is_in_shard(number)) sample.output.reset();
-  if (std::optional<jobs::Output>& output = sample.output; output && output->is_pending()) {
-    if (output->path.empty()) name_output(job_, sample.name, *output);
-    output->provenance = with_model(output->provenance);
-    files_.decide(*output, /*resumable=*/!is_archived(*output));
-    if (is_archived(*output)) output->skipped = archive_output_->skipped;
-  }
-  sample.needs_pixels = sample.cell || (sample.output && sample.output->is_pending());
+  if (sample.output && sample.output->is_pending()) jobs::attempt(*sample.output, [&] { complete_output(sample); });
+  sample.needs_pixels = !sample.repeats && (sample.cell || (sample.output && sample.output->is_pending()));
 }
 
 void ImageWriter::save(Sample sample) {
-  if (sample.cell && sample.pixels.defined()) {
-    sheet_.value().paste(*sample.cell, sample.pixels);
-    --holes_;
+  jobs::Output unsaved;  // A picture that is only for the sheet leaves a hole there if it fails.
+  jobs::Output& output = sample.output ? *sample.output : unsaved;
+  if (output.is_pending() && !sample.pixels.defined()) output.error = why_not_finite(output);
+  if (sample.pixels.defined()) {
+    jobs::attempt(output, [&] {
+      const at::Tensor finished = finisher_.finish(sample.pixels, sample.settings.finishing);
+      sample.pixels = finished.cpu().contiguous();
+      if (!sample.cell) return;
+      sheet_.value().paste(*sample.cell, finished.to(session_.target().device), sample.cell_label);
+      --holes_;
+    });
   }
   if (!sample.output) return;
-  jobs::Output& output = *sample.output;
-  if (output.is_pending() && !sample.pixels.defined()) output.error = why_not_finite(output);
 
-  const auto write_files = [this, pixels = sample.pixels, ws = sample.ws](const jobs::Output& named) {
+  const auto write_files = [this, pixels = sample.pixels, ws = sample.ws,
+                            quality = sample.settings.finishing.quality](const jobs::Output& named) {
     if (!named.companion.empty()) write_latents(named, ws);
-    if (!is_archived(named)) write_picture(named, pixels);
+    if (!is_archived(named)) write_picture(named, pixels, quality);
   };
   jobs::Writer::Work append;
   if (is_archived(output)) append = [this, pixels = sample.pixels](const jobs::Output&) { append_to_archive(pixels); };
   writer_.add(std::move(output), write_files, append);
 }
 
-void ImageWriter::write_picture(const jobs::Output& output, const at::Tensor& pixels) {
-  const std::string bytes = media::encode_picture(output.path, view_of(pixels), format_by_name(output.path),
-                                                  jobs::as_note(output.provenance));
+void ImageWriter::write_picture(const jobs::Output& output, const at::Tensor& pixels, std::optional<int> quality) {
+  const std::string bytes =
+      media::encode_picture(output.path, view_of(pixels), picture_format_by_name(output.path).value(),
+                            jobs::as_note(output.provenance), quality);
   files_.write(output.path, output.provenance, bytes);
 }
 

@@ -9,7 +9,9 @@
 namespace gan::generate {
 
 struct ImagesJob : Job {
-  std::optional<Grid> grid;  ///< of a contact sheet of the first pictures
+  std::optional<Grid> grid;        ///< of a contact sheet of the first pictures
+  CellStyle cell_style{};          ///< unless it is plain, a sheet is made even without a grid, and holds all pictures
+  std::filesystem::path output{};  ///< the name of the job's only picture; if empty, it has the usual one
 };
 
 /// Renders what the job requests, as seed0007.png or proj00.png, and returns the number of files that failed. A picture

@@ -12,6 +12,13 @@
 
 namespace gan::generate {
 
+/// The rendered file that a job's settings came from.
+struct Origin {
+  std::filesystem::path file{};
+  /// The part of its record that says what it was made of. The job must be made of the same.
+  jobs::Provenance digests = jobs::Provenance::object();
+};
+
 struct Job {
   std::string network;  ///< as hub::open_network takes it
   Request request{};
@@ -19,12 +26,22 @@ struct Job {
   std::optional<media::Format> format = media::Format::kPng;  ///< nullopt for one .npz file that holds all pictures
   bool save_latents = false;
   runtime::Options runtime{};
+  std::filesystem::path weights_dir{};  ///< of the upscalers; if empty, the cache
+  Origin origin{};
 };
 
 struct Grid {
   int64_t columns = 1, rows = 1;
 
   int64_t cells() const { return columns * rows; }
+};
+
+/// How the cells of a contact sheet look.
+struct CellStyle {
+  std::optional<int64_t> thumbnail{};  ///< their longer side; default the pictures' own
+  bool labels = false;
+
+  bool is_plain() const { return !thumbnail && !labels; }
 };
 
 }  // namespace gan::generate

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "pipelines/generate/origin.h"
+#include "pipelines/generate/variations.h"
 
 namespace gan::generate {
 namespace {
@@ -19,6 +21,10 @@ int64_t keyframes_of(const VideoJob& job, int64_t given) {
                             " cells of --grid. Give a multiple of that, or pass --num-keyframes."));
   }
   const int64_t each = job.keyframes.value_or(given / cells);
+  if (job.interpolation == Interpolation::kCircle && each != 1) {
+    throw UsageError(
+        concat("a circle goes round one keyframe, but there are ", each, ". Give one seed for each cell of --grid."));
+  }
   if (each > kMost / cells) {
     throw UsageError(
         concat("a video takes at most ", kMost, " keyframes in all. Give fewer, or pass --num-keyframes."));
@@ -36,12 +42,29 @@ Keyframes::Keyframes(const VideoJob& job, const models::GeneratorInfo& model)
     : job_(job),
       samples_(job.request, model),
       keyframes_(keyframes_of(job, samples_.size())),
+      timeline_(job, keyframes_),
       stabilise_(job.stabilise && model.has_transform) {
   if (job.stabilise && !stabilise_) log::info("--stabilize-video has no effect: it is for StyleGAN3.");
   if (stabilise_ && !model.has_mean_latent) {
     throw UserError(concat(model.origin, ": it has no mapping.w_avg to hold on to. Leave --stabilize-video out."));
   }
-  if (keyframes_ == 1) log::info("With one keyframe, the picture does not move.");
+  if (keyframes_ == 1 && job.interpolation != Interpolation::kCircle) {
+    log::info("With one keyframe, the picture does not move, unless you pass --interpolation circle.");
+  }
+  if (!job.origin.file.empty()) check_origin(job.origin, {samples_.joint_provenance(), samples_[0].output->provenance});
+}
+
+Keyframes::Cell Keyframes::cell_through(const std::vector<Sample>& samples, GeneratorSession& session) const {
+  const at::Tensor ws = session.ws_of(samples);
+  const Sample& first = samples.front();
+  if (job_.interpolation == Interpolation::kCircle) {
+    // The numbers of its two steps are beyond those of any variation.
+    const LatentCircle circle(floats_of(ws), random_step(first, UINT32_MAX, session),
+                              random_step(first, UINT32_MAX - 1, session), job_.request.radius.value_or(kUsualRadius));
+    return {first, [circle](const Timeline::Moment& moment) { return circle.at(moment.fraction); }};
+  }
+  return {first, [path = LatentPath(floats_of(ws), mean_, ws.size(2), job_.interpolation)](
+                     const Timeline::Moment& moment) { return path.at(moment.keyframe, moment.fraction); }};
 }
 
 void Keyframes::map_keyframes(GeneratorSession& session) {
@@ -55,37 +78,38 @@ void Keyframes::map_keyframes(GeneratorSession& session) {
     std::vector<Sample> samples;
     for (const int64_t place : std::span(order).subspan(cell * keyframes_, keyframes_)) {
       samples.push_back(samples_[place % samples_.size()]);
+      vary(samples.back(), session);
       if (samples.size() > 1) samples.back().noise.reset();  // The first keyframe's serves the whole loop.
     }
-    const at::Tensor ws = session.ws_of(samples);
-    cells_.push_back({samples.front(), LatentPath(floats_of(ws), mean_, ws.size(2), job_.interpolation)});
+    cells_.push_back(cell_through(samples, session));
   }
   mean_.resize(session.info().w_dim);
 }
 
-int64_t Keyframes::frames() const {
-  return std::min(keyframes_ * job_.frames_between, job_.most_frames.value_or(INT64_MAX));
-}
+int64_t Keyframes::frames() const { return std::min(timeline_.frames(), job_.most_frames.value_or(INT64_MAX)); }
 
 Sample Keyframes::sample(int64_t frame, int64_t cell) const {
-  const int64_t between = job_.frames_between;
-  std::vector<float> w =
-      cells_[cell].path.at(frame / between, static_cast<double>(frame % between) / static_cast<double>(between));
+  const Timeline::Moment moment = timeline_.at(frame);
+  std::vector<float> w = cells_[cell].path(moment);
   // The first row of w does nothing but move and turn the input.
   if (stabilise_) std::ranges::copy(mean_, w.begin());
   Sample sample{cells_[cell].first.seed, cells_[cell].first.settings};
   sample.use_ws(std::move(w));
   sample.noise = cells_[cell].first.noise;
+  sample.repeats = moment.is_held && job_.is_whole();
   return sample;
 }
 
 jobs::Provenance Keyframes::provenance() const {
-  constexpr std::array kInterpolations = {"cubic", "linear", "slerp"};
+  constexpr std::array kInterpolations = {"cubic", "linear", "slerp", "circle"};
   jobs::Provenance record = samples_.joint_provenance();
   record["grid"] = concat(job_.grid.columns, "x", job_.grid.rows);
   record["num_keyframes"] = keyframes_;
-  record["w_frames"] = job_.frames_between;
+  timeline_.record(record);
   record["interpolation"] = kInterpolations.at(static_cast<size_t>(job_.interpolation));
+  if (const double radius = job_.request.radius.value_or(kUsualRadius);
+      job_.interpolation == Interpolation::kCircle && radius != kUsualRadius)
+    record["radius"] = radius;
   if (job_.shuffle_seed) record["shuffle_seed"] = *job_.shuffle_seed;
   if (stabilise_) record["stabilize_video"] = true;
   return record;

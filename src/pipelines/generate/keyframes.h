@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "pipelines/generate/sample_list.h"
 #include "pipelines/generate/session.h"
-#include "pipelines/generate/video.h"
+#include "pipelines/generate/timeline.h"
 
 namespace gan::generate {
 
@@ -28,12 +29,15 @@ class Keyframes {
  private:
   struct Cell {
     Sample first;  ///< its seed gives the cell's random noise, which then does not flicker
-    LatentPath path;
+    std::function<std::vector<float>(const Timeline::Moment&)> path;
   };
+
+  Cell cell_through(const std::vector<Sample>& samples, GeneratorSession& session) const;
 
   const VideoJob& job_;
   SampleList samples_;
   int64_t keyframes_;
+  Timeline timeline_;
   bool stabilise_;
   std::vector<Cell> cells_;
   std::vector<float> mean_;

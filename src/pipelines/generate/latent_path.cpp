@@ -86,4 +86,26 @@ std::vector<float> LatentPath::at(int64_t keyframe, double fraction) const {
   return point;
 }
 
+LatentCircle::LatentCircle(Floats centre, std::vector<float> first, std::vector<float> second, double radius)
+    : centre_(centre.begin(), centre.end()), cosine_(std::move(first)), sine_(std::move(second)) {
+  const auto dot = [](Floats a, Floats b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); };
+  const auto scale_to = [&](std::vector<float>& axis, double length) {
+    const double before = std::sqrt(dot(axis, axis));
+    for (float& value : axis) value = before == 0 ? 0 : static_cast<float>(value * length / before);
+  };
+  const double length = radius * std::midpoint(std::sqrt(dot(cosine_, cosine_)), std::sqrt(dot(sine_, sine_)));
+  scale_to(cosine_, 1);
+  const double along = dot(cosine_, sine_);
+  for (size_t i = 0; i < sine_.size(); ++i) sine_[i] -= static_cast<float>(along * cosine_[i]);
+  scale_to(cosine_, length);
+  scale_to(sine_, length);
+}
+
+std::vector<float> LatentCircle::at(double fraction) const {
+  const double angle = 2 * std::numbers::pi * fraction, cosine = std::cos(angle), sine = std::sin(angle);
+  std::vector<float> point = centre_;
+  for (size_t i = 0; i < point.size(); ++i) point[i] += static_cast<float>(cosine * cosine_[i] + sine * sine_[i]);
+  return point;
+}
+
 }  // namespace gan::generate

@@ -11,6 +11,7 @@ enum class Interpolation {
   kCubic,   ///< the periodic cubic spline
   kLinear,  ///< straight lines
   kSlerp,   ///< arcs around the centre, row by row, along which the distance from it changes evenly
+  kCircle,  ///< round one keyframe, which it never reaches: a LatentCircle
 };
 
 class LatentPath {
@@ -31,6 +32,19 @@ class LatentPath {
   std::vector<float> bends_;  ///< a sixth of the spline's second derivative at each keyframe
   int64_t count_, width_;
   Interpolation interpolation_;
+};
+
+class LatentCircle {
+ public:
+  /// It lies in the plane of the two steps, and starts in the direction of the first. Its radius is `radius` times
+  /// their mean length.
+  LatentCircle(std::span<const float> centre, std::vector<float> first, std::vector<float> second, double radius);
+
+  /// The point at `fraction` of a turn.
+  std::vector<float> at(double fraction) const;
+
+ private:
+  std::vector<float> centre_, cosine_, sine_;
 };
 
 }  // namespace gan::generate

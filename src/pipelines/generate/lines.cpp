@@ -81,7 +81,7 @@ class LineSamples {
     const SampleList samples(line.request, model_, checker_, cache_);
     if (samples.size() != 1) {
       throw UserError(concat("it asks for ", samples.size(), " pictures, but a line makes one. Give one seed, one ",
-                             "strength, and for a file of several latents an \"index\"."));
+                             "value of each setting, and for a file of several latents an \"index\"."));
     }
     const fs::path folder = output.path.has_parent_path() ? output.path.parent_path() : ".";
     make_folder(folder);
@@ -108,7 +108,6 @@ class LineSamples {
 int64_t render_lines(const ImagesJob& job, const JobLines& lines, const jobs::Observer& observer) {
   weights::GeneratorModel model = hub::open_network(job.network);
   const models::GeneratorInfo info(model);
-  if (job.grid) ImageGrid::check_size("grid.png", *job.grid, info.picture);
   const int64_t pictures = job.files.shard.share_of(lines.count.value_or(kPicturesOfAStream));
   GeneratorSession session(std::move(model), job.runtime, pictures, /*with_latents=*/true);
   LineSamples samples(job, lines, info);
@@ -120,7 +119,8 @@ int64_t render_lines(const ImagesJob& job, const JobLines& lines, const jobs::Ob
     if (!output.error.empty()) output.error = concat(lines.name, ", line ", line, ": ", output.error);
     observer.finished(output);
   };
-  ImageWriter writer(job, session, naming_lines, {.contact_sheet = job.grid, .keep_going = !lines.count});
+  ImageWriter writer(job, session, naming_lines,
+                     {.contact_sheet = job.grid, .cell_style = job.cell_style, .keep_going = !lines.count});
   samples.cache().on_read = [&](const fs::path& file) { writer.files().protect(file); };
   if (job.grid && job.files.shard.index == 0) prepare_folder(job.files.folder);
   observer.started(lines.count ? std::optional(pictures) : std::nullopt);

@@ -44,6 +44,7 @@ class MixTable {
     }
     sample.use_ws({ws.const_data_ptr<float>(), ws.const_data_ptr<float>() + ws.numel()});
     sample.name = concat(sample.seed, "-", donor.seed);
+    sample.cell_label = label_of(sample.output.value());
     if (!is_saved(cell)) sample.output.reset();
     return sample;
   }
@@ -85,7 +86,7 @@ int64_t render_mix(const MixJob& job, const jobs::Observer& observer) {
   weights::GeneratorModel model = hub::open_network(job.network);
   const models::GeneratorInfo info(model);
   const Grid grid = MixTable::grid_of(job);
-  ImageGrid::check_size("grid.png", grid, info.picture);
+  ImageGrid::check_size("grid.png", grid, ContactSheet::cell_shape(job.cell_style, info.picture));
   check_styles(info, job.styles);
   MixTable table(job, info);
   int64_t pictures = 0;
@@ -95,7 +96,7 @@ int64_t render_mix(const MixJob& job, const jobs::Observer& observer) {
 
   GeneratorSession session(std::move(model), job.runtime, pictures, /*with_latents=*/true);
   table.map_seeds(session);
-  ImageWriter writer(job, session, observer, {table.joint_provenance(), grid});
+  ImageWriter writer(job, session, observer, {table.joint_provenance(), grid, job.cell_style});
   prepare_folder(job.files.folder);
   observer.started(pictures);
 

@@ -11,6 +11,7 @@ namespace gan::generate {
 struct MixJob : Job {
   Seeds rows, columns;
   Seeds styles{"0-6"};  ///< the rows of w that come from the column's seed
+  CellStyle cell_style{};
 };
 
 /// Renders ROW-COLUMN.png for each pair, SEED-SEED.png for each seed, and grid.png. The rest is as for render_images.

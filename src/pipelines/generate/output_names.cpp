@@ -22,20 +22,19 @@ void name_output(const Job& job, const std::string& name, jobs::Output& output) 
 }
 
 void name_output_at(const Job& job, const std::filesystem::path& path, jobs::Output& output) {
-  format_by_name(path);
+  if (!picture_format_by_name(path)) {
+    throw UserError(concat(path.string(), ": the name gives no format. End it in .png, .jpg or .webp."));
+  }
   output.path = path;
   add_latents_file(job, std::filesystem::path(path).replace_extension(".npz"), output);
 }
 
-media::Format format_by_name(const std::filesystem::path& path) {
+std::optional<media::Format> picture_format_by_name(const std::filesystem::path& path) {
   using enum media::Format;
   static const std::map<std::string, media::Format> formats = {
       {".png", kPng}, {".jpg", kJpeg}, {".jpeg", kJpeg}, {".webp", kWebp}};
   const auto found = formats.find(lowercase(path.extension()));
-  if (found == formats.end()) {
-    throw UserError(concat(path.string(), ": the name gives no format. End it in .png, .jpg or .webp."));
-  }
-  return found->second;
+  return found == formats.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::filesystem::path archive_path(const Job& job) {

@@ -1,13 +1,14 @@
 #include "pipelines/generate/render_to_files.h"
 
 #include "base/interrupt.h"
+#include "pipelines/generate/variations.h"
 
 namespace gan::generate {
 namespace {
 
 /// Takes samples from `number` on until a batch of them needs pixels, or no more have come. It waits for a sample only
 /// when there is nothing else to do.
-std::vector<Sample> next_batch(const SampleAt& sample_at, int64_t& number, const GeneratorSession& session,
+std::vector<Sample> next_batch(const SampleAt& sample_at, int64_t& number, GeneratorSession& session,
                                ImageWriter& writer) {
   // Without this limit, a long run of skipped samples would pile up behind a batch that is not full.
   constexpr size_t kMostSamples = 16384;
@@ -17,7 +18,10 @@ std::vector<Sample> next_batch(const SampleAt& sample_at, int64_t& number, const
     std::optional<Sample> sample = sample_at(number, /*wait=*/batch.empty() && session.is_idle());
     if (!sample) break;
     writer.admit(*sample, number++);
-    if (sample->needs_pixels) ++pictures;
+    if (sample->needs_pixels) {
+      vary(*sample, session);
+      ++pictures;
+    }
     batch.push_back(*std::move(sample));
   }
   return batch;

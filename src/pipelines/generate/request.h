@@ -8,13 +8,24 @@
 #include <vector>
 
 #include "checkpoint/array.h"
+#include "imaging/geometry.h"
 #include "models/noise_mode.h"
 #include "pipelines/generate/seeds.h"
+#include "pipelines/upscale/weights.h"
 
 namespace gan::generate {
 
 /// A class drawn from each picture's seed.
 struct RandomClass {};
+
+/// What is done to a picture between the network and its file, in this order.
+struct Finishing {
+  upscale::Choice upscaler{};
+  int tile = upscale::kUsualTile;
+  std::optional<imaging::Size> size{};
+  imaging::Fit fit = imaging::Fit::kCrop;
+  std::optional<int> quality{};  ///< of a JPEG or a WebP
+};
 
 /// What shapes a picture, apart from its latent.
 struct PictureSettings {
@@ -24,6 +35,7 @@ struct PictureSettings {
   double translate_x = 0, translate_y = 0;        ///< in image widths
   double rotate = 0;                              ///< in degrees
   std::optional<models::NoiseMode> noise_mode{};  ///< default kConst, or the noise that a projector fitted
+  Finishing finishing{};
 };
 
 /// Files or folders of latents, or the numbers themselves.
@@ -36,6 +48,22 @@ struct GivenLatents {
   LatentSource source;
 };
 
+/// The values of the settings that have several, with a picture for each.
+struct Sweep {
+  std::vector<double> truncations{};
+  std::optional<Seeds> classes{};
+  bool all_classes = false;
+
+  bool empty() const { return truncations.empty() && !classes && !all_classes; }
+};
+
+/// Pictures near a w, which are numbered from 0.
+struct Variations {
+  int64_t first = 0, count = 1;
+};
+
+inline constexpr double kUsualRadius = 0.3;
+
 struct Request {
   /// The default is seed 0. With `latents`, the first seed feeds a random class and random noise, and nothing else.
   std::optional<Seeds> seeds;
@@ -46,6 +74,10 @@ struct Request {
   std::vector<double> strengths;     ///< a picture for each; default 1
   std::optional<Seeds> styles;       ///< the rows of w that the direction moves; default all
   PictureSettings settings;
+  Sweep sweep;  ///< it wins over the settings
+  std::optional<Variations> variations;
+  /// Of the variations, or of a video's circle. 1 is the typical distance of a w from the mean.
+  std::optional<double> radius;
 };
 
 /// The files and folders of latents that a request names.

@@ -9,7 +9,14 @@
 namespace gan::generate {
 namespace {
 
-bool has_label(const PictureSettings& settings) { return !std::holds_alternative<std::monostate>(settings.label); }
+bool has_label(const Request& request) {
+  return !std::holds_alternative<std::monostate>(request.settings.label) || request.sweep.classes ||
+         request.sweep.all_classes;
+}
+
+bool is_truncated(const Request& request) {
+  return request.settings.truncation != 1 || !request.sweep.truncations.empty();
+}
 
 }  // namespace
 
@@ -17,13 +24,13 @@ void RequestChecker::check(const Request& request) {
   const PictureSettings& settings = request.settings;
   const bool given_w = request.latents && request.latents->space == LatentSpace::kW;
   if (given_w) {
-    note_if(has_label(settings), "--class has no effect with --projected-w.");
-    note_if(settings.truncation != 1, "--truncation has no effect with --projected-w.");
+    note_if(has_label(request), "--class has no effect with --projected-w.");
+    note_if(is_truncated(request), "--truncation has no effect with --projected-w.");
   } else {
-    check_mapping(settings);
+    check_mapping(request);
   }
   check_edit(request);
-  const bool random = (model_.has_noise && settings.noise_mode == models::NoiseMode::kRandom) ||
+  const bool random = request.variations || (model_.has_noise && settings.noise_mode == models::NoiseMode::kRandom) ||
                       (!given_w && model_.c_dim > 0 && std::holds_alternative<RandomClass>(settings.label));
   note_if(request.latents && request.seeds && !random,
           concat("--seeds has no effect with ", given_w ? "--projected-w." : "--z."));
@@ -33,17 +40,23 @@ void RequestChecker::check(const Request& request) {
   note_if(settings.noise_mode && !model_.has_noise, "--noise-mode has no effect: this model adds no noise.");
   note_if((settings.translate_x != 0 || settings.translate_y != 0 || settings.rotate != 0) && !model_.has_transform,
           "--translate and --rotate have no effect: they are for StyleGAN3.");
+  const Finishing& finishing = settings.finishing;
+  note_if(finishing.fit != imaging::Fit::kCrop && !finishing.size, "--fit has no effect without --size.");
+  note_if((finishing.upscaler.denoise || finishing.tile != upscale::kUsualTile) && finishing.upscaler.name.empty(),
+          "--denoise and --tile have no effect without --upscaler.");
 }
 
-void RequestChecker::check_mapping(const PictureSettings& settings) {
+void RequestChecker::check_mapping(const Request& request) {
   const int64_t classes = model_.c_dim;
-  note_if(classes == 0 && has_label(settings), "--class has no effect: this model has no classes.");
-  const auto* const label = std::get_if<int64_t>(&settings.label);
-  if (classes > 0 && (!has_label(settings) || (label != nullptr && (*label < 0 || *label >= classes)))) {
+  note_if(classes == 0 && has_label(request), "--class has no effect: this model has no classes.");
+  std::optional<int64_t> label;
+  if (const auto* const given = std::get_if<int64_t>(&request.settings.label)) label = *given;
+  if (request.sweep.classes) label = request.sweep.classes->largest();
+  if (classes > 0 && (!has_label(request) || (label && (*label < 0 || *label >= classes)))) {
     throw UserError(concat(model_.origin, ": this model ", label ? concat("has no class ", *label) : "needs a class",
                            ". Pass --class with a number from 0 to ", classes - 1, ", or --class random."));
   }
-  if (settings.truncation != 1 && !model_.has_mean_latent) {
+  if (is_truncated(request) && !model_.has_mean_latent) {
     throw UserError(concat(model_.origin, ": it has no mapping.w_avg to truncate toward. Leave --truncation out."));
   }
 }

@@ -17,7 +17,7 @@ class RequestChecker {
   void check(const Request& request);
 
  private:
-  void check_mapping(const PictureSettings& settings);
+  void check_mapping(const Request& request);
   void check_edit(const Request& request);
   void note_if(bool idle, const std::string& message);
 

@@ -23,10 +23,18 @@ struct Sample {
   std::vector<float> label_vector{};  ///< [c_dim]; takes the place of the class's one-hot label, unless it is empty
   std::shared_ptr<const checkpoint::Arrays> noise{};  ///< a map for each layer, which wins over the noise mode; or null
 
+  struct Variation {
+    uint32_t number;
+    double radius;
+  };
+  std::optional<Variation> variation{};  ///< a step that `vary` has yet to add to the offset
+
   std::string name{};                    ///< of its file, such as "seed0007", unless the output has a path already
   std::optional<jobs::Output> output{};  ///< a sample without one is only drawn for a contact sheet
   std::optional<int64_t> cell{};         ///< its place on the contact sheet
-  bool needs_pixels = true;              ///< a sample that needs none only keeps its place in the order
+  std::vector<std::string> cell_label{};
+  bool repeats = false;      ///< it looks like the sample one frame before it
+  bool needs_pixels = true;  ///< a sample that needs none only keeps its place in the order
 
   // GeneratorSession::run gives these, on the host.
   at::Tensor pixels{};  ///< uint8 [H,W,C]; undefined if the sample needs none, or if the values were not finite

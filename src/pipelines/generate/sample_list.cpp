@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -53,29 +54,58 @@ void SampleList::load(RequestChecker& checker, LatentCache& cache) {
     if (!request_.styles) request_.styles = direction_->own_rows();
     direction_digest_ = direction_->digest();
   }
+  Sweep& sweep = request_.sweep;
+  if (sweep.all_classes && model_.c_dim > 0) sweep.classes = Seeds(concat("0-", model_.c_dim - 1));
+  if (given_w() || model_.c_dim == 0) sweep.classes.reset();
+  if (given_w()) sweep.truncations.clear();
+  count_samples();
 }
 
-int64_t SampleList::size() const {
-  const int64_t given = request_.index || !latents_ ? 1 : latents_->size();
-  return (latents_ ? given : seeds_.size()) * std::ssize(strengths_);
+void SampleList::count_samples() {
+  constexpr int64_t kMost = int64_t{1} << 48;
+  for (const int64_t factor : {classes(), truncations(), variations(), std::ssize(strengths_)}) {
+    if (size() > kMost / factor) {
+      throw UserError(
+          concat("this sweep has more than ", kMost, " pictures. Ask for fewer seeds, classes or variations."));
+    }
+    for_each_base_ *= factor;
+  }
+}
+
+int64_t SampleList::bases() const {
+  if (!latents_) return seeds_.size();
+  return request_.index ? 1 : latents_->size();
 }
 
 bool SampleList::seed_counts() const {
-  return !latents_ || (model_.has_noise && request_.settings.noise_mode == models::NoiseMode::kRandom);
+  return !latents_ || request_.variations ||
+         (model_.has_noise && request_.settings.noise_mode == models::NoiseMode::kRandom);
 }
 
 Sample SampleList::operator[](int64_t index) const {
-  const int64_t base = index / std::ssize(strengths_);
-  const int64_t step = index % std::ssize(strengths_);
+  const auto next_digit = [&](int64_t radix) { return std::exchange(index, index / radix) % radix; };
+  const int64_t step = next_digit(std::ssize(strengths_));
+  const int64_t variation = next_digit(variations());
+  const int64_t truncation = next_digit(truncations());
+  const int64_t class_index = next_digit(classes());
+  const int64_t base = index;
   Sample sample{seeds_[latents_ ? 0 : base], request_.settings};
   sample.name = "seed" + padded(sample.seed, 4);
   jobs::Output& output = sample.output.emplace();
   if (seed_counts()) output.key["seed"] = output.provenance["seed"] = sample.seed;
   if (latents_) take_latent(request_.index.value_or(base), sample);
+  take_swept(class_index, truncation, sample);
   const std::optional<int64_t> label = sample.label(model_.c_dim);
   if (label) output.key["class"] = *label;
-  record_settings(label.value_or(0), output.provenance);
+  record_settings(sample.settings.truncation, label.value_or(0), output.provenance);
   if (sample.noise) output.provenance["noise_mode"] = "fitted";
+  if (request_.variations) {
+    const auto number = static_cast<uint32_t>(request_.variations->first + variation);
+    sample.variation = {number, request_.radius.value_or(kUsualRadius)};
+    sample.name += "_var" + padded(number, 2);
+    output.key["variation"] = output.provenance["variation"] = number;
+    record_radius(output.provenance);
+  }
   if (direction_) {
     edit(strengths_[step], sample);
     output.key["strength"] = strengths_[step];
@@ -83,6 +113,22 @@ Sample SampleList::operator[](int64_t index) const {
     record_edit(strengths_[step], output.provenance);
   }
   return sample;
+}
+
+void SampleList::take_swept(int64_t class_index, int64_t truncation_index, Sample& sample) const {
+  const Sweep& sweep = request_.sweep;
+  if (sweep.classes) {
+    sample.settings.label = int64_t{(*sweep.classes)[class_index]};
+    sample.name += concat("_class", (*sweep.classes)[class_index]);
+  }
+  if (!sweep.truncations.empty()) {
+    sample.output.value().key["truncation"] = sample.settings.truncation = sweep.truncations[truncation_index];
+    sample.name += "_trunc" + decimal(sample.settings.truncation);
+  }
+}
+
+void SampleList::record_radius(Provenance& record) const {
+  if (request_.radius.value_or(kUsualRadius) != kUsualRadius) record["radius"] = *request_.radius;
 }
 
 void SampleList::take_latent(int64_t index, Sample& sample) const {
@@ -112,9 +158,9 @@ void SampleList::edit(double strength, Sample& sample) const {
   }
 }
 
-void SampleList::record_settings(const Provenance& label, Provenance& record) const {
+void SampleList::record_settings(const Provenance& truncation, const Provenance& label, Provenance& record) const {
   if (!given_w()) {
-    record["truncation"] = request_.settings.truncation;
+    record["truncation"] = truncation;
     if (const int64_t cutoff = request_.settings.truncation_cutoff.value_or(model_.num_ws); cutoff < model_.num_ws) {
       record["truncation_cutoff"] = cutoff;
     }
@@ -143,10 +189,23 @@ Provenance SampleList::joint_provenance() const {
     if (request_.index) record["index"] = *request_.index;
     record["latent_digest"] = latents_->digest();
   }
+  const auto as_list = [](const std::vector<double>& numbers) {
+    return jobs::shortened(join(Provenance(numbers), ","));
+  };
+  const Sweep& sweep = request_.sweep;
   const auto* const label = std::get_if<int64_t>(&request_.settings.label);
-  record_settings(label ? Provenance(*label) : Provenance("random"), record);
+  record_settings(
+      sweep.truncations.empty() ? Provenance(request_.settings.truncation) : Provenance(as_list(sweep.truncations)),
+      sweep.classes ? Provenance(jobs::shortened(sweep.classes->text()))
+      : label       ? Provenance(*label)
+                    : Provenance("random"),
+      record);
+  if (const std::optional<Variations>& near = request_.variations) {
+    record[near->count > 1 ? "variations" : "variation"] = near->count > 1 ? near->count : near->first;
+    record_radius(record);
+  }
   if (given_w() && !request_.settings.noise_mode && latents_->has_noise()) record["noise_mode"] = "fitted";
-  if (direction_) record_edit(jobs::shortened(join(Provenance(strengths_), ",")), record);
+  if (direction_) record_edit(as_list(strengths_), record);
   return record;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -11,8 +12,8 @@
 
 namespace gan::generate {
 
-/// A request, checked against a model and expanded into samples: one for each seed or latent at each strength. A sample
-/// is worked out only when it is asked for.
+/// A request, checked against a model and expanded into samples: one for each seed or latent, class, truncation,
+/// variation and strength, of which the last changes fastest. A sample is worked out only when it is asked for.
 class SampleList {
  public:
   /// Reads the request's files. Throws a UserError if they or the request do not suit the model.
@@ -20,26 +21,36 @@ class SampleList {
   /// Serves one of many requests, which share their notes and the files that they have read.
   SampleList(Request request, models::GeneratorInfo model, RequestChecker& checker, LatentCache& cache);
 
-  int64_t size() const;
+  int64_t size() const { return bases() * for_each_base(); }
+  /// The number of samples of one seed or latent.
+  int64_t for_each_base() const { return for_each_base_; }
   /// The sample's provenance holds its settings, but not yet the model.
   Sample operator[](int64_t index) const;
 
   /// The settings of a file that holds every sample, such as grid.png.
   jobs::Provenance joint_provenance() const;
   /// Whether the samples give ws or move them.
-  bool has_offsets() const { return given_w() || direction_; }
+  bool has_offsets() const { return given_w() || direction_ || request_.variations; }
   /// The files that the latents and the direction were read from.
   std::vector<std::filesystem::path> files() const;
 
  private:
   void load(RequestChecker& checker, LatentCache& cache);
+  void count_samples();
 
+  int64_t bases() const;
+  int64_t classes() const { return request_.sweep.classes ? request_.sweep.classes->size() : 1; }
+  int64_t truncations() const { return std::max<int64_t>(std::ssize(request_.sweep.truncations), 1); }
+  int64_t variations() const { return request_.variations ? request_.variations->count : 1; }
   bool given_w() const { return request_.latents && request_.latents->space == LatentSpace::kW; }
   const char* latents_key() const { return given_w() ? "projected_w" : "z"; }
   bool seed_counts() const;
   void take_latent(int64_t index, Sample& sample) const;
   void edit(double strength, Sample& sample) const;
-  void record_settings(const jobs::Provenance& label, jobs::Provenance& record) const;
+  void take_swept(int64_t class_index, int64_t truncation_index, Sample& sample) const;
+  void record_settings(const jobs::Provenance& truncation, const jobs::Provenance& label,
+                       jobs::Provenance& record) const;
+  void record_radius(jobs::Provenance& record) const;
   void record_edit(const jobs::Provenance& strength, jobs::Provenance& record) const;
 
   Request request_;
@@ -49,6 +60,7 @@ class SampleList {
       request_.direction && !request_.strengths.empty() ? request_.strengths : std::vector{1.0};
   std::shared_ptr<const Latents> latents_, direction_;
   std::string direction_digest_;
+  int64_t for_each_base_ = 1;
 };
 
 }  // namespace gan::generate

@@ -7,8 +7,10 @@
 #include "base/text.h"
 #include "hub/network.h"
 #include "jobs/measuring.h"
+#include "media/sound.h"
 #include "pipelines/generate/frame_writer.h"
 #include "pipelines/generate/keyframes.h"
+#include "pipelines/generate/origin.h"
 #include "pipelines/generate/output_names.h"
 #include "pipelines/generate/render_to_files.h"
 
@@ -17,16 +19,44 @@ namespace {
 
 std::string frame_name(int64_t frame) { return "frame" + padded(frame, 6); }
 
-double frame_rate(const VideoJob& job, media::VideoFormat format) {
+/// The job with the rate, the length and the sound that its file can have.
+VideoJob with_timing(VideoJob job, std::optional<media::VideoFormat> format) {
   constexpr double kFastestGif = 50;  // Viewers slow any shorter delay down to a tenth of a second.
-  if (format != media::VideoFormat::kGif || job.fps <= kFastestGif) return job.fps;
-  log::info(concat("A GIF plays at most ", kFastestGif, " frames a second, so that is its rate."));
-  return kFastestGif;
+  if (format == media::VideoFormat::kGif && job.fps > kFastestGif) {
+    log::info(concat("A GIF plays at most ", kFastestGif, " frames a second, so that is its rate."));
+    job.fps = kFastestGif;
+  }
+  if (job.audio.empty()) return job;
+  const double seconds = media::seconds_of_sound(job.audio);
+  if (seconds > kLongestVideo && job.lasts_as_audio) {
+    throw UserError(
+        concat(job.audio.string(), ": it lasts over ", decimal(kLongestVideo), " seconds. Pass a --duration."));
+  }
+  if (job.lasts_as_audio) job.duration = seconds;
+  job.files.inputs.push_back(job.audio);
+  if (!format || format == media::VideoFormat::kGif) {
+    log::info(concat("This output holds no sound, so --audio ",
+                     job.lasts_as_audio ? "only gives it its length." : "has no effect."));
+    job.audio.clear();
+  }
+  return job;
+}
+
+/// What a video file's record has beyond that of its frames.
+jobs::Provenance file_provenance(const VideoJob& job) {
+  jobs::Provenance record = {{"fps", job.fps}};
+  if (const auto format = media::video_format_by_name(job.output)) jobs::record_codec(job.codec, *format, record);
+  if (!job.audio.empty()) {
+    record["audio"] = job.audio.filename().string();
+    record["audio_digest"] = jobs::digest_of_file(job.audio);
+  }
+  check_origin(job.origin, {record});
+  return record;
 }
 
 /// The job with the folder that its files go to. A video file is made whole, in one process.
-VideoJob with_folder(VideoJob job, bool to_file) {
-  if (to_file) {
+VideoJob with_folder(VideoJob job) {
+  if (job.is_whole()) {
     job.files.folder = job.output.has_parent_path() ? job.output.parent_path() : ".";
     job.files.resume = false;
     job.files.shard = {};
@@ -59,13 +89,17 @@ void warn_of_later_frames(const VideoJob& job, int64_t frames) {
   }
 }
 
-Pace render_to_ffmpeg(const VideoJob& job, const Keyframes& keyframes, GeneratorSession& session, FrameWriter& writer) {
+Pace render_to_encoder(const VideoJob& job, const Keyframes& keyframes, GeneratorSession& session,
+                       FrameWriter& writer) {
   try {
-    const double total = jobs::milliseconds_of(
-        [&] { render_to_files(frame_samples(keyframes, job.grid.cells(), job.output), session, writer); });
+    const double total = jobs::milliseconds_of([&] {
+      render_to_files(frame_samples(keyframes, job.grid.cells(), job.is_piped() ? "/dev/stdout" : job.output), session,
+                      writer);
+    });
     return {(total - writer.milliseconds_waited()) / 1000, writer.milliseconds_encoded() / 1000};
   } catch (const UserError&) {
-    check_not_interrupted(job.output);  // An interrupt kills ffmpeg, and that is then no news.
+    job.is_piped() ? check_not_interrupted()
+                   : check_not_interrupted(job.output);  // An interrupt kills ffmpeg, and that is then no news.
     throw;
   }
 }
@@ -74,41 +108,34 @@ Pace render_to_ffmpeg(const VideoJob& job, const Keyframes& keyframes, Generator
 
 VideoResult render_video(const VideoJob& given, const jobs::Observer& observer) {
   const std::optional<media::VideoFormat> format = media::video_format_by_name(given.output);
-  const VideoJob job = with_folder(given, format.has_value());
+  if (format) media::check_encoder(given.output, given.codec);
+  const VideoJob job = with_folder(with_timing(given, format));
   weights::GeneratorModel model = hub::open_network(job.network);
   const models::GeneratorInfo info(model);
   Keyframes keyframes(job, info);
   ImageGrid::check_size(job.output, job.grid, info.picture);
-  VideoResult result{.frames = job.files.shard.share_of(keyframes.frames()),
-                     .width = job.grid.columns * info.picture.width,
-                     .height = job.grid.rows * info.picture.height};
-  if (format) {
-    media::require_ffmpeg(job.output);
-  } else if (job.format) {
-    media::check_size(job.output, result.width, result.height, *job.format);
-  }
+  const int64_t frames = job.files.shard.share_of(keyframes.frames());
 
-  const int64_t cells = job.grid.cells();
-  GeneratorSession session(std::move(model), job.runtime, result.frames * cells, /*with_latents=*/true);
+  GeneratorSession session(std::move(model), job.runtime, frames * job.grid.cells(), /*with_latents=*/true);
   keyframes.map_keyframes(session);
   jobs::Provenance provenance = keyframes.provenance();
   FrameWriter writer(job, session, observer,
-                     {.joint_provenance = provenance, .inputs = keyframes.files(), .samples_in_a_picture = cells});
-  prepare_folder(job.files.folder);
-  observer.started(result.frames);
+                     {.joint_provenance = provenance, .inputs = keyframes.files(), .frame = job.grid});
+  VideoResult result{.frames = frames, .width = writer.shape().width, .height = writer.shape().height};
+  if (job.is_whole()) {
+    provenance.update(file_provenance(job));
+  } else if (job.format) {
+    media::check_size(job.output, result.width, result.height, *job.format);
+  }
+  if (!job.is_piped()) prepare_folder(job.files.folder);
+  observer.started(frames);
 
-  if (format) {
-    provenance["fps"] = result.fps = frame_rate(job, *format);
-    writer.open_video({static_cast<int>(result.width),
-                       static_cast<int>(result.height),
-                       concat(result.fps),
-                       {},
-                       *format,
-                       static_cast<int>(info.picture.channels)},
-                      provenance);
-    result.pace = render_to_ffmpeg(job, keyframes, session, writer);
+  if (job.is_whole()) {
+    result.fps = job.fps;
+    writer.open_video(frames, provenance);
+    result.pace = render_to_encoder(job, keyframes, session, writer);
   } else {
-    result.failures = render_to_files(frame_samples(keyframes, cells, {}), session, writer);
+    result.failures = render_to_files(frame_samples(keyframes, job.grid.cells(), {}), session, writer);
     warn_of_later_frames(job, keyframes.frames());
   }
   return result;

@@ -84,8 +84,7 @@ Features measure_set(PictureSet& set, int64_t count, Needs needs, const FeatureN
           std::ssize(group) >= collector.batch() || group.size() * picture.samples.size() >= kMostBytes;
       if (!group.empty() && (is_full || !group.front().sizes().equals(shape))) send(mirrored);
       const auto samples = std::make_shared<std::vector<uint8_t>>(std::move(picture.samples));
-      group.push_back(at::from_blob(
-          samples->data(), shape, [samples](void*) {}, at::kByte));
+      group.push_back(at::from_blob(samples->data(), shape, [samples](void*) {}, at::kByte));
     });
     send(mirrored);
   }

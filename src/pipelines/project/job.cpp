@@ -14,7 +14,7 @@ namespace gan::project {
 int64_t run(const Job& job, const jobs::Observer& observer) {
   const std::vector<jobs::Input> inputs =
       jobs::list_pictures({job.target, job.recursive, {job.files.folder}, "--target"});
-  if (job.save_video) media::require_ffmpeg(job.files.folder / "proj.mp4");
+  if (job.save_video) media::check_encoder(job.files.folder / "proj.mp4");
   const Models models = load_models(job);
   const auto detector_weights = job.align ? std::optional(load_detector_weights(job)) : std::nullopt;
   ResultFiles files(job, inputs, settings_provenance(job, models, detector_weights));

@@ -92,7 +92,7 @@ void ProjectorSession::search(Projector& projector, std::span<Picture* const> ba
     return !interrupted();
   });
 
-  for (size_t i = 0; Projection & projection : projector.best()) {
+  for (size_t i = 0; Projection& projection : projector.best()) {
     Picture& picture = *batch[i];
     std::optional<ResultFiles::Video>& video = videos[i++];
     if (video && projection.pixels.defined()) unless_interrupted([&] { files_.finish(picture.output, *video); });

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(gan_restore STATIC ${sources})
-target_link_libraries(gan_restore PUBLIC gan_imaging gan_jobs gan_media gan_runtime
+target_link_libraries(gan_restore PUBLIC gan_imaging gan_jobs gan_media gan_runtime gan_upscale
   PRIVATE gan_benchmark gan_hub gan_models)
 gan_compile_together(gan_restore)

@@ -20,6 +20,15 @@ void time_codeformer(const Networks& networks, const jobs::BenchmarkOptions& opt
   jobs::time_network([&] { require_finite(networks.restore(crops), "network"); }, warm_ups, options, report);
 }
 
+void time_upscaler(const Networks& networks, const jobs::BenchmarkOptions& options, jobs::BenchmarkReport& report) {
+  const at::Tensor picture =
+      at::empty({report.resolution, report.width, 3}, at::kByte).random_().to(networks.target.device);
+  report.batch = 1;
+  // Reading one pixel waits for the device.
+  const auto enlarge = [&] { upscale::enlarge(networks.upscaler, picture, /*tile=*/0)[0][0].cpu(); };
+  jobs::time_network(enlarge, networks.target.device.is_cpu() ? 1 : 3, options, report);
+}
+
 double time_job(Job job, const std::shared_ptr<const Networks>& networks) {
   const jobs::TrialRun trial(job.files);
   run(job, trial.observer(), [&](const Job&) { return networks; });
@@ -29,7 +38,7 @@ double time_job(Job job, const std::shared_ptr<const Networks>& networks) {
 jobs::LayerReport time_blocks(Job job, const Networks& networks, const jobs::BenchmarkReport& report) {
   const at::TensorOptions maps = at::TensorOptions(networks.target.device).dtype(networks.target.dtype);
   job.settings.aligned = true;  // An aligned face needs CodeFormer alone.
-  const WeightsFile file = find_weights(job).front();
+  const WeightsFile file = find_weights(job).faces.front();
   const weights::FixedModel model = convert::open_fixed_model(file.path, file.network);
   const models::CodeFormer network(model, maps);
   const at::Tensor faces =
@@ -48,10 +57,11 @@ jobs::BenchmarkReport benchmark(const Job& job, const jobs::BenchmarkOptions& op
   const double load_milliseconds = jobs::milliseconds_of([&] { networks = load_networks(job); });
   jobs::BenchmarkReport report = jobs::describe_run(networks->target, job.runtime, networks->batch);
   report.load_seconds = load_milliseconds / 1000;
-  report.network = "CodeFormer";
+  const bool upscales = job.settings.task == Task::kUpscale;
+  report.network = upscales ? job.settings.upscaler.name : "CodeFormer";
   report.resolution = kFaceSize.height;
   report.width = kFaceSize.width;
-  time_codeformer(*networks, options, report);
+  (upscales ? time_upscaler : time_codeformer)(*networks, options, report);
   report.ms_per_image_end_to_end = time_job(job, networks);
   report.peak_memory_mib = jobs::peak_memory_mib(networks->target.device);
   if (options.layers) report.layers = time_blocks(job, *networks, report);

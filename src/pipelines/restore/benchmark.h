@@ -5,7 +5,8 @@
 
 namespace gan::restore {
 
-/// Times CodeFormer alone for each face, and then the whole job for each input or frame. It keeps no files.
+/// Times CodeFormer alone for each face, or the upscaler for a picture of that size, and then the whole job for each
+/// input or frame. It keeps no files.
 jobs::BenchmarkReport benchmark(const Job& job, const jobs::BenchmarkOptions& options);
 
 }  // namespace gan::restore

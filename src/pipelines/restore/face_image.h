@@ -29,6 +29,9 @@ class FaceImage {
 /// A photo, whose faces are looked for at once. `settings` and `networks` must outlive it.
 std::unique_ptr<FaceImage> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks);
 
+/// A photo that is enlarged at once, and whose faces are left to the upscaler.
+std::unique_ptr<FaceImage> upscaled_photo(media::Picture picture, const Settings& settings, const Networks& networks);
+
 /// A picture that is one face's crop. `holes` is bool [512,512,1] for inpainting with a mask, and otherwise undefined.
 std::unique_ptr<FaceImage> aligned_face(media::Picture picture, const Settings& settings, at::Device device,
                                         const at::Tensor& holes);

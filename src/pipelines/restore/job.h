@@ -1,4 +1,4 @@
-// Restores pictures or a video, from files to files.
+// Restores or enlarges pictures or a video, from files to files.
 #pragma once
 
 #include <cstdint>
@@ -21,9 +21,11 @@ struct Job {
   std::filesystem::path weights_dir;  ///< if empty, the cache, into which what is missing is downloaded
   std::string suffix;
   media::Format format = media::Format::kPng;
+  std::optional<int> quality;
   bool recursive = false;
   bool save_frames = false;
   std::string frame_rate;  ///< of the video that is written; if empty, the source's
+  media::VideoCodec codec;
   runtime::Options runtime;
 };
 

@@ -4,22 +4,18 @@
 #include <ATen/ops/linear.h>
 #include <ATen/ops/zeros.h>
 
-#include <cmath>
 #include <future>
 #include <limits>
 
-#include "base/error.h"
 #include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "imaging/resize.h"
 #include "models/faces/codeformer.h"
 #include "models/faces/parsenet.h"
 #include "models/faces/retinaface.h"
-#include "models/faces/rrdbnet.h"
-#include "ops/reference.h"
 #include "pipelines/restore/weights_folder.h"
 #include "runtime/cuda_graph.h"
-#include "runtime/float32_fallback.h"
 #include "runtime/plan.h"
 #include "weights_convert/convert.h"
 
@@ -56,20 +52,12 @@ Networks::Function build(const weights::FixedModel& model, const at::TensorOptio
         const auto [best, classes] = module->forward(signed_unit(faces).to(maps)).permute({0, 2, 3, 1}).max(3);
         return best.to(at::kFloat).mul_(0).add_(classes);
       };
-    case FixedNetwork::kUpsampler:
-      return [module = std::make_shared<models::RrdbNet>(root), maps](const at::Tensor& tiles) {
-        const at::Tensor planes = channels_first(tiles);
-        const auto mask = planes.size(1) > 3 ? std::optional(planes.slice(1, 3).to(maps)) : std::nullopt;
-        return channels_last(module->forward(planes.slice(1, 0, 3).div(255).to(maps), mask)).mul(255);
-      };
     default:
       return [module = std::make_shared<models::CodeFormer>(model, maps), fidelity](const at::Tensor& faces) {
         return channels_last(module->forward(signed_unit(faces), fidelity)).add(1).mul_(127.5);
       };
   }
 }
-
-bool is_finite(const at::Tensor& values) { return std::isfinite(values.sum().item<double>()); }
 
 /// Replays a CUDA graph for full batches, once there have been enough of them to repay the capture.
 Networks::Function with_graph(const Networks::Function& network, c10::Device device, int batch) {
@@ -81,22 +69,12 @@ Networks::Function with_graph(const Networks::Function& network, c10::Device dev
   };
 }
 
-using Fallback = runtime::Float32Fallback<Networks::Function>;
-
-/// Each picture that `fast` gives no finite values for goes through the float32 network.
-Networks::Function with_fallback(Networks::Function fast, std::shared_ptr<Fallback> fallback) {
-  if (!fallback->applies()) return fast;
-  return [fast = std::move(fast), fallback = std::move(fallback)](const at::Tensor& pictures) {
-    if (fallback->for_good()) return fallback->network()(pictures);
-    at::Tensor result = fast(pictures);
-    const bool all_finite = is_finite(result);
-    for (int64_t i = 0; i < result.size(0); ++i) {
-      const bool spoiled = !all_finite && !is_finite(result[i]);
-      if (spoiled) result[i].copy_(fallback->network()(pictures.narrow(0, i, 1))[0]);
-      if (!spoiled || is_finite(result[i])) fallback->count(spoiled);
-    }
-    return result;
-  };
+/// Tiles that go through the upscaler together take less memory than a batch of faces does. Where faces go one at a
+/// time, so do tiles.
+int64_t pixels_at_once(int batch) {
+  constexpr int kMostFaces = 8;
+  constexpr int64_t kPixelsForAFace = 160'000;
+  return batch == 1 ? 0 : std::min(batch, kMostFaces) * kPixelsForAFace;
 }
 
 /// cuDNN and cuBLAS take a quarter of a second to load at their first calls. This makes those calls.
@@ -110,28 +88,18 @@ void load_libraries(c10::Device device) {
 void add(Networks& networks, const weights::FixedModel& model, const Job& job) {
   const FixedNetwork kind = model.architecture;
   const bool detects = kind == FixedNetwork::kResNetDetector || kind == FixedNetwork::kMobileDetector;
-  const bool reference = job.runtime.reference_ops;
-  const auto in = [model, device = networks.target.device, fidelity = job.settings.fidelity_of_task(),
-                   reference](at::ScalarType type) -> Networks::Function {
-    return [network = build(model, at::TensorOptions(device).dtype(type), fidelity),
-            reference](const at::Tensor& pictures) {
-      const ops::ReferenceScope scope(reference);
-      return network(pictures);
-    };
-  };
   // The landmarks decide every byte of a crop, and one level in a crop can change a code.
-  const at::ScalarType type = detects ? at::kFloat : networks.target.dtype;
-  Networks::Function function = in(type);
-  if (!detects && kind != FixedNetwork::kUpsampler && !reference && !networks.target.device.is_cpu()) {
-    function = with_graph(function, networks.target.device, networks.batch);
-  }
-  const auto in_float32 = [in] { return std::make_unique<Networks::Function>(in(at::kFloat)); };
-  function = with_fallback(std::move(function),
-                           std::make_shared<Fallback>(type, job.runtime.deterministic, model.origin, in_float32));
-  (detects                            ? networks.detect
-   : kind == FixedNetwork::kParser    ? networks.parse
-   : kind == FixedNetwork::kUpsampler ? networks.upsample
-                                      : networks.restore) = std::move(function);
+  const at::ScalarType usual = detects ? at::kFloat : networks.target.dtype;
+  const c10::Device device = networks.target.device;
+  const bool replays = !detects && !job.runtime.reference_ops && !device.is_cpu();
+  const auto in = [=, fidelity = job.settings.fidelity_of_task(), batch = networks.batch](at::ScalarType type) {
+    const Networks::Function network = build(model, at::TensorOptions(device).dtype(type), fidelity);
+    return replays && type == usual ? with_graph(network, device, batch) : network;
+  };
+  (detects                         ? networks.detect
+   : kind == FixedNetwork::kParser ? networks.parse
+                                   : networks.restore) =
+      runtime::with_float32_fallback(in, usual, job.runtime, model.origin);
 }
 
 }  // namespace
@@ -139,7 +107,10 @@ void add(Networks& networks, const weights::FixedModel& model, const Job& job) {
 std::shared_ptr<const Networks> load_networks(const Job& job) {
   // The files are read on other threads while the device starts.
   std::vector<std::future<weights::FixedModel>> models;
-  for (const WeightsFile& file : find_weights(job)) {
+  const JobWeights files = find_weights(job);
+  std::future<weights::FixedModel> upscaler;
+  if (files.upscaler) upscaler = std::async(&upscale::Weights::open, *files.upscaler);
+  for (const WeightsFile& file : files.faces) {
     log::debug(concat("Loading ", file.path.string(), "."));
     models.push_back(std::async([file] { return convert::open_fixed_model(file.path, file.network); }));
   }
@@ -148,6 +119,11 @@ std::shared_ptr<const Networks> load_networks(const Job& job) {
   // What fails here fails again in the networks, where it is reported.
   const std::future<void> libraries = std::async(load_libraries, networks->target.device);
   for (std::future<weights::FixedModel>& model : models) add(*networks, model.get(), job);
+  if (upscaler.valid()) {
+    networks->upscaler = upscale::load_upscaler(upscaler.get(), networks->target, job.runtime);
+    // Only the network that folds is light enough for tiles to be worth gathering.
+    if (networks->upscaler.fold > 1) networks->upscaler.pixels_at_once = pixels_at_once(networks->batch);
+  }
   libraries.wait();
   if (networks->target.device.is_cpu()) keep_freed_memory();
   return networks;
@@ -162,10 +138,13 @@ Networks load_detector(const weights::FixedModel& model, const runtime::Target& 
   return networks;
 }
 
-void require_finite(const at::Tensor& values, const char* network) {
-  if (is_finite(values)) return;
-  throw UserError(
-      concat("the ", network, " gave values that are not finite, even in fp32. Use another copy of the weights."));
+std::vector<at::Tensor> Networks::upsample(const std::vector<at::Tensor>& pictures, int64_t factor,
+                                           int64_t tile) const {
+  std::vector<at::Tensor> results = upscale::enlarge_rgb(upscaler, pictures, tile);
+  for (size_t i = 0; i < pictures.size(); ++i) {
+    results[i] = imaging::resize_lanczos(results[i], {factor * pictures[i].size(1), factor * pictures[i].size(0)});
+  }
+  return results;
 }
 
 }  // namespace gan::restore

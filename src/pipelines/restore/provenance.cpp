@@ -4,27 +4,16 @@
 #include <future>
 
 #include "pipelines/restore/inputs.h"
-#include "weights/model_folder.h"
-#include "weights_convert/convert.h"
 
 namespace gan::restore {
 namespace {
 
 using jobs::Provenance;
 
-/// A converted model names the checkpoint that it came from, so converting one changes no record.
-std::string digest_of_weights(const std::filesystem::path& path) {
-  const std::filesystem::path file = convert::tensors_file(path);
-  std::optional<weights::AnyModel> converted = weights::read_description(file);
-  if (converted && !source_of(*converted).sha256.empty())
-    return source_of(*converted).sha256.substr(0, jobs::kDigestDigits);
-  return jobs::digest_of_file(file);
-}
-
 const char* key_of(weights::FixedNetwork network) {
   using enum weights::FixedNetwork;
   if (network == kResNetDetector || network == kMobileDetector) return "detector";
-  return network == kParser ? "parser" : network == kUpsampler ? "upsampler" : "codeformer";
+  return network == kParser ? "parser" : "codeformer";
 }
 
 void add_detection(const Settings& settings, Provenance& record) {
@@ -43,15 +32,21 @@ void add_pasting(const Settings& settings, Provenance& record) {
   if (settings.draw_boxes) record["draw_box"] = true;
 }
 
-Provenance settings_provenance(const Job& job, const std::vector<WeightsFile>& weights) {
+Provenance settings_provenance(const Job& job, const JobWeights& weights) {
   const Settings& settings = job.settings;
   std::vector<std::future<std::string>> digests;
-  digests.reserve(weights.size());
-  for (const WeightsFile& file : weights) digests.push_back(std::async(digest_of_weights, file.path));
+  digests.reserve(weights.faces.size());
+  for (const WeightsFile& file : weights.faces) digests.push_back(std::async(jobs::digest_of_weights, file.path));
+  const Provenance upscaler = weights.upscaler ? weights.upscaler->provenance() : Provenance::object();
 
   Provenance record = {
-      {"command", std::array{"restore", "colorize", "inpaint"}.at(static_cast<size_t>(settings.task))}};
-  for (size_t i = 0; i < weights.size(); ++i) record[key_of(weights[i].network)] = digests[i].get();
+      {"command", std::array{"restore", "colorize", "inpaint", "upscale"}.at(static_cast<size_t>(settings.task))}};
+  for (size_t i = 0; i < digests.size(); ++i) record[key_of(weights.faces[i].network)] = digests[i].get();
+  record.update(upscaler);
+  if (settings.task == Task::kUpscale) {
+    record["outscale"] = settings.outscale;
+    if (settings.tile != upscale::kUsualTile) record["tile"] = settings.tile;
+  }
   if (!settings.mask.empty()) {
     record["mask"] = settings.mask.filename().string();
     record["mask_digest"] = jobs::digest_of_file(settings.mask);
@@ -69,14 +64,16 @@ Provenance settings_provenance(const Job& job, const std::vector<WeightsFile>& w
     if (settings.compare) record["compare"] = true;
     if (job.save_frames) record["save_frames"] = true;
     if (!job.frame_rate.empty()) record["save_video_fps"] = job.frame_rate;
+    jobs::record_codec(job.codec, media::video_format_by_name("video" + job.codec.extension()).value(), record);
   }
+  if (media::quality_counts(job.format, job.quality)) record["quality"] = *job.quality;
   return record;
 }
 
 }  // namespace
 
 JobProvenance::JobProvenance(const Job& job) : weights_(find_weights(job)) {
-  for (const WeightsFile& file : weights_) versions_[file.path] = version_of(file.path);
+  for (const std::filesystem::path& file : weights_.files()) versions_[file] = version_of(file);
   if (!job.settings.mask.empty()) versions_[job.settings.mask] = version_of(job.settings.mask);
   settings_ = std::async(settings_provenance, job, weights_);
 }
@@ -95,7 +92,7 @@ Provenance JobProvenance::of(const std::filesystem::path& input) const {
 Provenance crop_provenance(const Provenance& result) {
   Provenance record = Provenance::object();
   for (const char* key : {"input", jobs::kInputDigest, "command", "detector", "detection_model", "detection_size",
-                          "detection_threshold", "max_faces", "only_center_face", "frame"}) {
+                          "detection_threshold", "max_faces", "only_center_face", "quality", "frame"}) {
     if (result.contains(key)) record[key] = result[key];
   }
   return record;

@@ -18,7 +18,7 @@ class JobProvenance {
   /// Finds the job's weights, and hashes them on other threads.
   explicit JobProvenance(const Job& job);
 
-  const std::vector<WeightsFile>& weights() const { return weights_; }
+  const JobWeights& weights() const { return weights_; }
 
   /// Waits for the digests, and fails if one of their files has been saved over since this object was made. Call it
   /// once those files are loaded.
@@ -28,7 +28,7 @@ class JobProvenance {
   jobs::Provenance of(const std::filesystem::path& input) const;
 
  private:
-  std::vector<WeightsFile> weights_;
+  JobWeights weights_;
   std::map<std::filesystem::path, FileVersion> versions_;
   std::shared_future<jobs::Provenance> settings_;
 };

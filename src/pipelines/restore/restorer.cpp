@@ -10,18 +10,18 @@
 #include "base/text.h"
 #include "imaging/resize.h"
 #include "pipelines/restore/face_image.h"
-#include "pipelines/restore/upsample.h"
 #include "runtime/memory.h"
 #include "runtime/plan.h"
 
 namespace gan::restore {
 namespace {
 
-std::string cause_and_cure(const std::exception& error) {
+std::string cause_and_cure(const std::exception& error, Task task) {
   if (runtime::memory_ran_out(error)) {
     return concat(runtime::gpu_memory_ran_out(error) ? "out of GPU memory. Use --device cpu"
                                                      : concat("out of memory. ", kFreeMemory),
-                  ", or try a smaller --upscale, --detection-size or --bg-tile.");
+                  ", or try a smaller ",
+                  task == Task::kUpscale ? "--tile." : "--upscale, --detection-size or --bg-tile.");
   }
   const std::string_view message = error.what();
   return std::string(message.substr(0, message.find('\n')));
@@ -42,8 +42,9 @@ class Restorer::Queue {
     Waiting& picture =
         waiting_.emplace_back(Waiting{std::move(origin), {std::move(done)}, int64_t{input.width} * input.height});
     attempt(picture, [&] {
-      picture.image = settings_.whole_photos() ? whole_photo(std::move(input), settings_, *networks_)
-                                               : aligned_face(std::move(input), settings_, target().device, holes_);
+      picture.image = settings_.task == Task::kUpscale ? upscaled_photo(std::move(input), settings_, *networks_)
+                      : settings_.whole_photos() ? whole_photo(std::move(input), settings_, *networks_)
+                                                 : aligned_face(std::move(input), settings_, target().device, holes_);
     });
     advance(/*to_the_end=*/false);
   }
@@ -85,12 +86,12 @@ class Restorer::Queue {
   };
 
   /// What goes wrong in `work` fails that picture alone.
-  static void attempt(Waiting& picture, const std::function<void()>& work) {
+  void attempt(Waiting& picture, const std::function<void()>& work) const {
     if (!picture.error.empty()) return;
     try {
       work();
     } catch (const std::exception& error) {
-      picture.error = concat(picture.origin, ": ", cause_and_cure(error));
+      picture.error = concat(picture.origin, ": ", cause_and_cure(error, settings_.task));
     }
   }
 
@@ -128,7 +129,7 @@ class Restorer::Queue {
     if (!settings_.whole_photos()) return {};
     if (settings_.upsample_faces) {
       for (at::Tensor& face : faces) face = imaging::in_type(face, at::kByte);
-      faces = upsample(*networks_, faces, settings_.upscale, settings_.tile);
+      faces = networks_->upsample(faces, settings_.upscale, settings_.tile);
     }
     std::vector<at::Tensor> small = faces;
     for (at::Tensor& face : small) face = imaging::resize_linear(face, kFaceSize);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <future>
 #include <system_error>
@@ -25,9 +24,7 @@ constexpr const char* kComparisons = "comparisons";
 
 /// A number as Python prints it, such as "0.5" or "1.0".
 std::string as_python_prints(double number) {
-  std::array<char, 400> digits{};
-  const std::string text(digits.data(),
-                         std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr);
+  const std::string text = decimal(number);
   return text.find('.') == std::string::npos ? text + ".0" : text;
 }
 
@@ -70,9 +67,8 @@ void describe_result(const RestoredImage& made, jobs::Output& output) {
 fs::path output_folder(const Job& job) {
   if (!job.files.folder.empty()) return job.files.folder;
   const Task task = job.settings.task;
-  std::string name = task == Task::kRestore    ? "test_img"
-                     : task == Task::kColorize ? "test_colorization_img"
-                                               : "test_inpainting_img";
+  std::string name =
+      std::array{"test_img", "test_colorization_img", "test_inpainting_img", "upscaled"}.at(static_cast<size_t>(task));
   if (std::error_code ignored; fs::is_directory(job.input, ignored)) name = last_name_of(job.input);
   if (is_video(job)) name = job.input.stem();
   return fs::path("results") /
@@ -116,7 +112,7 @@ ResultFiles::ResultFiles(const Job& job, const std::vector<Input>& inputs)
 
 const JobProvenance& ResultFiles::provenance() {
   if (!provenance_) {
-    for (const WeightsFile& file : provenance_.emplace(job_).weights()) rule_.protect(file.path, "a model");
+    for (const fs::path& file : provenance_.emplace(job_).weights().files()) rule_.protect(file, "a model");
   }
   return *provenance_;
 }
@@ -141,7 +137,7 @@ jobs::Output ResultFiles::output_for(const Input& input) {
   const Settings& settings = job_.settings;
   jobs::Output output{.key = {{"input", input.file.string()}}, .path = result(input.name)};
   if (is_video(job_) && !settings.detect_only) {
-    output.path = folder_ / concat(input.name.string(), suffix_, ".mp4");
+    output.path = folder_ / concat(input.name.string(), suffix_, job_.codec.extension());
   } else if (settings.compare && !settings.detect_only) {
     output.companion = picture(kComparisons, input.name, suffix_);
   }
@@ -156,16 +152,15 @@ jobs::Output ResultFiles::output_for(const Input& input) {
 
 void ResultFiles::check_size(const fs::path& name, const media::Picture& input) const {
   const Settings& settings = job_.settings;
-  if (!settings.whole_photos() || settings.detect_only) return;
-  const int64_t width = int64_t{input.width} * settings.upscale;
-  const int64_t height = int64_t{input.height} * settings.upscale;
+  if (settings.task != Task::kUpscale && (!settings.whole_photos() || settings.detect_only)) return;
+  const auto [width, height] = settings.result_size({input.width, input.height});
   media::check_size(result(name), width, height, job_.format);
   if (settings.compare) media::check_size(picture(kComparisons, name, suffix_), 2 * width, height, job_.format);
 }
 
 void ResultFiles::write(const fs::path& name, const RestoredImage& made, const jobs::Provenance& provenance) {
   const auto encode = [&](const fs::path& path, const media::Picture& content, const jobs::Provenance& record) {
-    return media::encode_picture(path, content, job_.format, jobs::as_note(record));
+    return media::encode_picture(path, content, job_.format, jobs::as_note(record), job_.quality);
   };
   const auto put = [&](const fs::path& path, const jobs::Provenance& record, const std::string& bytes) {
     make_folder(path.parent_path());

@@ -1,22 +1,29 @@
 // What is done to a picture. No torch header, so that the command line can fill it in.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
 #include "imaging/geometry.h"
+#include "pipelines/upscale/weights.h"
 
 namespace gan::restore {
 
 inline constexpr imaging::Size kFaceSize{512, 512};
 
-enum class Task { kRestore, kColorize, kInpaint };
+enum class Task { kRestore, kColorize, kInpaint, kUpscale };
 enum class Gray { kAuto, kOn, kOff };
 
 struct Settings {
   Task task = Task::kRestore;
   std::filesystem::path mask;  ///< for kInpaint: light where the holes are. Without it, the holes are what is white
   bool compare = false;
+  double outscale = 4;  ///< for kUpscale: the result's size, in sizes of the input
+
+  // For kUpscale, and for a whole photo whose background or faces are upsampled.
+  upscale::Choice upscaler{};  ///< without a name it is Real-ESRGAN x2
+  int tile = 400;              ///< 0 for none
 
   // The rest is for kRestore.
   double fidelity = 0.5;
@@ -32,11 +39,21 @@ struct Settings {
   bool detect_only = false;
   int upscale = 2;
   bool upsample_background = false, upsample_faces = false;
-  int tile = 400;  ///< of the upsampler; 0 for none
   bool draw_boxes = false;
   bool keep_faces = true;  ///< whether a RestoredImage has the pictures of each face
 
   bool whole_photos() const { return task == Task::kRestore && !aligned; }
+  bool needs_upscaler() const {
+    return task == Task::kUpscale || (whole_photos() && !detect_only && (upsample_background || upsample_faces));
+  }
+  /// The size of what is made of a photo, for a task that takes photos of any size.
+  imaging::Size result_size(imaging::Size photo) const {
+    const double factor = task == Task::kUpscale ? outscale : upscale;
+    const auto scaled = [&](int64_t side) {
+      return std::max<int64_t>(1, static_cast<int64_t>(static_cast<double>(side) * factor));
+    };
+    return {scaled(photo.width), scaled(photo.height)};
+  }
   double fidelity_of_task() const { return task == Task::kRestore ? fidelity : task == Task::kInpaint ? 1 : 0; }
 };
 

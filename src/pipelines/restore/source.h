@@ -11,6 +11,7 @@ class Source {
  public:
   Source(media::Picture picture, at::Device device);
 
+  const at::Tensor& pixels() const { return pixels_; }
   imaging::Size size() const { return imaging::size_of(pixels_); }
 
   /// The picture as three channels without alpha, in its own depth.

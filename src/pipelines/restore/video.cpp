@@ -14,6 +14,7 @@ void restore_frames(const Job& job, const Input& input, const jobs::Output& vide
                     const jobs::Observer& observer, const NetworkLoader& load) {
   const FileVersion version = version_of(input.file);
   media::VideoReader reader(input.file);
+  if (!job.settings.detect_only) media::check_encoder(video.path, job.codec);
   Settings settings = job.settings;
   settings.keep_faces = job.save_frames || settings.detect_only;
   const JobProvenance& shared = files.provenance();
@@ -33,7 +34,9 @@ void restore_frames(const Job& job, const Input& input, const jobs::Output& vide
     // ffmpeg ends with the thread that starts it, so this one does.
     if (const std::optional<media::Picture>& picture = shown(made); picture && !encoder) {
       const std::string& rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate;
-      encoder.emplace(video.path, media::VideoWriter::Settings{picture->width, picture->height, rate, input.file});
+      encoder.emplace(video.path, media::VideoWriter::Settings{picture->width, picture->height, rate, input.file,
+                                                               media::video_format_by_name(video.path).value(),
+                                                               picture->channels, job.codec});
     }
     jobs::Output output{.key = video.key, .path = video.path, .provenance = provenance};
     output.key["frame"] = output.provenance["frame"] = frame;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "hub/fixed_weights.h"
@@ -10,7 +11,15 @@ namespace gan::restore {
 
 using hub::WeightsFile;
 
-/// The files of the networks that the job needs, as hub::find_weights gives them.
-std::vector<WeightsFile> find_weights(const Job& job);
+/// The files of the networks that a job needs.
+struct JobWeights {
+  std::vector<WeightsFile> faces;
+  std::optional<upscale::Weights> upscaler{};
+
+  std::vector<std::filesystem::path> files() const;
+};
+
+/// Finds them as hub::find_weights does.
+JobWeights find_weights(const Job& job);
 
 }  // namespace gan::restore

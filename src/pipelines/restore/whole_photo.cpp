@@ -1,12 +1,12 @@
 #include "base/error.h"
 #include "base/text.h"
+#include "imaging/resize.h"
 #include "pipelines/restore/alignment.h"
 #include "pipelines/restore/detection.h"
 #include "pipelines/restore/face_image.h"
 #include "pipelines/restore/gray.h"
 #include "pipelines/restore/paste.h"
 #include "pipelines/restore/source.h"
-#include "pipelines/restore/upsample.h"
 
 namespace gan::restore {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using imaging::Similarity;
 
 imaging::Size canvas_size(imaging::Size photo, const Settings& settings) {
-  const imaging::Size size{photo.width * settings.upscale, photo.height * settings.upscale};
+  const imaging::Size size = settings.result_size(photo);
   if (size.area() > media::kMaxPixels && !settings.detect_only) {
     throw UserError(concat("the result would be ", size.width, "x", size.height, ", which is over ",
                            media::kMaxPixels / 1'000'000, " megapixels. Use a smaller --upscale."));
@@ -92,7 +92,7 @@ class WholePhoto : public FaceImage {
     canvas_ = source_.canvas(canvas_size_, settings_.gray == Gray::kOff || settings_.draw_boxes);
     if (settings_.upsample_background) {
       const at::Tensor colours = colours_of(canvas_);
-      colours.copy_(fitted_to(colours, upsample(networks_, source_.rgb(), settings_.upscale, settings_.tile)));
+      colours.copy_(fitted_to(colours, networks_.upsample({source_.rgb()}, settings_.upscale, settings_.tile).front()));
     }
     return canvas_;
   }
@@ -109,7 +109,31 @@ class WholePhoto : public FaceImage {
   RestoredImage made_;
 };
 
+/// A photo that is only enlarged. It gives out no crops.
+class UpscaledPhoto : public FaceImage {
+ public:
+  UpscaledPhoto(media::Picture picture, const Settings& settings, const Networks& networks) {
+    const imaging::Size size = canvas_size({picture.width, picture.height}, settings);
+    upscale::enlarged_size(networks.upscaler, {picture.width, picture.height});
+    const Source source(std::move(picture), networks.target.device);
+    source.give(imaging::resize_lanczos(upscale::enlarge(networks.upscaler, source.pixels(), settings.tile), size),
+                settings.compare, made_);
+  }
+
+  int faces() const override { return 0; }
+  at::Tensor crop(int /*face*/) override { return {}; }
+  at::Tensor take(int /*face*/, const at::Tensor& /*restored*/) override { return {}; }
+  RestoredImage finish() override { return std::move(made_); }
+
+ private:
+  RestoredImage made_;
+};
+
 }  // namespace
+
+std::unique_ptr<FaceImage> upscaled_photo(media::Picture picture, const Settings& settings, const Networks& networks) {
+  return std::make_unique<UpscaledPhoto>(std::move(picture), settings, networks);
+}
 
 std::unique_ptr<FaceImage> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks) {
   return std::make_unique<WholePhoto>(std::move(picture), settings, networks);

@@ -97,12 +97,4 @@ inline constexpr int64_t kClasses = 19;
 
 }  // namespace parsenet
 
-namespace rrdbnet {
-
-inline constexpr int kGroups = 23;
-inline constexpr int kBlocksInGroup = 3;
-inline constexpr int kConvsInBlock = 5;
-
-}  // namespace rrdbnet
-
 }  // namespace gan::weights

@@ -1,4 +1,5 @@
-// The networks that have one fixed architecture each: those that restore faces, and those that compare pictures.
+// The networks that have one fixed architecture each: those that restore faces, enlarge pictures and compare them.
+// Only an upscaler's depth and scale vary, and its tensors say those.
 #pragma once
 
 #include <array>
@@ -14,11 +15,18 @@ enum class FixedNetwork {
   kMobileDetector,
   kParser,
   kUpsampler,
+  kRrdbNetX4,
+  kSrvggNet,
   kVgg16Trunk,
   kVgg16,
   kLpipsHeads,
   kInception
 };
+
+constexpr bool is_upscaler(FixedNetwork network) {
+  using enum FixedNetwork;
+  return network == kUpsampler || network == kRrdbNetX4 || network == kSrvggNet;
+}
 
 struct FixedNetworkNames {
   FixedNetwork network;
@@ -29,7 +37,9 @@ struct FixedNetworkNames {
   std::string_view other_file = {};  ///< a second name under which it is published
 
   /// A command that uses it.
-  constexpr std::string_view command() const { return folder.empty() ? "metrics" : "restore"; }
+  constexpr std::string_view command() const {
+    return folder.empty() ? "metrics" : is_upscaler(network) ? "upscale" : "restore";
+  }
 };
 
 inline constexpr auto kFixedNetworks = std::to_array<FixedNetworkNames>({
@@ -45,6 +55,9 @@ inline constexpr auto kFixedNetworks = std::to_array<FixedNetworkNames>({
      "detection_mobilenet0.25_Final.pth", "facelib"},
     {FixedNetwork::kParser, "parsenet", "512", "ParseNet", "parsing_parsenet.pth", "facelib"},
     {FixedNetwork::kUpsampler, "rrdbnet", "x2", "Real-ESRGAN x2", "RealESRGAN_x2plus.pth", "realesrgan"},
+    {FixedNetwork::kRrdbNetX4, "rrdbnet", "x4", "Real-ESRGAN x4", "RealESRGAN_x4plus.pth", "realesrgan"},
+    {FixedNetwork::kSrvggNet, "srvgg", "compact", "Real-ESRGAN's compact network", "realesr-general-x4v3.pth",
+     "realesrgan"},
     {FixedNetwork::kVgg16Trunk, "vgg16", "trunk", "VGG16's trunk", "vgg16.safetensors", "", "vgg16-397923af.pth"},
     {FixedNetwork::kVgg16, "vgg16", "classifier", "VGG16 with its classifier", "vgg16.safetensors", "",
      "vgg16-397923af.pth"},

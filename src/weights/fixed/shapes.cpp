@@ -7,6 +7,7 @@
 #include "weights/checks.h"
 #include "weights/fixed/face_plans.h"
 #include "weights/fixed/feature_plans.h"
+#include "weights/fixed/upscaler_plan.h"
 
 namespace gan::weights {
 namespace {
@@ -188,11 +189,11 @@ void add_parsenet(const Scope& root) {
   root("out_img_conv.conv2d").conv(3, kChannels.front(), 3);
 }
 
-void add_rrdbnet(const Scope& root) {
+void add_rrdbnet(const Scope& root, const UpscalerPlan& plan) {
   constexpr int64_t kWidth = 64;
   constexpr int64_t kGrowth = 32;
-  root("conv_first").conv(3, 12, kWidth);
-  for (int group = 0; group < rrdbnet::kGroups; ++group) {
+  root("conv_first").conv(3, 3 * plan.fold() * plan.fold(), kWidth);
+  for (int group = 0; group < plan.depth; ++group) {
     for (int block = 1; block <= rrdbnet::kBlocksInGroup; ++block) {
       for (int conv = 1; conv <= rrdbnet::kConvsInBlock; ++conv) {
         root("body.", group, ".rdb", block, ".conv", conv)
@@ -202,6 +203,14 @@ void add_rrdbnet(const Scope& root) {
   }
   for (const char* name : {"conv_body", "conv_up1", "conv_up2", "conv_hr"}) root(name).conv(3, kWidth, kWidth);
   root("conv_last").conv(3, kWidth, 3);
+}
+
+void add_srvgg(const Scope& root, const UpscalerPlan& plan) {
+  for (int64_t layer = 0; layer <= plan.depth; ++layer) {
+    root("body.", 2 * layer).conv(3, layer == 0 ? 3 : plan.width, plan.width);
+    root("body.", 2 * layer + 1).tensor("weight", {plan.width});
+  }
+  root("body.", 2 * plan.depth + 2).conv(3, plan.width, 3 * plan.scale * plan.scale);
 }
 
 void add_vgg16(const Scope& root, bool with_classifier) {
@@ -237,7 +246,7 @@ void add_inception(const Scope& root) {
 
 }  // namespace
 
-Shapes tensor_shapes(FixedNetwork network) {
+Shapes tensor_shapes(FixedNetwork network, const checkpoint::Arrays& tensors) {
   Shapes shapes;
   const Scope root(shapes);
   switch (network) {
@@ -258,7 +267,11 @@ Shapes tensor_shapes(FixedNetwork network) {
       add_parsenet(root);
       break;
     case FixedNetwork::kUpsampler:
-      add_rrdbnet(root);
+    case FixedNetwork::kRrdbNetX4:
+      add_rrdbnet(root, upscaler_plan(network, tensors));
+      break;
+    case FixedNetwork::kSrvggNet:
+      add_srvgg(root, upscaler_plan(network, tensors));
       break;
     case FixedNetwork::kVgg16Trunk:
     case FixedNetwork::kVgg16:

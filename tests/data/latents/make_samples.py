@@ -26,11 +26,20 @@ torch.save({"me.png": {"img": torch.zeros(3), "latent": torch.from_numpy(w[0])}}
 bank = w[0, :4]
 ones = np.ones(4, np.float32)
 torch.save({"ckpt": "model.pt", "eigvec": torch.from_numpy(bank.T.copy())}, here / "factor.pt")
-torch.save({"mean": torch.zeros(1, 7), "comp": torch.from_numpy(bank[:, None].copy()), "std": torch.ones(4)}, here / "e4e.pt")
+torch.save(
+    {"mean": torch.zeros(1, 7), "comp": torch.from_numpy(bank[:, None].copy()), "std": torch.ones(4)}, here / "e4e.pt"
+)
 np.savez_compressed(here / "ganspace_w.npz", act_comp=-bank[:, None], lat_comp=bank[:, None], lat_stdev=2 * ones)
 np.savez_compressed(here / "ganspace_z.npz", act_comp=bank[:, None], lat_comp=-bank[:, None], lat_stdev=ones)
 np.savez_compressed(here / "ganspace_z_conv.npz", act_comp=w, lat_comp=bank[:, None], lat_stdev=ones)
-named = {"name": "smile", "lat_comp": bank[:1], "latent_space": "W", "edit_type": "latent", "edit_start": 2, "edit_end": 4}
+named = {
+    "name": "smile",
+    "lat_comp": bank[:1],
+    "latent_space": "W",
+    "edit_type": "latent",
+    "edit_start": 2,
+    "edit_end": 4,
+}
 named["sigma_range"] = np.float64(2)
 (here / "named.pkl").write_bytes(pickle.dumps(named, protocol=3))
 (here / "named_z.pkl").write_bytes(pickle.dumps(named | {"latent_space": "Z"}, protocol=3))

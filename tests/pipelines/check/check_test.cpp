@@ -34,7 +34,7 @@ TEST_P(Check, EveryKernelAgreesWithItsDecomposition) {
     EXPECT_TRUE(one.passed()) << one.op << " " << one.call << " " << one.type << ": " << one.difference << one.error;
     operators.insert(one.op);
   }
-  EXPECT_EQ(operators.size(), 22);
+  EXPECT_EQ(operators.size(), 24);
 }
 
 TEST_P(Check, OneWrongValueANanOrAnErrorFails) {

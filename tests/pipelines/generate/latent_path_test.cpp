@@ -7,8 +7,6 @@
 
 #include "base/numpy_random.h"
 
-#include "base/numpy_random.h"
-
 namespace gan::generate {
 namespace {
 
@@ -23,6 +21,18 @@ TEST(LatentPath, TheSplineIsSciPysPeriodicOne) {
   EXPECT_NEAR(loop.at(1, 0.5)[0], -0.94318182, 1e-6);
   EXPECT_NEAR(loop.at(2, 0.75)[0], 2.52556818, 1e-6);
   EXPECT_NEAR(loop.at(4, 0.9)[0], 0.04718182, 1e-6);
+}
+
+TEST(LatentCircle, KeepsItsDistanceAndItsPace) {
+  const Floats centre{1, 2, 3};
+  const LatentCircle circle(centre, {3, 0, 0}, {3, 0, 4}, 0.5);
+  const auto distance = [](const Floats& a, const Floats& b) {
+    return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+  };
+  for (int step = 0; step < 6; ++step) {
+    EXPECT_NEAR(distance(circle.at(step / 6.0), centre), 2, 1e-6);
+    EXPECT_NEAR(distance(circle.at(step / 6.0), circle.at((step + 1) % 6 / 6.0)), 2, 1e-6);
+  }
 }
 
 TEST(LatentPath, EveryKindMeetsItsKeyframesAndCloses) {

@@ -106,6 +106,26 @@ TEST_P(Video, EveryKindOfFileHoldsTheFrames) {
   EXPECT_EQ(names_in(folder / "videos").size(), 5U);
 }
 
+TEST_P(Video, AHeldFrameIsItsResizedStillWhenItReachesTheEncoder) {
+  if (!find_program("ffmpeg") || !find_program("ffprobe")) GTEST_SKIP() << "no ffmpeg on the PATH";
+  use("sg3_t.pkl", "1,2");
+  job.runtime.deterministic = false;
+  job.request.settings.finishing.size = {48, 27};
+  job.duration = 1;
+  job.hold = 0.2;
+  job.eases = true;
+  job.fps = 10;
+  job.codec.name = "ffv1";
+  job.output = folder / "lossless.mkv";
+  run();
+  media::VideoReader reader(job.output);
+  const std::array stills{still(1), still(2)};
+  for (int number = 0; number < 10; ++number) {
+    EXPECT_EQ(compare(reader.next().value().samples, stills.at(number / 5)).worst <= 1, number % 5 <= 2) << number;
+  }
+  EXPECT_FALSE(reader.next());
+}
+
 TEST_P(Video, KeepsAnotherProgramsFrameOrVideoAndReplacesItsOwn) {
   use("", "1-2");
   use_tiny();

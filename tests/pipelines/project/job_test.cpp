@@ -168,7 +168,7 @@ TEST_P(Projecting, IsDeterministicWhenAskedAndFollowsItsSeed) {
 
 TEST_P(Projecting, AVideoHasAFrameForEachStep) {
   try {
-    media::require_ffmpeg("proj.mp4");
+    media::check_encoder("proj.mp4");
   } catch (const UserError&) {
     GTEST_SKIP() << "no ffmpeg";
   }

@@ -112,7 +112,8 @@ TEST_F(Float16, ParsesAndUpsamplesAsFloat32DoesAndDetectsInIt) {
   const auto precise = in(Precision::kFp32);
   const at::Tensor faces = drawn_faces(2);
   const double classes = share_equal(fast->parse(faces), precise->parse(faces));
-  const double upsampled = psnr(fast->upsample(faces), precise->upsample(faces));
+  const double upsampled =
+      psnr(fast->upscaler.network(faces.to(at::kFloat)), precise->upscaler.network(faces.to(at::kFloat)));
   RecordProperty("classes", std::to_string(classes));
   RecordProperty("psnr", std::to_string(upsampled));
   EXPECT_GE(classes, 0.99);

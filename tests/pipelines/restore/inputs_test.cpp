@@ -154,11 +154,11 @@ TEST_F(Files, OnlyTheWeightsThatAreNeededAreLookedFor) {
     make_folder((folder_ / name).parent_path());
     write_bytes(folder_ / name, "");
   }
-  EXPECT_EQ(find().size(), 3);
+  EXPECT_EQ(find().files().size(), 3);
   job_.settings.upsample_faces = true;
   EXPECT_THAT(find, FailsWith("RealESRGAN_x2plus.pth"));
   job_.settings.aligned = true;
-  EXPECT_EQ(find().size(), 1);
+  EXPECT_EQ(find().files().size(), 1);
 }
 
 }  // namespace

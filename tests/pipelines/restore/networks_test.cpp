@@ -5,9 +5,8 @@
 #include "models/faces/codeformer.h"
 #include "models/faces/parsenet.h"
 #include "models/faces/retinaface.h"
-#include "models/faces/rrdbnet.h"
+#include "models/upscalers/rrdbnet.h"
 #include "pipelines/restore/detection.h"
-#include "pipelines/restore/upsample.h"
 #include "tests/pipelines/restore/goldens.h"
 #include "tests/support/recipe.h"
 
@@ -145,7 +144,7 @@ TEST_P(FixedNetworks, Parser) {
 
 TEST_P(FixedNetworks, Upsampler) {
   load("rrdbnet_x2", FixedNetwork::kUpsampler);
-  const models::RrdbNet network(root());
+  const models::RrdbNet network(root(), weights::upscaler_plan(model_.architecture, model_.tensors));
   const at::Tensor picture = golden_picture("tiny", device());
   {
     const models::ForwardHook taps(sampler());
@@ -158,16 +157,12 @@ TEST_P(FixedNetworks, Upsampler) {
   expect_taps(2e-4);
 
   restore::Networks networks = no_networks(device());
-  networks.upsample = [&](const at::Tensor& tiles) {
-    const at::Tensor planes = tiles.permute({0, 3, 1, 2});
-    const auto mask = planes.size(1) > 3 ? std::optional(planes.slice(1, 3)) : std::nullopt;
-    return network.forward(planes.slice(1, 0, 3).div(255), mask).permute({0, 2, 3, 1}).mul(255);
-  };
-  EXPECT_TRUE(within(upsample(networks, picture, 2, 0), goldens_["whole_x2"], 1));
-  EXPECT_TRUE(within(upsample(networks, picture, 2, 32), goldens_["tile32_x2"], 1));
-  EXPECT_TRUE(within(upsample(networks, picture, 3, 0), goldens_["whole_x3"], 2));
-  networks.batch = 2;
-  EXPECT_TRUE(within(upsample(networks, picture, 2, 32), goldens_["tile32_x2"], 1));
+  networks.upscaler = upscale::load_upscaler(model_, {device(), "", at::kFloat, 1}, {});
+  EXPECT_TRUE(within(networks.upsample({picture}, 2, 0)[0], goldens_["whole_x2"], 1));
+  EXPECT_TRUE(within(networks.upsample({picture}, 2, 32)[0], goldens_["tile32_x2"], 1));
+  EXPECT_TRUE(within(networks.upsample({picture}, 3, 0)[0], goldens_["whole_x3"], 2));
+  networks.upscaler.pixels_at_once = 320'000;
+  EXPECT_TRUE(within(networks.upsample({picture}, 2, 32)[0], goldens_["tile32_x2"], 1));
 
   // Two crops with a gutter between them, beside the first one alone.
   const at::Tensor pair = batch_of(picture.slice(0, 0, 12).slice(1, 0, 34)).div(255);
@@ -183,9 +178,9 @@ TEST_P(FixedNetworks, Upsampler) {
 
 TEST_P(FixedNetworks, TilesShareSheetsAndBatchesAndEachGoesBackToItsPicture) {
   restore::Networks networks = no_networks(device());
-  networks.batch = 8;
+  networks.upscaler.pixels_at_once = 1'280'000;
   std::vector<std::vector<int64_t>> batches;
-  networks.upsample = [&](const at::Tensor& tiles) {
+  networks.upscaler.network = [&](const at::Tensor& tiles) {
     batches.push_back(tiles.sizes().vec());
     return tiles.repeat_interleave(2, 1).repeat_interleave(2, 2);
   };
@@ -193,18 +188,18 @@ TEST_P(FixedNetworks, TilesShareSheetsAndBatchesAndEachGoesBackToItsPicture) {
   std::vector<at::Tensor> pictures = values.view({4, 512, 512, 3}).unbind();
   // This one's last column of tiles leaves the one before it too short a margin for a gutter.
   pictures.push_back(values.slice(0, 0, 9 * 803 * 3).view({9, 803, 3}));
-  const std::vector<at::Tensor> doubled = upsample(networks, pictures, 2, 400);
+  const std::vector<at::Tensor> doubled = networks.upsample(pictures, 2, 400);
   for (size_t i = 0; i < pictures.size(); ++i) {
     EXPECT_TRUE(doubled.at(i).equal(pictures[i].repeat_interleave(2, 0).repeat_interleave(2, 1))) << i;
   }
   EXPECT_EQ(batches, (decltype(batches){{1, 10, 44, 3}, {1, 10, 886, 4}, {3, 594, 594, 4}, {1, 594, 594, 4}}));
 
-  networks.upsample = [fits = networks.upsample](const at::Tensor& tiles) {
+  networks.upscaler.network = [fits = networks.upscaler.network](const at::Tensor& tiles) {
     if (tiles.numel() > 440 * 440 * 3) throw std::bad_alloc();
     return fits(tiles);
   };
-  EXPECT_TRUE(upsample(networks, pictures[0], 2, 400).equal(doubled[0]));
-  EXPECT_THROW(upsample(networks, pictures[0], 2, 0), std::bad_alloc);
+  EXPECT_TRUE(networks.upsample({pictures[0]}, 2, 400)[0].equal(doubled[0]));
+  EXPECT_THROW(networks.upsample({pictures[0]}, 2, 0), std::bad_alloc);
 }
 GAN_ON_EACH_DEVICE(FixedNetworks);
 

@@ -2,11 +2,12 @@
 #include <ATen/ops/tensor.h>
 #include <nlohmann/json.hpp>
 
+#include "imaging/resize.h"
 #include "pipelines/restore/alignment.h"
 #include "pipelines/restore/benchmark.h"
 #include "pipelines/restore/detection.h"
 #include "tests/pipelines/restore/goldens.h"
-#include "tests/support/recipe.h"
+#include "tests/support/upscaler_weights.h"
 
 namespace gan::restore {
 namespace {
@@ -112,6 +113,21 @@ TEST_P(RealNetworks, RestoresAWholePhoto) {
                        255, 3));
   }
   EXPECT_TRUE(within(every_seventh(read_pixels(result.path)), goldens["final"], 255, 3));
+}
+
+TEST_P(RealNetworks, ANamedUpscalerOfAnotherScaleEnlargesTheBackground) {
+  provide("photo_detector", "detection_mobilenet0.25_Final");
+  provide("restoration", "codeformer");
+  provide("parsenet", "parsing_parsenet");
+  test::write_upscalers(folder_.path());
+  job_.settings.detection_threshold = 1;
+  job_.settings.upsample_background = true;
+  job_.settings.upscaler.name = "realesr-animevideov3";
+  const at::Tensor result = read_pixels(run_on(test::source_path("tests/data/upscalers/input.png")).path);
+  const at::Tensor original =
+      test::read_tensors(test::source_path("tests/data/upscalers/outputs.safetensors")).at("animevideov3");
+  const at::Tensor bytes = imaging::in_type(original.permute({1, 2, 0}).mul(255), at::kByte).contiguous();
+  EXPECT_TRUE(within(result, imaging::resize_lanczos(bytes, {bytes.size(1) / 2, bytes.size(0) / 2}), 1));
 }
 
 TEST_P(RealNetworks, TheTrainedDetectorFindsWhatTheOriginalDoes) {

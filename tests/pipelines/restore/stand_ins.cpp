@@ -103,7 +103,7 @@ restore::NetworkLoader StandIns::loader() {
     return restored(crops, restoration_).masked_fill(white, NAN);
   };
   networks->parse = [](const at::Tensor& faces) { return faces.new_ones({faces.size(0), 512, 512}, at::kFloat); };
-  networks->upsample = [](const at::Tensor& tiles) {
+  networks->upscaler.network = [](const at::Tensor& tiles) {
     if (tiles.size(1) % 2 != 0 || tiles.size(2) % 2 != 0) throw std::invalid_argument("an odd side");
     return tiles.repeat_interleave(2, 1).repeat_interleave(2, 2);
   };

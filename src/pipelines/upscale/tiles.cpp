@@ -1,19 +1,21 @@
-#include "pipelines/restore/upsample.h"
-
+// Takes pictures through an upscaler in tiles, so that its memory is bounded.
 #include <array>
 #include <cmath>
 #include <map>
 #include <span>
 
 #include "imaging/masks.h"
-#include "imaging/resize.h"
-#include "models/faces/rrdbnet.h"
+#include "models/upscalers/rrdbnet.h"
+#include "pipelines/upscale/upscaler.h"
 #include "runtime/memory.h"
 
-namespace gan::restore {
+namespace gan::upscale {
 namespace {
 
 int64_t even(int64_t size) { return size + size % 2; }
+
+/// The least side from `size` on that the network takes.
+int64_t side_for(const Upscaler& upscaler, int64_t size) { return upscaler.fold == 1 ? size : even(size); }
 
 at::Tensor with_even_sides(const at::Tensor& picture) {
   const auto [width, height] = imaging::size_of(picture);
@@ -37,14 +39,14 @@ struct Span {
 };
 
 /// Cuts an axis into tiles, and lays them in runs of at most `longest` pixels, with a gutter after each but the last.
-std::vector<std::vector<Span>> runs_along(int64_t size, int64_t side, int64_t longest) {
-  constexpr int64_t kMargin = 40, kGutter = 2;
+std::vector<std::vector<Span>> runs_along(const Upscaler& upscaler, int64_t size, int64_t side, int64_t longest) {
+  constexpr int64_t kGutter = 2;
   std::vector<std::vector<Span>> runs;
   for (int64_t first = 0; first < size; first += side) {
-    Span span{std::max<int64_t>(first - kMargin, 0), std::min(first + side + kMargin, even(size)), first,
-              std::min(first + side, size)};
+    Span span{std::max<int64_t>(first - upscaler.margin, 0),
+              std::min(first + side + upscaler.margin, side_for(upscaler, size)), first, std::min(first + side, size)};
     // What a gutter changes must stay within the margins on both its sides.
-    if (!runs.empty() && std::min(first, size - first) >= models::RrdbNet::kReachOfHead) {
+    if (upscaler.fold > 1 && !runs.empty() && std::min(first, size - first) >= models::RrdbNet::kReachOfHead) {
       span.at = runs.back().back().sheet_end() + kGutter;
     }
     if (span.sheet_end() > longest) span.at = 0;
@@ -57,7 +59,7 @@ std::vector<std::vector<Span>> runs_along(int64_t size, int64_t side, int64_t lo
 /// Some tiles of a picture, side by side. A tile alone is too small to fill a GPU, and those at the edges differ in
 /// size.
 struct Sheet {
-  at::Tensor picture, doubled;
+  at::Tensor picture, enlarged;
   std::vector<Span> rows, columns;
 
   /// The height, the width and the channels, which include a mask if there are gutters.
@@ -77,48 +79,42 @@ struct Sheet {
     }
   }
 
-  /// Copies the network's result to the doubled picture, without the margins.
-  void take(const at::Tensor& result) const {
-    const at::Tensor pixels = imaging::in_type(result.slice(2, 0, 3), doubled.scalar_type());
+  /// Copies the network's result to the enlarged picture, without the margins.
+  void take(const at::Tensor& result, int64_t scale) const {
+    const at::Tensor pixels = imaging::in_type(result.slice(2, 0, 3), enlarged.scalar_type());
     for (const Span& y : rows) {
       for (const Span& x : columns) {
         const at::Tensor place =
-            doubled.slice(0, 2 * y.own_begin, 2 * y.own_end).slice(1, 2 * x.own_begin, 2 * x.own_end);
-        place.copy_(imaging::part_of(
-            pixels, {2 * (x.at + x.own_begin - x.begin), 2 * (y.at + y.own_begin - y.begin), imaging::size_of(place)}));
+            enlarged.slice(0, scale * y.own_begin, scale * y.own_end).slice(1, scale * x.own_begin, scale * x.own_end);
+        place.copy_(imaging::part_of(pixels, {scale * (x.at + x.own_begin - x.begin),
+                                              scale * (y.at + y.own_begin - y.begin), imaging::size_of(place)}));
       }
     }
   }
 };
 
-void double_sheets(const Networks& networks, std::span<const Sheet> batch) {
+void enlarge_sheets(const Upscaler& upscaler, std::span<const Sheet> batch) {
   const auto [height, width, channels] = batch[0].shape();
   const at::Tensor sheets = batch[0].picture.new_zeros({std::ssize(batch), height, width, channels}, at::kFloat);
   for (int64_t i = 0; i < std::ssize(batch); ++i) batch[i].lay_out(sheets[i]);
-  const at::Tensor results = networks.upsample(sheets);
-  require_finite(results, "upsampler");
-  for (int64_t i = 0; i < std::ssize(batch); ++i) batch[i].take(results[i]);
+  const at::Tensor results = upscaler.network(sheets);
+  runtime::require_finite(results, "upscaler");
+  for (int64_t i = 0; i < std::ssize(batch); ++i) batch[i].take(results[i], upscaler.scale);
 }
 
-/// The most pixels in one call of the network, unless a single tile has more. They take less memory than a batch of
-/// faces does. Where faces go one at a time, so do tiles.
-int64_t pixels_at_once(const Networks& networks) {
-  constexpr int kMostFaces = 8;
-  constexpr int64_t kPixelsForAFace = 160'000;
-  return networks.batch == 1 ? 0 : std::min(networks.batch, kMostFaces) * kPixelsForAFace;
-}
-
-std::vector<at::Tensor> doubled_pictures(const Networks& networks, const std::vector<at::Tensor>& pictures,
+std::vector<at::Tensor> enlarge_in_tiles(const Upscaler& upscaler, const std::vector<at::Tensor>& pictures,
                                          int64_t tile, int64_t most_pixels) {
   std::map<std::array<int64_t, 3>, std::vector<Sheet>> by_shape;
   std::vector<at::Tensor> results;
   for (const at::Tensor& picture : pictures) {
     const auto [width, height] = imaging::size_of(picture);
-    const at::Tensor padded = with_even_sides(picture);
-    const int64_t side = even(tile > 0 ? tile : std::max(width, height));
-    results.push_back(picture.new_empty({2 * height, 2 * width, 3}));
-    for (const std::vector<Span>& rows : runs_along(height, side, static_cast<int64_t>(std::sqrt(most_pixels)))) {
-      for (const std::vector<Span>& columns : runs_along(width, side, most_pixels / rows.back().sheet_end())) {
+    const at::Tensor padded = upscaler.fold == 1 ? picture : with_even_sides(picture);
+    const int64_t side = side_for(upscaler, tile > 0 ? tile : std::max(width, height));
+    results.push_back(picture.new_empty({upscaler.scale * height, upscaler.scale * width, 3}));
+    for (const std::vector<Span>& rows :
+         runs_along(upscaler, height, side, static_cast<int64_t>(std::sqrt(most_pixels)))) {
+      for (const std::vector<Span>& columns :
+           runs_along(upscaler, width, side, most_pixels / rows.back().sheet_end())) {
         const Sheet sheet{padded, results.back(), rows, columns};
         by_shape[sheet.shape()].push_back(sheet);
       }
@@ -127,7 +123,7 @@ std::vector<at::Tensor> doubled_pictures(const Networks& networks, const std::ve
   for (const auto& [shape, sheets] : by_shape) {
     const size_t batch = std::max<int64_t>(1, most_pixels / (shape[0] * shape[1]));
     for (size_t first = 0; first < sheets.size(); first += batch) {
-      double_sheets(networks, std::span(sheets).subspan(first, std::min(batch, sheets.size() - first)));
+      enlarge_sheets(upscaler, std::span(sheets).subspan(first, std::min(batch, sheets.size() - first)));
     }
   }
   return results;
@@ -135,19 +131,13 @@ std::vector<at::Tensor> doubled_pictures(const Networks& networks, const std::ve
 
 }  // namespace
 
-std::vector<at::Tensor> upsample(const Networks& networks, const std::vector<at::Tensor>& pictures, int64_t factor,
-                                 int64_t tile) {
-  std::vector<at::Tensor> results;
+std::vector<at::Tensor> enlarge_rgb(const Upscaler& upscaler, const std::vector<at::Tensor>& pictures, int64_t tile) {
   try {
-    results = doubled_pictures(networks, pictures, tile, pixels_at_once(networks));
+    return enlarge_in_tiles(upscaler, pictures, tile, upscaler.pixels_at_once);
   } catch (const std::exception& error) {
-    if (!runtime::memory_ran_out(error) || pixels_at_once(networks) == 0) throw;
-    results = doubled_pictures(networks, pictures, tile, 0);
+    if (!runtime::memory_ran_out(error) || upscaler.pixels_at_once == 0) throw;
   }
-  for (size_t i = 0; i < pictures.size(); ++i) {
-    results[i] = imaging::resize_lanczos(results[i], {factor * pictures[i].size(1), factor * pictures[i].size(0)});
-  }
-  return results;
+  return enlarge_in_tiles(upscaler, pictures, tile, 0);
 }
 
-}  // namespace gan::restore
+}  // namespace gan::upscale

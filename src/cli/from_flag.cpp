@@ -1,0 +1,139 @@
+#include "cli/from_flag.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/mapped_file.h"
+#include "cli/values.h"
+
+namespace gan::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using jobs::Provenance;
+
+/// The keys of a record that are flags. No other is ever read, since a file may be a stranger's.
+constexpr std::string_view kSettings =
+    "seed seeds truncation truncation_cutoff class translate rotate noise_mode index component strength styles "
+    "variation variations radius upscaler denoise tile size fit quality rows cols grid thumbnail labels num_keyframes "
+    "w_frames duration hold easing interpolation shuffle_seed stabilize_video fps codec crf preset";
+
+Provenance read_record(const fs::path& file) {
+  try {
+    map_file(file);
+  } catch (const UserError& error) {
+    throw UsageError(error.what());
+  }
+  const std::optional<jobs::FoundProvenance> found = jobs::read_provenance(file);
+  if (!found) {
+    throw UsageError(file.string() +
+                     ": it has no record of its settings. Give the file as gan-generate wrote it, since most editors "
+                     "drop the record.");
+  }
+  if (found->provenance.contains("command") || !found->provenance.contains("sha256")) {
+    throw UsageError(file.string() +
+                     ": it was not rendered from seeds or latents. Give a picture, a sheet or a video that was.");
+  }
+  return found->provenance;
+}
+
+Renderer renderer_of(const Provenance& record) {
+  if (record.contains("num_keyframes")) return Renderer::kVideo;
+  return record.contains("rows") || record.contains("style_seed") ? Renderer::kMix : Renderer::kPictures;
+}
+
+/// A record has only a file's name. It is looked for beside the rendered file, above that, and here.
+std::optional<fs::path> find_named(const fs::path& origin, const Provenance& name) {
+  if (!name.is_string()) return std::nullopt;
+  const fs::path folder = origin.parent_path(), file = fs::path(name.get<std::string>()).filename();
+  for (const fs::path& path : {folder / file, folder / ".." / file, "." / file}) {
+    if (std::error_code ignored; !file.empty() && fs::exists(path, ignored)) return path.lexically_normal();
+  }
+  return std::nullopt;
+}
+
+bool is_digest(const Provenance& value) {
+  return value.is_string() && value.get<std::string>().size() == jobs::kDigestDigits &&
+         value.get<std::string>().find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+std::string flag_of(std::string key) {
+  std::ranges::replace(key, '_', '-');
+  return "--" + key;
+}
+
+nlohmann::json settings_of(const Provenance& record, const Flags& flags, Renderer renderer) {
+  nlohmann::json settings = nlohmann::json::object();
+  for (const std::string_view name : split(kSettings, ' ')) {
+    const std::string key(name);
+    if (!record.contains(key) || flags.is_given(key)) continue;
+    if (is_digest(record[key]))
+      throw UsageError(concat("its ", key, " were too many to record. Pass ", flag_of(key), "."));
+    settings[key] = record[key];
+  }
+  if (settings.contains("noise_mode") && settings["noise_mode"] == "fitted") settings.erase("noise_mode");
+  // An upscaler's name must not turn into a path.
+  if (settings.contains("upscaler") && settings["upscaler"].is_string()) {
+    settings["upscaler"] = fs::path(settings["upscaler"].get<std::string>()).filename().string();
+  }
+  if (renderer == Renderer::kMix && record.contains("style_seed") && record.contains("seed")) {
+    settings.update({{"rows", record["seed"]}, {"cols", record["style_seed"]}});
+  }
+  if (renderer != renderer_of(record)) {
+    for (const char* key : {"grid", "thumbnail", "labels", "quality"}) settings.erase(key);
+    if (renderer == Renderer::kMix) settings.erase("styles");
+  }
+  return settings;
+}
+
+/// Adds the files that the record names to the settings, and their digests to the origin.
+void take_files(const Provenance& record, const Flags& flags, nlohmann::json& settings, generate::Origin& origin) {
+  struct Named {
+    const char *key, *digest, *name_in_origin, *part;  ///< `part` is the flag that takes a part of the file
+  };
+  for (const auto& [key, digest, name, part] : {Named{"projected_w", "latent_digest", "latents", "index"},
+                                                {"z", "latent_digest", "latents", "index"},
+                                                {"direction", "direction_digest", "direction", "component"},
+                                                {"audio", "audio_digest", "audio", "audio"}}) {
+    if (!record.contains(key) || flags.is_given(key)) continue;
+    const std::optional<fs::path> file = find_named(origin.file, record[key]);
+    if (!file) {
+      throw UsageError(concat(origin.file.string(), ": it was made with the file ", record[key].dump(),
+                              ", which is neither beside it nor here. Name it with ", flag_of(key), "."));
+    }
+    settings[key] = file->string();
+    if (!record.contains(digest) || flags.is_given(part)) continue;
+    origin.digests[digest] = record[digest];
+    origin.digests[name] = record[key];
+  }
+}
+
+void read_origin(const fs::path& file, const Flags& flags, generate::Job& job, Renderer renderer) {
+  const Provenance record = read_record(file);
+  if (const Renderer made_by = renderer_of(record); made_by != renderer && made_by != Renderer::kPictures) {
+    const char* const command = made_by == Renderer::kMix ? "mix" : "video";
+    throw UsageError(
+        concat(file.string(), ": it was made by `", command, "`. Run `gan-generate ", command, " --from` on it."));
+  }
+  job.origin = {file};
+  for (const char* key : {"model", "sha256", "architecture", "upscaler", "upscaler_digest"}) {
+    const bool is_replaced =
+        std::string_view(key).starts_with("upscaler") && (flags.is_given("upscaler") || flags.is_given("denoise"));
+    if (record.contains(key) && !is_replaced) job.origin.digests[key] = record[key];
+  }
+  nlohmann::json settings = naming(file.string(), [&] { return settings_of(record, flags, renderer); });
+  if (renderer != Renderer::kMix) take_files(record, flags, settings, job.origin);
+  // The record of a sheet or a video has seeds even where they had no say.
+  if (record.contains("latent_digest") && settings.contains("seeds") && settings["seeds"] == "0")
+    settings.erase("seeds");
+  if (job.network.empty()) job.network = find_named(file, record.value("model", Provenance())).value_or("");
+  naming(file.string(), [&] { flags.read_defaults(settings); });
+}
+
+}  // namespace
+
+void declare_from_flag(Flags& flags, generate::Job& job, Renderer renderer) {
+  flags.base_option("--from", {"FILE", "out/seed0007.png"}, "Take the settings of a rendered file; other flags win",
+                    [&flags, &job, renderer](const auto& text) { read_origin(read_path(text), flags, job, renderer); });
+}
+
+}  // namespace gan::cli
