@@ -37,6 +37,7 @@ struct Case {
     v = at::conv2d(v.contiguous(), wide(weight).contiguous(), {}, geometry.stride, at::IntArrayRef{0}, 1,
                    x.size(1) / weight.size(1));
     if (steps.bias) v = v.add(steps.bias->view({-1, 1, 1}));
+    if (steps.slopes) v = v.relu().add(v.clamp_max(0).mul(steps.slopes->view({-1, 1, 1})));
     v = at::leaky_relu(v, steps.slope).mul(steps.gain);
     return !steps.base ? v : steps.base->add(steps.scales_base ? v.mul(*steps.base) : v);
   }
@@ -117,6 +118,19 @@ TEST_P(ConvLayers, ANormTakesTheMomentsOfTheLayerBefore) {
   second.steps.norm = {draw_.normal({32}, device(), type), draw_.normal({32}, device(), type), {.groups = 8}};
   EXPECT_LE(relative_error(ops::ConvLayer(second.weight)(between, second.steps).map, second.by_definition()),
             2 * tolerance_of(type));
+}
+
+TEST_P(ConvLayers, MayHaveASlopeForEachChannel) {
+  for (int trial = 0; trial < 16; ++trial) {
+    SCOPED_TRACE(trial);
+    const at::ScalarType type = on_cpu() || trial % 4 == 0 ? at::kFloat : at::kHalf;
+    const int64_t outputs = std::array{64, 19, 136}.at(trial % 3);
+    Case c = any_case({draw_.between(1, 2), draw_.coin() ? 3 : 64, draw_.between(3, 70), draw_.between(3, 70)}, outputs,
+                      3, {.doubled = trial % 5 == 0}, type);
+    c.steps.slope = 1;
+    c.steps.slopes = draw_.normal({outputs + 1}, device(), type).narrow(0, trial % 2, outputs);
+    expect_right(c);
+  }
 }
 
 TEST_P(ConvLayers, MayBeDepthwise) {

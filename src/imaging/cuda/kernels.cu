@@ -1,8 +1,7 @@
 // Computes  a warp, a linear resize of bytes, one axis of a blur or of a Lanczos resize, and a frame's YUV planes. The
 //           first two round positions step by step as on the host, so that bytes come out the same.
 // Tiling    A thread for each pixel, or for YUV each sample of chroma.
-// Traffic   One write, and reads that the caches mostly serve. The kernels save some hundred launches per face or
-// frame.
+// Traffic   One write, and reads that the caches mostly serve. Each kernel saves up to some hundred launches.
 #include "imaging/cuda/kernels.h"
 
 namespace gan::imaging::cuda {
