@@ -4,6 +4,7 @@
 
 #include "base/mapped_file.h"
 #include "cli/values.h"
+#include "hub/network.h"
 
 namespace gan::cli {
 namespace {
@@ -33,6 +34,11 @@ Provenance read_record(const fs::path& file) {
     throw UsageError(file.string() +
                      ": it was not rendered from seeds or latents. Give a picture, a sheet or a video that was.");
   }
+  if (std::ranges::none_of(std::array{"seed", "seeds", "rows", "latent_digest"},
+                           [&](const char* key) { return found->provenance.contains(key); })) {
+    throw UsageError(file.string() +
+                     ": its pictures came from --jobs, and it does not say how. Give one of their own files.");
+  }
   return found->provenance;
 }
 
@@ -51,6 +57,12 @@ std::optional<fs::path> find_named(const fs::path& origin, const Provenance& nam
   return std::nullopt;
 }
 
+/// Gives what --network would be, which is empty if the model is not found.
+std::string find_model(const fs::path& origin, const Provenance& name) {
+  if (const std::optional<fs::path> file = find_named(origin, name)) return *file;
+  return name.is_string() && hub::is_known_network(name) ? name : "";
+}
+
 bool is_digest(const Provenance& value) {
   return value.is_string() && value.get<std::string>().size() == jobs::kDigestDigits &&
          value.get<std::string>().find_first_not_of("0123456789abcdef") == std::string::npos;
@@ -61,11 +73,22 @@ std::string flag_of(std::string key) {
   return "--" + key;
 }
 
+/// Whether the user has given that flag, or another beside which its recorded value has lost its meaning.
+bool is_outranked(const std::string& key, const Flags& flags) {
+  static const std::map<std::string, std::vector<std::string>> depends_on = {
+      {"num_keyframes", {"seeds", "projected_w", "z", "grid", "variations", "strength"}},
+      {"index", {"projected_w", "z"}},
+      {"crf", {"codec"}},
+      {"preset", {"codec"}}};
+  const auto is_given = [&](const std::string& flag) { return flags.is_given(flag); };
+  return is_given(key) || (depends_on.contains(key) && std::ranges::any_of(depends_on.at(key), is_given));
+}
+
 nlohmann::json settings_of(const Provenance& record, const Flags& flags, Renderer renderer) {
   nlohmann::json settings = nlohmann::json::object();
   for (const std::string_view name : split(kSettings, ' ')) {
     const std::string key(name);
-    if (!record.contains(key) || flags.is_given(key)) continue;
+    if (!record.contains(key) || is_outranked(key, flags)) continue;
     if (is_digest(record[key]))
       throw UsageError(concat("its ", key, " were too many to record. Pass ", flag_of(key), "."));
     settings[key] = record[key];
@@ -125,7 +148,12 @@ void read_origin(const fs::path& file, const Flags& flags, generate::Job& job, R
   // The record of a sheet or a video has seeds even where they had no say.
   if (record.contains("latent_digest") && settings.contains("seeds") && settings["seeds"] == "0")
     settings.erase("seeds");
-  if (job.network.empty()) job.network = find_named(file, record.value("model", Provenance())).value_or("");
+  // A single picture's index counts through all the files of its job, of which the record names one.
+  if (!record.contains("seeds") && is_digest(record.value("latent_digest", Provenance()))) {
+    settings.erase("index");
+    job.request.latent_digest = record["latent_digest"];
+  }
+  if (job.network.empty()) job.network = find_model(file, record.value("model", Provenance()));
   naming(file.string(), [&] { flags.read_defaults(settings); });
 }
 

@@ -95,6 +95,8 @@ void InfoCommand::declare(Flags& flags) {
   flags.positional("MODEL", Flags::Presence::kOptional,
                    "A file, folder, official name, URL or random:PRESET; or a picture or video that it made",
                    [this](const auto& text) { network = read_path(text); });
+  flags.option("--network", {"MODEL", "demo"}, "The same as MODEL",
+               [this](const auto& text) { network = read_path(text); });
   flags.toggle("--check", "Hold every kernel to its decomposition on this machine's card", check);
   declare_device_flag(flags, runtime);
   reporting.declare(flags);

@@ -73,7 +73,14 @@ int RenderCommand::run() const {
   check_edit(job.request);
   if (job.request.radius && !job.request.variations) log::info("--radius has no effect without --variations.");
   generate::ImagesJob named = job;
-  if (!job.output.empty()) named.format = generate::picture_format_by_name(job.output);
+  if (!job.output.empty()) {
+    named.format = generate::picture_format_by_name(job.output);
+    if (job.format != media::Format::kPng && job.format != named.format)
+      log::info("--format has no effect: the name that -o gives decides.");
+    if (job.grid || !job.cell_style.is_plain()) log::info("-o names one picture, so there is no contact sheet.");
+    named.grid.reset();
+    named.cell_style = {};
+  }
   note_idle_quality(named);
   if (timing.wanted) {
     return run_benchmark(timing, job.runtime, reporting,

@@ -49,9 +49,14 @@ std::optional<fs::path> find_in_folder(FixedNetwork network, const fs::path& fol
   return search(folder, entry_for(network).name, names_of(network));
 }
 
-fs::path find_upscaler(const std::string& name, const fs::path& folder) {
-  if (std::error_code ignored; fs::is_regular_file(name, ignored) || name.find('/') != std::string::npos) return name;
-  const std::string file = name.ends_with(".pth") ? name : name + ".pth";
+std::string upscaler_name(const fs::path& path) {
+  const fs::path last = (absolute(path) / "").lexically_normal().parent_path().filename();
+  return last.extension() == ".pth" || last.extension() == ".safetensors" ? last.stem() : last;
+}
+
+fs::path find_upscaler(const std::string& text, const fs::path& folder) {
+  if (std::error_code ignored; fs::is_regular_file(text, ignored) || text.find('/') != std::string::npos) return text;
+  const std::string name = upscaler_name(text), file = name + ".pth";
   weights::FixedNetworkNames names = names_of(FixedNetwork::kRrdbNetX4);
   names.file = file;
   const Settings downloads = settings_from_environment();

@@ -22,8 +22,11 @@ std::optional<std::filesystem::path> find_in_folder(weights::FixedNetwork networ
 std::vector<WeightsFile> find_weights(const std::vector<weights::FixedNetwork>& networks,
                                       const std::filesystem::path& folder);
 
-/// The file of an upscaler. `name` is a path, or else a file's name that is looked for as find_weights does.
-std::filesystem::path find_upscaler(const std::string& name, const std::filesystem::path& folder);
+/// What an upscaler's file or converted folder is called, without its folder and extension.
+std::string upscaler_name(const std::filesystem::path& path);
+
+/// The file of an upscaler. `text` is a path, or else a name that is looked for as find_weights does.
+std::filesystem::path find_upscaler(const std::string& text, const std::filesystem::path& folder);
 
 /// Finds the networks' files, and opens them in that order.
 std::vector<weights::FixedModel> open_weights(const std::vector<weights::FixedNetwork>& networks,

@@ -66,6 +66,10 @@ weights::AnyModel open_any_network(const std::string& network) {
   return convert::open_any_model(network);
 }
 
+bool is_known_network(const std::string& network) {
+  return network.starts_with(kRandomPrefix) || std::ranges::count(catalogue(), network, &Entry::file) > 0;
+}
+
 weights::GeneratorModel open_network(const std::string& network) {
   const auto entry = holds_a_model(network) ? std::nullopt : find_entry(network);
   if (entry && entry->official && !entry->family.starts_with("StyleGAN")) {

@@ -14,4 +14,7 @@ weights::GeneratorModel open_network(const std::string& network);
 /// Like open_network, but also accepts the networks that restore faces or compare pictures.
 weights::AnyModel open_any_network(const std::string& network);
 
+/// Whether it names a preset or a model of the catalogue, and so no file or address of a stranger's choosing.
+bool is_known_network(const std::string& network);
+
 }  // namespace gan::hub

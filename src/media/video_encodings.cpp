@@ -109,7 +109,8 @@ Encoding encoding_of(const std::filesystem::path& video, VideoFormat format, con
   const Arguments extensions = words_of(row.extensions);
   if (std::ranges::count(extensions, extension_of(format)) == 0) {
     throw UserError(concat(video.string(), ": a ", extension_of(format), " file cannot hold ", row.title,
-                           ". End the name in ", join(extensions, " or "), ", or leave --codec out."));
+                           ". End the name in ", join(extensions, " or "), ", or pass --codec ", usual_codec(format),
+                           "."));
   }
   const bool is_rgb = row.yuv.empty(), is_prores = row.name == "prores";
   const bool keeps_alpha = is_rgb || (!row.yuv_with_alpha.empty() && format != VideoFormat::kMp4);

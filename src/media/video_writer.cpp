@@ -84,6 +84,10 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const Settings& sett
   if (drops_alpha(channels_, *encoding_)) {
     log::info(concat(encoding_->title, " holds no alpha, so the frames are put over white. A .webm keeps it."));
   }
+  if (encoding_->needs_even_sides && (width_ % 2 != 0 || height_ % 2 != 0)) {
+    log::info(
+        concat(encoding_->title, " needs even sides, so the frames grow to ", even(width_), "x", even(height_), "."));
+  }
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     throw UserError(path.string() + ": this is a folder. Choose another name for the video.");
   }

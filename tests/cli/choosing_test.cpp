@@ -122,6 +122,34 @@ TEST_F(Choosing, FromFindsTheLatentsAndTheModelAndRefusesOthers) {
   EXPECT_THAT(type("--from out/proj00.png", {}, 2).err, HasSubstr("Name it with --projected-w"));
 }
 
+TEST_F(Choosing, FromFindsItsLatentAmongSeveralFiles) {
+  type("--seeds 1,2 --save-latents -o latents", plain_);
+  type("--projected-w latents -o latents", plain_);
+  type("--from latents/proj01.png -o named.png", plain_);
+  type("--from latents/proj01.png --projected-w latents -o among.png", plain_);
+  EXPECT_EQ(levels_between("named.png", "latents/proj01.png"), 0);
+  EXPECT_EQ(levels_between("among.png", "latents/proj01.png"), 0);
+  type("--from latents/proj01.png --projected-w latents/seed0001.npz -o other.png", plain_);
+  EXPECT_EQ(levels_between("other.png", "latents/proj00.png"), 0);
+}
+
+TEST_F(Choosing, AFavouriteFromASheetComesAlone) {
+  type("--seeds 0-2 --labels --truncation 0.5", plain_);
+  type("--from out/grid.png --seed 2 -o pick/it.png", plain_);
+  EXPECT_THAT(names_in(folder_ / "pick"), ElementsAre("it.png"));
+  EXPECT_EQ(levels_between("pick/it.png", "out/seed0002.png"), 0);
+
+  test::write_bytes(folder_ / "jobs", R"({"seed": 3})");
+  type("--jobs jobs --grid 1x1", plain_);
+  EXPECT_THAT(type("--from out/grid.png -o never", plain_, 2).err, HasSubstr("came from --jobs"));
+}
+
+TEST_F(Choosing, FromKnowsAPreset) {
+  type("--network random:stylegan2-256 -o a.png");
+  type("--from a.png -o b.png");
+  EXPECT_EQ(levels_between("a.png", "b.png"), 0);
+}
+
 TEST_F(Choosing, AMixComesBackThroughMix) {
   type("mix --rows 1 --cols 2 --styles 0-2 --thumbnail 16 --labels", plain_);
   EXPECT_EQ(test::read_png(folder_ / "out/grid.png").width, 32);

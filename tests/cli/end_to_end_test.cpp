@@ -117,6 +117,7 @@ TEST_F(Program, ConvertsDescribesAndRendersAFolder) {
 }
 
 TEST_F(Program, InfoDescribesAPresetOrTheBuild) {
+  EXPECT_EQ(type("info --network demo").out, type("info demo").out);
   EXPECT_THAT(run({"info", "random:stylegan3-r-256"}).out, AllOf(HasSubstr("StyleGAN3-R"), HasSubstr("L14_256_3")));
   EXPECT_THAT(run({"info"}).out, AllOf(HasSubstr("libtorch"), HasSubstr("No GPU")));
 }

@@ -67,6 +67,12 @@ TEST_F(Filming, EachKeyframeRestsOnItsStillWithinTheDuration) {
   EXPECT_THAT(film("--duration 0.01 -o never", {}, 2).err, HasSubstr("too few for 4 keyframes"));
 }
 
+TEST_F(Filming, FromTakesAllOfTheNewKeyframes) {
+  film("--seeds 1,2 --w-frames 1 -o frames");
+  film("--from " + frame(0) + " --seeds 3-5 -o three");
+  EXPECT_EQ(test::names_in(folder_ / "three").size(), 3);
+}
+
 TEST_F(Filming, ACircleGoesRoundOneKeyframe) {
   film("--seed 4 --interpolation circle --w-frames 8 --radius 0.1 -o frames");
   EXPECT_LT(levels_between(frame(0), frame(7)), levels_between(frame(0), frame(4)));
@@ -95,7 +101,7 @@ TEST_F(Filming, ACodecThatFfmpegLacksIsRefusedBeforeTheModelIsOpened) {
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("out/video.mov: this ffmpeg has no encoder prores_ks"),
                                  HasSubstr("it has: h264, ffv1,")));
   EXPECT_THAT(film("--codec prores -o a.mp4", {}, 1).err,
-              HasSubstr("a .mp4 file cannot hold ProRes. End the name in .mov"));
+              HasSubstr("a .mp4 file cannot hold ProRes. End the name in .mov or .mkv, or pass --codec h264."));
   EXPECT_TRUE(wrote_nothing());
 }
 
@@ -141,6 +147,11 @@ TEST_F(FilmingWithFfmpeg, TheLoopTakesItsSoundsLengthOrCutsIt) {
   film("--fps 10 --duration 2 -o long.webm", {"--audio=" + name});
   EXPECT_EQ(frames_of("long.webm").size(), 20);
   EXPECT_EQ(stream_of("long.webm", "a").text("codec_name"), "opus");
+
+  make_sound("song.wav", "3");
+  EXPECT_THAT(
+      film("--from cut.mp4 --audio song.wav --size 33x17 -o odd.mp4").err,
+      AllOf(HasSubstr("cut to the loop's 0.5 s. For all of it, pass --duration 3."), HasSubstr("grow to 34x18")));
 
   EXPECT_THAT(film("--audio", {sample("demo/seed0.png")}, 1).err, HasSubstr("seed0.png: it has no sound"));
   EXPECT_THAT(film("--audio cut.mp4 -o cut.mp4", {}, 1).err, HasSubstr("this is an input"));

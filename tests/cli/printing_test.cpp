@@ -73,6 +73,19 @@ TEST_F(Printing, RenderingWithAnUpscalerEqualsUpscalingTheRender) {
   EXPECT_EQ(levels_between("print.png", "again.png"), 0);
 }
 
+TEST_F(Printing, AnUpscalerHasOneNameInEveryForm) {
+  const std::string name = "realesr-general-x4v3";
+  std::filesystem::copy_file(tools_ / (name + ".safetensors"), tools_ / "realesr-general-wdn-x4v3.safetensors");
+  run({"convert", tools_ / (name + ".safetensors"), tools_ / name});
+  for (const std::string& form :
+       {name + ".safetensors", (tools_ / name).string() + ".safetensors", (tools_ / name / "").string()}) {
+    type("--denoise 0.25 -o a.png --network", {small_model_, "--upscaler", form, "--weights-dir", tools_.path()});
+    const nlohmann::json record = record_of("a.png");
+    EXPECT_EQ(record["upscaler"], name) << form;
+    EXPECT_EQ(record["denoise"], 0.25) << form;
+  }
+}
+
 TEST_F(Printing, UpscaleKeepsEachPicturesKindAndGoesOnAfterABadOne) {
   make_folder(folder_ / "in");
   for (const auto& [name, channels, depth] : {std::tuple("deep.png", 4, 16), {"gray.png", 1, 8}}) {

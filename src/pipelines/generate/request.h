@@ -69,6 +69,7 @@ struct Request {
   std::optional<Seeds> seeds;
   std::optional<GivenLatents> latents;
   std::optional<int64_t> index;  ///< takes only this one of the latents
+  std::string latent_digest{};   ///< without an index, takes only the latent that has this digest, if one has
   std::optional<LatentSource> direction;
   std::optional<int64_t> component;  ///< takes this one of several directions
   std::vector<double> strengths;     ///< a picture for each; default 1

@@ -42,6 +42,9 @@ void SampleList::load(RequestChecker& checker, LatentCache& cache) {
       throw UserError(concat(file.empty() ? "the array" : file.string(), ": there is no latent ", index,
                              ". Pass --index with a number from 0 to ", latents_->size() - 1, "."));
     }
+    for (int64_t i = 0; !request_.index && !request_.latent_digest.empty() && i < latents_->size(); ++i) {
+      if (jobs::digest_of((*latents_)[i]) == request_.latent_digest) request_.index = i;
+    }
   }
   if (request_.direction) {
     const int64_t component = request_.component.value_or(0);

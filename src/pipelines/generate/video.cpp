@@ -1,5 +1,7 @@
 #include "pipelines/generate/video.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/log.h"
@@ -80,6 +82,13 @@ SampleAt frame_samples(const Keyframes& keyframes, int64_t cells, const std::fil
   };
 }
 
+void note_cut_sound(const VideoJob& job, int64_t frames) {
+  const double loop = frames / job.fps, sound = job.audio.empty() ? 0 : media::seconds_of_sound(job.audio);
+  if (sound < loop + 1) return;
+  log::info(concat("The sound is cut to the loop's ", decimal(std::round(10 * loop) / 10),
+                   " s. For all of it, pass --duration ", decimal(std::round(100 * sound) / 100), "."));
+}
+
 void warn_of_later_frames(const VideoJob& job, int64_t frames) {
   jobs::Output beyond;
   name_output(job, frame_name(frames), beyond);
@@ -132,6 +141,7 @@ VideoResult render_video(const VideoJob& given, const jobs::Observer& observer) 
 
   if (job.is_whole()) {
     result.fps = job.fps;
+    note_cut_sound(job, frames);
     writer.open_video(frames, provenance);
     result.pace = render_to_encoder(job, keyframes, session, writer);
   } else {

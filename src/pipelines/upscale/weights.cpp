@@ -27,8 +27,7 @@ weights::FixedModel open_upscaler(const std::filesystem::path& path) {
 }  // namespace
 
 Weights::Weights(const Choice& choice, const std::filesystem::path& folder)
-    : name_(std::filesystem::path(choice.name).filename()), files_{hub::find_upscaler(choice.name, folder)} {
-  if (name_.ends_with(".pth")) name_ = std::filesystem::path(name_).stem();
+    : name_(hub::upscaler_name(choice.name)), files_{hub::find_upscaler(choice.name, folder)} {
   if (name_ != kDenoising) {
     if (choice.denoise) log::info(concat("--denoise has no effect: it is for ", kDenoising, "."));
     return;
@@ -36,7 +35,8 @@ Weights::Weights(const Choice& choice, const std::filesystem::path& folder)
   denoise_ = choice.denoise.value_or(kUsualDenoise);
   if (denoise_ == 1) return;
   const bool is_path = files_.front() == choice.name;
-  files_.push_back(hub::find_upscaler(kWeaklyDenoising, is_path ? absolute(files_.front()).parent_path() : folder));
+  files_.push_back(
+      hub::find_upscaler(kWeaklyDenoising, is_path ? absolute(files_.front() / "..").lexically_normal() : folder));
 }
 
 jobs::Provenance Weights::provenance() const {
