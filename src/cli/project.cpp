@@ -2,6 +2,8 @@
 
 #include <climits>
 
+#include "base/interrupt.h"
+#include "base/log.h"
 #include "cli/benchmark_report.h"
 #include "cli/picture_flags.h"
 #include "cli/report.h"
@@ -58,7 +60,13 @@ int ProjectCommand::run() const {
   if (job.target.empty()) throw UsageError("project needs --target, such as --target photo.jpg.");
   if (job.mobile_detector && !job.align) throw UsageError("--detection-model needs --align.");
   Report report("projection", reporting);
-  return report.finish(project::run(job, report.observer()));
+  const int status = report.finish(project::run(job, report.observer()));
+  if (interrupted()) {
+    log::info(
+        "That begins a stopped search anew. To go on from its projected_w.npz, pass that to --start, with another "
+        "--outdir.");
+  }
+  return status;
 }
 
 }  // namespace gan::cli

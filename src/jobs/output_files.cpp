@@ -76,12 +76,12 @@ void OutputFiles::decide(Output& output, bool resumable) {
     output.error = error.what();
     return;
   }
-  output.skipped = resume_ && resumable && is_done(output.path, output.provenance) &&
+  output.skipped = resumable && is_done(output.path, output.provenance) &&
                    (output.companion.empty() || is_done(output.companion, output.provenance));
 }
 
 bool OutputFiles::is_done(const fs::path& path, const Provenance& provenance) {
-  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
+  if (std::error_code ignored; !resume_ || !fs::is_regular_file(path, ignored)) return false;
   const std::optional<FoundProvenance> found = read_provenance(path);
   if (found && found->file_is_whole) return same_settings(found->provenance, provenance);
   if (!found && unrecorded_ == Unrecorded::kSkipped && media::is_whole(path)) {
@@ -114,14 +114,19 @@ void OutputFiles::make_way(const fs::path& path, const Provenance& provenance,
   check_not_input(path);
   if (!holds_data(path)) return;
   if (!found || is_from_another_input(found->provenance, provenance)) {
-    if (!overwrite_) back_up(path, found ? "it was made from another input" : "it has no record of gan-generate's");
-  } else if (!found->provenance.contains(kIncomplete) && !same_settings(found->provenance, provenance)) {
+    keep(path, found ? "it was made from another input" : "it has no record of gan-generate's");
+    return;
+  }
+  Provenance finished = provenance;
+  finished.erase(kIncomplete);
+  if (!found->provenance.contains(kIncomplete) && !same_settings(found->provenance, finished)) {
     const std::scoped_lock lock(mutex_);
     if (replaced_++ == 0) first_replaced_ = path;
   }
 }
 
-void OutputFiles::back_up(const fs::path& path, const char* reason) {
+void OutputFiles::keep(const fs::path& path, const char* reason) {
+  if (overwrite_ || !holds_data(path)) return;
   const fs::path backup = free_backup_name(path);
   std::error_code error;
   fs::rename(path, backup, error);

@@ -47,10 +47,13 @@ class OutputFiles {
   void make_way(const std::filesystem::path& path, const Provenance& provenance,
                 const std::optional<FoundProvenance>& found);
 
- private:
+  /// Whether --resume finds a whole file with that record there.
   bool is_done(const std::filesystem::path& path, const Provenance& provenance);
-  void back_up(const std::filesystem::path& path, const char* reason);
 
+  /// Renames the file that lies there, if any, although the rule would replace it. --overwrite turns this off too.
+  void keep(const std::filesystem::path& path, const char* reason);
+
+ private:
   bool resume_, overwrite_;
   Unrecorded unrecorded_;
   std::once_flag cut_short_noted_, unrecorded_noted_;

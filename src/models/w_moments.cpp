@@ -10,12 +10,13 @@
 namespace gan::models {
 
 Moments w_moments(const Generator& generator, at::Device device, std::optional<int64_t> label, int64_t count,
-                  uint32_t seed) {
+                  uint32_t seed, const std::function<void(int64_t)>& advanced) {
   constexpr int64_t kBatch = 2048;
   const GeneratorInfo& info = generator.info();
   NumpyRandom random(seed);
   Moments moments;
   while (moments.count < count) {
+    advanced(moments.count);
     const int64_t rows = std::min(kBatch, count - moments.count);
     const at::Tensor z = at::empty({rows, info.z_dim}), labels = at::zeros({rows, info.c_dim});
     std::generate_n(z.data_ptr<float>(), z.numel(), [&] { return random.normal(); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "models/generator.h"
@@ -8,8 +9,9 @@
 namespace gan::models {
 
 /// The moments of w, without truncation, for the rows of NumPy's `RandomState(seed).randn(count, z_dim)`. A conditional
-/// model gets `label`, or else its classes in turn.
-Moments w_moments(const Generator& generator, at::Device device, std::optional<int64_t> label, int64_t count,
-                  uint32_t seed);
+/// model gets `label`, or else its classes in turn. `advanced` is told how many are done, before each batch.
+Moments w_moments(
+    const Generator& generator, at::Device device, std::optional<int64_t> label, int64_t count, uint32_t seed,
+    const std::function<void(int64_t)>& advanced = [](int64_t) {});
 
 }  // namespace gan::models

@@ -33,9 +33,14 @@ struct Directions {
 /// PCA is GANSpace's method, after Harkonen et al. (2020). SeFa samples w only to say how far it usually varies.
 int64_t samples_of(const Job& job) { return job.samples.value_or(job.method == Method::kPca ? 300'000 : 10'000); }
 
-Directions find(const Job& job, const weights::GeneratorModel& model, const runtime::Target& target) {
+Directions find(const Job& job, const weights::GeneratorModel& model, const runtime::Target& target,
+                const jobs::Observer& observer) {
   const auto generator = models::make_generator(model, {target.device, target.dtype});
-  const models::Moments moments = models::w_moments(*generator, target.device, job.label, samples_of(job), /*seed=*/0);
+  const models::Moments moments =
+      models::w_moments(*generator, target.device, job.label, samples_of(job), /*seed=*/0, [&](int64_t done) {
+        check_not_interrupted();
+        observer.advanced(done, samples_of(job), "samples of w");
+      });
   const at::Tensor covariance = moments.covariance(1);
   const at::Tensor vectors =
       leading_eigenvectors(job.method == Method::kPca ? covariance : style_gram_matrix(model), job.components);
@@ -123,10 +128,10 @@ int64_t run(const Job& job, const jobs::Observer& observer) {
   if (output.is_pending()) {
     prepare_folder(job.files.folder);
     const runtime::Target target = runtime::choose_target(job.runtime);
-    const Directions found = find(job, model, target);
+    observer.started(std::nullopt);
+    const Directions found = find(job, model, target, observer);
     generate::GeneratorSession session(model, job.runtime, job.components * std::ssize(kColumns), /*with_latents=*/true,
                                        target);
-    observer.started(std::nullopt);
     const at::Tensor sheet = draw_sheet(found, {job.seed, picture.settings}, session, observer);
 
     const std::string note = jobs::as_note(output.provenance);

@@ -42,9 +42,10 @@ Json line_of(const Job& job, const Metric& metric, const Result& result, const J
           {"snapshot_pkl", snapshot},
           {"timestamp", std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()},
           {"num_real", result.real ? Json(*result.real) : Json()},
-          {"num_generated", result.generated},
+          {"num_generated", result.is_counted ? Json(result.generated) : Json()},
           {"seed", job.seed},
-          {"resize", name_of(job.resize)}};
+          {"resize", name_of(job.resize)},
+          {"data", metric.most_real > 0 ? Json(job.data.string()) : Json()}};
 }
 
 /// A result in the cache, for --resume.
@@ -249,14 +250,21 @@ void save_statistics(const Job& job, PictureSet& data, Measurer& measurer, jobs:
 Job with_data(Job job, const std::vector<std::string>& networks) {
   const bool needs_data = !job.save_stats.empty() ||
                           std::ranges::any_of(job.metrics, [](const Metric& metric) { return metric.most_real > 0; });
-  if (job.mirror.value_or(false) && !std::ranges::all_of(job.metrics, [](const Metric& metric) {
-        return metric.can_mirror() || metric.most_real == 0;
-      })) {
-    log::warning("--mirror has no effect on the _full metrics, which take the real pictures as they are.");
+  const auto takes_no_mirror = [](const Metric& metric) { return metric.most_real > 0 && !metric.can_mirror(); };
+  if (job.mirror.value_or(false) && (!job.save_stats.empty() || std::ranges::any_of(job.metrics, takes_no_mirror))) {
+    log::warning(
+        "--mirror has no effect on the _full metrics and --save-stats, which take the real pictures as they are.");
   }
   if (!job.data.empty()) return job;
   const std::optional<TrainingData> trained_on = networks.empty() ? std::nullopt : training_data_of(networks.front());
   if (trained_on && identify_file(trained_on->path)) {
+    for (const std::string& network : networks) {
+      if (const std::optional<TrainingData> own = training_data_of(network); own && own->path != trained_on->path) {
+        throw UsageError(concat(network, ": it was trained on ", own->path.string(), ", but ", networks.front(), " on ",
+                                trained_on->path.string(),
+                                ". Measure them apart, or name one set for both with --data."));
+      }
+    }
     log::info(concat("Taking the data that the run was trained on: ", trained_on->path.string(), "."));
     job.data = trained_on->path;
     job.mirror = job.mirror.value_or(trained_on->mirrored);

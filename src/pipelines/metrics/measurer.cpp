@@ -181,6 +181,7 @@ std::vector<Result> Measurer::measure(PictureSet& images, const std::vector<Metr
   for (const Metric& metric : metrics) {
     Result& result = results.emplace_back(compare(metric, features, statistics));
     result.generated = statistics ? statistics->count.value_or(job_.samples) : count;
+    result.is_counted = !statistics || statistics->count;
     result.seconds += reading;
   }
   return results;

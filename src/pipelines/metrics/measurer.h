@@ -11,6 +11,7 @@ struct Result {
   int64_t generated = 0;
   std::optional<int64_t> real{};  ///< the number of real pictures, unless a file of statistics does not say
   double seconds = 0;             ///< with the whole of a pass that it shared
+  bool is_counted = true;         ///< false if `generated` is only assumed, for another program's statistics
 };
 
 /// Holds what the subjects of a job share: the feature networks on their device, and the real side of each metric.

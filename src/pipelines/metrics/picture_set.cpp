@@ -7,6 +7,7 @@
 #include <future>
 
 #include "base/interrupt.h"
+#include "base/log.h"
 #include "base/worker_pool.h"
 #include "jobs/provenance.h"
 #include "media/file_kind.h"
@@ -70,6 +71,8 @@ void PictureSet::list_folder() {
       names_.push_back(last.lexically_relative(path_));
     } else if (is_hidden(last.filename())) {
       entry.disable_recursion_pending();
+    } else if (entry->is_symlink(ignored)) {
+      log::warning(last.string() + ": left out, since it is a link to a folder. Link to its pictures instead.");
     }
   }
   if (error) throw UserError(concat(last.string(), ": cannot list it: ", error.message(), ". Check the permissions."));
@@ -99,8 +102,9 @@ void PictureSet::find_array() {
                               (shape.size() == 3 || (shape.size() == 4 && shape[3] <= 4)) &&
                               std::ranges::min(shape) > 0 && layout.strides.back() == 1;
     if (!are_pictures || shape[1] > media::kMaxPixels / shape[2]) {
-      throw checkpoint::ContentError("these are no pictures, with their shape ", checkpoint::list_text(shape),
-                                     ". Save them as uint8 [N, height, width, channels], in C order.");
+      throw checkpoint::ContentError(
+          "these are no pictures, with their shape ", checkpoint::list_text(shape),
+          ". Save them as uint8 [N, height, width, channels], in C order. Saved features are not read.");
     }
     if (std::cmp_greater(checkpoint::byte_count(shape, type), member.size - array_->offset)) {
       throw checkpoint::cut_short("it holds fewer pictures than its header promises");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "base/files.h"
 #include "base/log.h"
@@ -45,9 +46,12 @@ std::vector<std::string> list_snapshots(const std::vector<std::string>& networks
     for (const fs::path& path : fs::directory_iterator(network, ignored)) {
       if (is_checkpoint(path)) found.push_back(path);
     }
+    // Beside its snapshots, a run of the TensorFlow code has network-final.pkl, and a pickle of its settings.
+    std::erase_if(found, [](const fs::path& path) { return path.filename() == "submit_config.pkl"; });
     if (found.empty())
       throw UserError(network + ": this folder holds no snapshot. Name a training run's folder, or a checkpoint.");
-    std::ranges::sort(found, {}, [](const std::string& path) { return std::pair(kimg_of(path), path); });
+    std::ranges::sort(found, {},
+                      [](const std::string& path) { return std::pair(kimg_of(path).value_or(INFINITY), path); });
     all.insert(all.end(), found.begin(), found.end());
   }
   return all;

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "base/error.h"
 #include "base/interrupt.h"
 #include "base/partial_file.h"
 #include "jobs/writer.h"
@@ -12,6 +13,10 @@
 namespace gan::project {
 
 int64_t run(const Job& job, const jobs::Observer& observer) {
+  if (std::error_code ignored; job.recursive && std::filesystem::equivalent(job.target, job.files.folder, ignored)) {
+    throw UsageError(
+        "with --recursive, results in the folder of --target would be taken for targets. Pass another --outdir.");
+  }
   const std::vector<jobs::Input> inputs =
       jobs::list_pictures({job.target, job.recursive, {job.files.folder}, "--target"});
   if (job.save_video) media::check_encoder(job.files.folder / "proj.mp4");

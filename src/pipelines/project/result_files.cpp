@@ -2,6 +2,7 @@
 
 #include <ATen/ops/cat.h>
 
+#include "base/log.h"
 #include "base/partial_file.h"
 #include "base/text.h"
 #include "jobs/writer.h"
@@ -56,16 +57,23 @@ jobs::Output ResultFiles::output_of(const jobs::Input& input) {
     output.provenance[jobs::kInputDigest] = jobs::digest_of_file(input.file);
     for (const char* name : {kTargetFile, kComparisonFile, kVideoFile}) files_.check_not_input(beside(output, name));
   });
-  const auto is_there = [&](const char* name) { return identify_file(beside(output, name)).has_value(); };
-  files_.decide(output, /*resumable=*/is_there(kTargetFile) && is_there(kComparisonFile) &&
-                            (!job_.save_video || is_there(kVideoFile)));
+  const auto is_done = [&](const char* name) { return files_.is_done(beside(output, name), output.provenance); };
+  files_.decide(output, /*resumable=*/is_done(kTargetFile) && is_done(kComparisonFile) &&
+                            (!job_.save_video || is_done(kVideoFile)));
   return output;
 }
 
 void ResultFiles::write(const jobs::Output& output, const at::Tensor& target, const Projection& projection,
                         bool complete) {
   jobs::Provenance record = output.provenance;
-  if (!complete) record[jobs::kIncomplete] = true;
+  if (!complete) {
+    record[jobs::kIncomplete] = true;
+    const std::scoped_lock lock(mutex_);
+    if (saved_early_.insert(output.path).second)
+      files_.keep(output.companion, "it may be nearer than this search has come");
+  } else if (!job_.save_video && identify_file(beside(output, kVideoFile))) {
+    log::info(beside(output, kVideoFile).string() + ": this is of an earlier search. Pass --save-video for a new one.");
+  }
   const std::string note = jobs::as_note(record);
   const auto write_picture = [&](const fs::path& path, const at::Tensor& pixels) {
     files_.write(path, record, media::encode_picture(path, generate::view_of(pixels), media::Format::kPng, note));

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+#include <set>
+
 #include "jobs/input_files.h"
 #include "jobs/output_files.h"
 #include "media/video.h"
@@ -16,7 +19,8 @@ class ResultFiles {
   /// A target's output, which may already have failed or be skipped.
   jobs::Output output_of(const jobs::Input& input);
 
-  /// Writes the four files, proj.png last. Those of a search that is not `complete` say so in their record.
+  /// Writes the four files, proj.png last. Those of a search that is not `complete` say so in their record, and an
+  /// earlier run's latents are then kept as a backup.
   void write(const jobs::Output& output, const at::Tensor& target, const Projection& projection, bool complete);
 
   /// proj.mp4: the target beside the picture of each step.
@@ -40,6 +44,8 @@ class ResultFiles {
   const Job& job_;
   jobs::Provenance settings_;
   jobs::OutputFiles files_;
+  std::mutex mutex_;
+  std::set<std::filesystem::path> saved_early_;
 };
 
 }  // namespace gan::project

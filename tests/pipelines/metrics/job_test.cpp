@@ -56,7 +56,7 @@ TEST_P(Measuring, OnePassFeedsEveryMetricAndDrawsWhatRenderingDraws) {
   std::vector<std::string> keys;
   for (const auto& [key, value] : lines[0].items()) keys.push_back(key);
   EXPECT_THAT(keys, ElementsAre("results", "metric", "total_time", "total_time_str", "num_gpus", "snapshot_pkl",
-                                "timestamp", "num_real", "num_generated", "seed", "resize"));
+                                "timestamp", "num_real", "num_generated", "seed", "resize", "data"));
   EXPECT_EQ(lines[0]["metric"], "fid10_full");
   EXPECT_EQ(lines[0]["num_real"], 5);
   EXPECT_GT(result(), 0);
@@ -130,6 +130,7 @@ TEST_P(Measuring, ATrainingRunGivesItsBestSnapshotAChartAndItsLogs) {
   write_bytes(run_folder / "network-snapshot-000100.pkl", "cut short");
   fs::copy_file(checkpoint("sg2.pkl"), run_folder / "network-snapshot-000200.pkl");
   fs::copy_file(checkpoint("sg3_gray.pkl"), run_folder / "network-snapshot-000400 <b>&.pkl");
+  write_bytes(run_folder / "submit_config.pkl", "no snapshot");
   write_bytes(run_folder / "training_options.json",
               nlohmann::json{{"training_set_kwargs", {{"path", std::exchange(job.data, {})}}}}.dump());
   job.networks = {run_folder};
@@ -152,6 +153,11 @@ TEST_P(Measuring, ATrainingRunGivesItsBestSnapshotAChartAndItsLogs) {
   EXPECT_EQ(result(1), best);
   EXPECT_EQ(read_bytes(run_folder / "metric-kid4_full.jsonl"), logged);
   EXPECT_THAT(names_in(job.files.folder), ElementsAre("metrics.svg"));
+
+  fs::copy(run_folder, folder / "other");
+  write_bytes(folder / "other/training_options.json", R"({"training_set_kwargs": {"path": "elsewhere"}})");
+  job.networks.push_back(folder / "other");
+  EXPECT_THAT([&] { run({"kid50k_full"}); }, FailsWith("trained on elsewhere", "--data"));
 }
 
 TEST_P(Measuring, EquivarianceIsSeededNeedsNoDataAndIsForStyleGan3) {

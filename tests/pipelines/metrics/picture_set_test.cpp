@@ -5,6 +5,7 @@
 #include "pipelines/metrics/metric.h"
 #include "pipelines/metrics/samples.h"
 #include "tests/checkpoint/zips.h"
+#include "tests/support/captured_log.h"
 #include "tests/support/files.h"
 #include "tests/weights/tiny_stylegan2.h"
 
@@ -45,6 +46,8 @@ TEST_F(PictureSets, AFolderAndItsZipsHoldTheSamePicturesInOrder) {
     std::filesystem::create_directories((folder_ / "set" / name).parent_path());
     write_bytes(folder_ / "set" / name, bytes);
   }
+  std::filesystem::create_directory_symlink("b", folder_ / "set/link");
+  EXPECT_THAT(captured_log([&] { const PictureSet listed(folder_ / "set"); }), testing::HasSubstr("link: left out"));
   PictureSet unpacked(folder_ / "set");
   EXPECT_THAT(levels_in(unpacked), ElementsAre(10, 20, 255));
   for (const int method : {ZIP_CM_STORE, ZIP_CM_DEFLATE}) {

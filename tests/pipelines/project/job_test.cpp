@@ -1,7 +1,10 @@
 #include "pipelines/project/job.h"
 
+#include <ATen/ops/zeros.h>
+
 #include "media/video.h"
 #include "pipelines/generate/latent_file.h"
+#include "pipelines/project/result_files.h"
 #include "tests/support/feature_weights.h"
 #include "tests/support/job_on_device.h"
 #include "tests/weights/tiny_stylegan2.h"
@@ -151,6 +154,19 @@ TEST_P(Projecting, AnotherTargetsResultsAreKeptAndTheTargetIsNeverReplaced) {
   EXPECT_THAT(outputs.at(0).error, HasSubstr("is not replaced"));
 }
 
+TEST_P(Projecting, AnUnfinishedSearchKeepsTheEarlierLatentsOnce) {
+  job.settings.steps = 1;
+  ASSERT_EQ(run(), 0);
+  const std::string finished = read_bytes(outputs[0].companion);
+  project::ResultFiles files(job, {}, {});
+  const at::Tensor pixels = at::zeros({4, 4, 3}, at::kByte);
+  for (int save = 0; save < 2; ++save)
+    files.write(outputs[0], pixels, {at::zeros({2, 8}), {}, pixels, 1, 1, 1}, /*complete=*/false);
+  EXPECT_THAT(names_in(job.files.folder),
+              ElementsAre("compare.png", "proj.png", "projected_w.npz", "projected_w.npz.~1~", "target.png"));
+  EXPECT_EQ(read_bytes(job.files.folder / "projected_w.npz.~1~"), finished);
+}
+
 TEST_P(Projecting, IsDeterministicWhenAskedAndFollowsItsSeed) {
   job.runtime.deterministic = true;
   job.settings.method = Method::kAdam;
@@ -179,6 +195,13 @@ TEST_P(Projecting, AVideoHasAFrameForEachStep) {
   int frames = 0;
   for (; const std::optional<media::Picture> frame = video.next(); ++frames) EXPECT_EQ(frame->width, 128);
   EXPECT_EQ(frames, 4);
+
+  job.target = checkpoint("sg2_seed2.png");
+  job.save_video = false;
+  ASSERT_EQ(run(), 0);
+  job.save_video = job.files.resume = true;
+  ASSERT_EQ(run(), 0);
+  EXPECT_FALSE(outputs.at(0).skipped) << "the video was of the other target";
 }
 
 TEST_P(Projecting, WhatIsMissingOrWrongIsNamed) {
@@ -190,6 +213,9 @@ TEST_P(Projecting, WhatIsMissingOrWrongIsNamed) {
   EXPECT_THAT([&] { run(); }, FailsWith("model.safetensors", "as vgg16.safetensors", "as lpips_vgg.pth"));
   job.target = folder / "absent.png";
   EXPECT_THAT([&] { run(); }, FailsWith("absent.png", "--target"));
+  job.target = job.files.folder = folder.path();
+  job.recursive = true;
+  EXPECT_THAT([&] { run(); }, FailsWith("--recursive", "another --outdir"));
 }
 
 TEST_P(Projecting, AlignsTheLargestFaceWithTheTrainedDetector) {
