@@ -53,7 +53,7 @@ jobs::BenchmarkReport benchmark_network(const Job& job, const jobs::BenchmarkOpt
   const auto start = std::chrono::steady_clock::now();
   const weights::GeneratorModel model = hub::open_network(job.network);
   const SampleList samples(job.request, models::GeneratorInfo(model));
-  GeneratorSession session(model, job.runtime, kLongJob, with_latents || samples.has_offsets());
+  GeneratorSession session(model, job.generator_options(), kLongJob, with_latents || samples.has_offsets());
   const runtime::Target& target = session.target();
   jobs::BenchmarkReport report = jobs::describe_run(target, job.runtime, session.plan().batch);
   report.load_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -26,7 +26,8 @@ int64_t render_images(const ImagesJob& job, const jobs::Observer& observer) {
     log::info(concat("grid.png shows the first ", grid->cells(), " pictures."));
 
   const int64_t pictures = job.files.shard.share_of(samples.size());
-  GeneratorSession session(std::move(model), job.runtime, pictures, samples.has_offsets() || job.save_latents);
+  GeneratorSession session(std::move(model), job.generator_options(), pictures,
+                           samples.has_offsets() || job.save_latents);
   ImageWriter::Settings settings{.contact_sheet = grid, .cell_style = job.cell_style, .inputs = samples.files()};
   if (grid || !job.format) settings.joint_provenance = samples.joint_provenance();
   ImageWriter writer(job, session, observer, settings);

@@ -28,6 +28,15 @@ struct Job {
   runtime::Options runtime{};
   std::filesystem::path weights_dir{};  ///< of the upscalers; if empty, the cache
   Origin origin{};
+
+  /// How the generator runs. Batches of different sizes give pictures that differ by 1 level, and resizing or upscaling
+  /// would magnify that, so such a job is deterministic unless the user has chosen a batch.
+  runtime::Options generator_options() const {
+    const Finishing& finishing = request.settings.finishing;
+    runtime::Options options = runtime;
+    options.deterministic |= !runtime.batch && (finishing.size || !finishing.upscaler.name.empty());
+    return options;
+  }
 };
 
 struct Grid {

@@ -109,7 +109,7 @@ int64_t render_lines(const ImagesJob& job, const JobLines& lines, const jobs::Ob
   weights::GeneratorModel model = hub::open_network(job.network);
   const models::GeneratorInfo info(model);
   const int64_t pictures = job.files.shard.share_of(lines.count.value_or(kPicturesOfAStream));
-  GeneratorSession session(std::move(model), job.runtime, pictures, /*with_latents=*/true);
+  GeneratorSession session(std::move(model), job.generator_options(), pictures, /*with_latents=*/true);
   LineSamples samples(job, lines, info);
 
   jobs::Observer naming_lines = observer;

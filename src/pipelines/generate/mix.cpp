@@ -94,7 +94,7 @@ int64_t render_mix(const MixJob& job, const jobs::Observer& observer) {
     if (job.files.shard.takes(cell) && table.is_saved(cell)) ++pictures;
   }
 
-  GeneratorSession session(std::move(model), job.runtime, pictures, /*with_latents=*/true);
+  GeneratorSession session(std::move(model), job.generator_options(), pictures, /*with_latents=*/true);
   table.map_seeds(session);
   ImageWriter writer(job, session, observer, {table.joint_provenance(), grid, job.cell_style});
   prepare_folder(job.files.folder);

@@ -125,7 +125,7 @@ VideoResult render_video(const VideoJob& given, const jobs::Observer& observer) 
   ImageGrid::check_size(job.output, job.grid, info.picture);
   const int64_t frames = job.files.shard.share_of(keyframes.frames());
 
-  GeneratorSession session(std::move(model), job.runtime, frames * job.grid.cells(), /*with_latents=*/true);
+  GeneratorSession session(std::move(model), job.generator_options(), frames * job.grid.cells(), /*with_latents=*/true);
   keyframes.map_keyframes(session);
   jobs::Provenance provenance = keyframes.provenance();
   FrameWriter writer(job, session, observer,
