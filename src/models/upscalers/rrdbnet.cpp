@@ -76,8 +76,9 @@ at::Tensor RrdbNet::forward(const at::Tensor& pictures, const std::optional<at::
 // The head's maps have 16 times the trunk's pixels, and would set the peak of memory. It sees less than two of the
 // trunk's rows each way, so it runs on bands that overlap by that much.
 at::Tensor RrdbNet::through_head(const at::Tensor& x) const {
-  constexpr int64_t kBandPixels = 1 << 17, kOverlap = 2, kFewestRows = 16, kScale = 4;
-  const int64_t rows = std::max(kBandPixels / (x.size(0) * x.size(3)), kFewestRows);
+  constexpr int64_t kOverlap = 2, kFewestRows = 16, kScale = 4;
+  const int64_t band_pixels = x.is_cpu() ? 1 << 15 : 1 << 17;  // Only a GPU needs large bands to be busy.
+  const int64_t rows = std::max(band_pixels / (x.size(0) * x.size(3)), kFewestRows);
   std::vector<at::Tensor> bands;
   for (int64_t top = 0; top < x.size(2); top += rows) {
     const int64_t above = std::min(top, kOverlap);
