@@ -36,9 +36,35 @@ format() {
   matching '\.(h|cpp|cu|cuh)$' | for_each "$tool" "$@" {}
 }
 
+# Prints the files that include a header, directly or not. The CPU kernels have flags of their own, and are left out.
+includers_of() {
+  awk -v header="/$1" -v root="$PWD/" '
+    /^[^ ]/ { file = "" }
+    file == "" && match($0, root "[^ ]*[.]cpp ") { file = substr($0, RSTART + length(root), RLENGTH - length(root) - 1) }
+    index($0, header) && file !~ /^ops\/cpu\// { print file }' "$BUILD/includes.txt" | sort -u
+}
+
+# Most of the time would go on parsing the same few headers. So where clang itself came with clang-tidy, each file gets
+# the largest of them that it includes anyway, precompiled.
 tidy_cpp() {
-  matching '\.cpp$' | compiled |
-    for_each "$clang_tidy" --quiet -p "$BUILD" --extra-arg=-w --extra-arg=-fno-caret-diagnostics {}
+  local left chosen header torch status=0 major=${LLVM_VERSION%%.*}
+  local tidy=("$clang_tidy" --quiet -p "$BUILD" --extra-arg={-w,-fno-caret-diagnostics,-O2,-fPIC})
+  left=$(matching '\.cpp$' | compiled)
+  if command -v "clang-scan-deps-$major" >/dev/null; then
+    torch=$(sed -n 's/^LIBTORCH:PATH=//p' "$BUILD/CMakeCache.txt")/include
+    # It cannot read nvcc's commands, and so always fails.
+    "clang-scan-deps-$major" -compilation-database "$BUILD/compile_commands.json" >"$BUILD/includes.txt" 2>/dev/null || true
+    for header in torch/nn/module.h ATen/core/Tensor.h gmock/gmock.h nlohmann/json.hpp; do
+      chosen=$(grep -Fxf <(includers_of "$header") <<<"$left") || continue
+      left=$(grep -vFx "$chosen" <<<"$left") || true
+      echo "#include <$header>" >"$BUILD/precompiled.h"
+      "clang++-$major" -std=c++20 -O2 -fPIC -DNDEBUG -w -fpch-instantiate-templates -isystem "$torch" \
+        -isystem "$torch/torch/csrc/api/include" -x c++-header "$BUILD/precompiled.h" -o "$BUILD/precompiled.pch"
+      for_each "${tidy[@]}" --extra-arg={-include-pch,"$(realpath "$BUILD/precompiled.pch")"} {} <<<"$chosen" || status=1
+    done
+  fi
+  if [[ -n $left ]]; then for_each "${tidy[@]}" {} <<<"$left" || status=1; fi
+  return "$status"
 }
 
 # clang cannot read nvcc's flags, so it gets its own. The device pass sees both the kernels and their launchers.
