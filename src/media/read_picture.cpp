@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/log.h"
 #include "base/mapped_file.h"

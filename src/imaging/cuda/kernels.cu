@@ -139,6 +139,7 @@ __global__ void yuv_kernel(const YuvProblem p) {
   if (!place.inside) return;
   T* const planes = static_cast<T*>(p.result.data);
   const auto quantised = [step = static_cast<float>(1 << (p.depth - 8))](float value, float range, float zero) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): a sample is never negative.
     return static_cast<T>((value * range / 255 + zero) * step + 0.5F);
   };
   float to_blue = 0, to_red = 0;

@@ -47,10 +47,10 @@ struct Summary {
 
 /// Gives `report` NVIDIA's line for each metric of each network, as soon as it is known. One network that fails does
 /// not stop the others. What stops them all, such as a bad picture in the data, is a UserError.
-Summary run(const Job& job, const std::function<void(const jobs::Output::Json& line)>& report,
+Summary run(const Job& given, const std::function<void(const jobs::Output::Json& line)>& report,
             const jobs::Observer& observer = {});
 
 /// Times a sample for FID, from its seed to the sums of its features. It needs no data.
-jobs::BenchmarkReport benchmark(const Job& job, const jobs::BenchmarkOptions& options);
+jobs::BenchmarkReport benchmark(const Job& given, const jobs::BenchmarkOptions& options);
 
 }  // namespace gan::metrics

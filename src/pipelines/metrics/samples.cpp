@@ -17,7 +17,7 @@ ContentError bad_labels(const std::string& cause) {
 
 Label label_from(const json& value) {
   const auto is_number = [](const json& each) { return each.is_number() && std::isfinite(each.get<float>()); };
-  if (value.is_array() && std::all_of(value.begin(), value.end(), is_number)) return value.get<std::vector<float>>();
+  if (value.is_array() && std::ranges::all_of(value, is_number)) return value.get<std::vector<float>>();
   if (is_number(value) && value >= 0 && value <= INT32_MAX && value == value.get<int64_t>())
     return value.get<int64_t>();
   throw bad_labels("a label is neither a class number nor a list of numbers");

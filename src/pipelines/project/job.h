@@ -42,6 +42,6 @@ struct Job {
 int64_t run(const Job& job, const jobs::Observer& observer = {});
 
 /// Times a step of the search. It needs no target.
-jobs::BenchmarkReport benchmark(const Job& job, const jobs::BenchmarkOptions& options);
+jobs::BenchmarkReport benchmark(const Job& given, const jobs::BenchmarkOptions& options);
 
 }  // namespace gan::project

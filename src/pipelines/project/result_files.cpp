@@ -6,6 +6,7 @@
 #include "base/partial_file.h"
 #include "base/text.h"
 #include "jobs/writer.h"
+#include "media/encode_picture.h"
 #include "media/npz_writer.h"
 #include "pipelines/generate/latent_file.h"
 #include "pipelines/generate/session.h"
