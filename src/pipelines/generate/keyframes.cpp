@@ -107,9 +107,7 @@ jobs::Provenance Keyframes::provenance() const {
   record["num_keyframes"] = keyframes_;
   timeline_.record(record);
   record["interpolation"] = kInterpolations.at(static_cast<size_t>(job_.interpolation));
-  if (const double radius = job_.request.radius.value_or(kUsualRadius);
-      job_.interpolation == Interpolation::kCircle && radius != kUsualRadius)
-    record["radius"] = radius;
+  if (job_.interpolation == Interpolation::kCircle) samples_.record_radius(record);
   if (job_.shuffle_seed) record["shuffle_seed"] = *job_.shuffle_seed;
   if (stabilise_) record["stabilize_video"] = true;
   return record;

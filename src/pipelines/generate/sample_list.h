@@ -33,6 +33,8 @@ class SampleList {
   bool has_offsets() const { return given_w() || direction_ || request_.variations; }
   /// The files that the latents and the direction were read from.
   std::vector<std::filesystem::path> files() const;
+  /// Adds the radius to a record, unless it is the usual one.
+  void record_radius(jobs::Provenance& record) const;
 
  private:
   void load(RequestChecker& checker, LatentCache& cache);
@@ -50,7 +52,6 @@ class SampleList {
   void take_swept(int64_t class_index, int64_t truncation_index, Sample& sample) const;
   void record_settings(const jobs::Provenance& truncation, const jobs::Provenance& label,
                        jobs::Provenance& record) const;
-  void record_radius(jobs::Provenance& record) const;
   void record_edit(const jobs::Provenance& strength, jobs::Provenance& record) const;
 
   Request request_;

@@ -21,20 +21,19 @@ namespace {
 
 std::string frame_name(int64_t frame) { return "frame" + padded(frame, 6); }
 
-/// The job with the rate, the length and the sound that its file can have.
-VideoJob with_timing(VideoJob job, std::optional<media::VideoFormat> format) {
+/// The job with the rate, the length and the sound that its file can have. `sound` is the length of its --audio.
+VideoJob with_timing(VideoJob job, std::optional<media::VideoFormat> format, double sound) {
   constexpr double kFastestGif = 50;  // Viewers slow any shorter delay down to a tenth of a second.
   if (format == media::VideoFormat::kGif && job.fps > kFastestGif) {
     log::info(concat("A GIF plays at most ", kFastestGif, " frames a second, so that is its rate."));
     job.fps = kFastestGif;
   }
   if (job.audio.empty()) return job;
-  const double seconds = media::seconds_of_sound(job.audio);
-  if (seconds > kLongestVideo && job.lasts_as_audio) {
+  if (sound > kLongestVideo && job.lasts_as_audio) {
     throw UserError(
         concat(job.audio.string(), ": it lasts over ", decimal(kLongestVideo), " seconds. Pass a --duration."));
   }
-  if (job.lasts_as_audio) job.duration = seconds;
+  if (job.lasts_as_audio) job.duration = sound;
   job.files.inputs.push_back(job.audio);
   if (!format || format == media::VideoFormat::kGif) {
     log::info(concat("This output holds no sound, so --audio ",
@@ -82,8 +81,7 @@ SampleAt frame_samples(const Keyframes& keyframes, int64_t cells, const std::fil
   };
 }
 
-void note_cut_sound(const VideoJob& job, int64_t frames) {
-  const double loop = frames / job.fps, sound = job.audio.empty() ? 0 : media::seconds_of_sound(job.audio);
+void note_cut_sound(double sound, double loop) {
   if (sound < loop + 1) return;
   log::info(concat("The sound is cut to the loop's ", decimal(std::round(10 * loop) / 10),
                    " s. For all of it, pass --duration ", decimal(std::round(100 * sound) / 100), "."));
@@ -118,7 +116,8 @@ Pace render_to_encoder(const VideoJob& job, const Keyframes& keyframes, Generato
 VideoResult render_video(const VideoJob& given, const jobs::Observer& observer) {
   const std::optional<media::VideoFormat> format = media::video_format_by_name(given.output);
   if (format) media::check_encoder(given.output, given.codec);
-  const VideoJob job = with_folder(with_timing(given, format));
+  const double sound = given.audio.empty() ? 0 : media::seconds_of_sound(given.audio);
+  const VideoJob job = with_folder(with_timing(given, format, sound));
   weights::GeneratorModel model = hub::open_network(job.network);
   const models::GeneratorInfo info(model);
   Keyframes keyframes(job, info);
@@ -141,7 +140,7 @@ VideoResult render_video(const VideoJob& given, const jobs::Observer& observer) 
 
   if (job.is_whole()) {
     result.fps = job.fps;
-    note_cut_sound(job, frames);
+    if (!job.audio.empty()) note_cut_sound(sound, frames / job.fps);
     writer.open_video(frames, provenance);
     result.pace = render_to_encoder(job, keyframes, session, writer);
   } else {
