@@ -41,7 +41,7 @@ void reset_peak(c10::Device device);
 /// Has libtorch allocate now the workspaces that cuBLAS keeps for the current stream.
 void allocate_workspaces();
 
-/// Frees the workspaces of every stream. No graph may be left that uses them.
+/// Frees the workspaces of every stream. It does nothing while a graph is alive, which may use them.
 void release_workspaces();
 
 /// Gives back the memory that libtorch holds but does not use.

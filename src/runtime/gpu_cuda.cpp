@@ -16,6 +16,12 @@ namespace {
 
 namespace allocator = c10::cuda::CUDACachingAllocator;
 
+/// Each graph holds a copy, so that the count tells whether any is alive.
+std::shared_ptr<const bool> workspace_lease() {
+  static const auto lease = std::make_shared<const bool>();
+  return lease;
+}
+
 int driver_version() {
   int version = 0;
   cudaDriverGetVersion(&version);
@@ -94,7 +100,10 @@ void allocate_workspaces() {
   at::cuda::getCUDABlasLtWorkspace();
 }
 
-void release_workspaces() { at::cuda::clearCublasWorkspaces(); }
+void release_workspaces() {
+  constexpr int kCopiesWithoutAGraph = 2;  // the original, and the one that is being asked
+  if (workspace_lease().use_count() == kCopiesWithoutAGraph) at::cuda::clearCublasWorkspaces();
+}
 
 void release_cache() { allocator::emptyCache(); }
 
@@ -109,7 +118,7 @@ std::function<void()> capture(const std::function<void()>& work) {
     throw;
   }
   graph->capture_end();
-  return [graph] { graph->replay(); };
+  return [graph, lease = workspace_lease()] { graph->replay(); };
 }
 
 }  // namespace gan::runtime::gpu
