@@ -61,6 +61,8 @@ int usable_cores() {
   return static_cast<int>(std::max<int64_t>(cores, 1));
 }
 
+int64_t resident_bytes() { return proc_bytes("/proc/self/status", "VmRSS"); }
+
 int64_t peak_resident_bytes() { return proc_bytes("/proc/self/status", "VmHWM"); }
 
 bool has_memory_limit() {

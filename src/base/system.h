@@ -19,7 +19,8 @@ void reserve_standard_streams();
 /// The cores that this process may use: its affinity mask, cut to its container's quota.
 int usable_cores();
 
-/// The most memory that this process has had resident.
+/// The memory that this process has resident, and the most that it has had.
+int64_t resident_bytes();
 int64_t peak_resident_bytes();
 
 /// Whether `ulimit -d` or `ulimit -v` limits this process.

@@ -7,10 +7,8 @@
 #include "hub/network.h"
 #include "jobs/output_files.h"
 #include "jobs/writer.h"
-#include "media/npz_writer.h"
-#include "models/make_generator.h"
-#include "models/w_moments.h"
-#include "pipelines/directions/components.h"
+#include "media/encode_picture.h"
+#include "pipelines/directions/find.h"
 #include "pipelines/generate/contact_sheet.h"
 #include "pipelines/generate/request_checker.h"
 #include "pipelines/generate/session.h"
@@ -21,48 +19,6 @@ namespace {
 /// The columns of the sheet, in standard deviations.
 constexpr std::array kColumns{-2.0, -1.0, 0.0, 1.0, 2.0};
 constexpr int64_t kMostRows = 100;
-
-/// All are float32, on the CPU.
-struct Directions {
-  at::Tensor vectors;     ///< [K,w_dim]
-  at::Tensor deviations;  ///< of w along each
-  at::Tensor mean;        ///< of w
-  at::Tensor shares;      ///< of its variance that each accounts for
-};
-
-/// PCA is GANSpace's method, after Harkonen et al. (2020). SeFa samples w only to say how far it usually varies.
-int64_t samples_of(const Job& job) { return job.samples.value_or(job.method == Method::kPca ? 300'000 : 10'000); }
-
-Directions find(const Job& job, const weights::GeneratorModel& model, const runtime::Target& target,
-                const jobs::Observer& observer) {
-  const auto generator = models::make_generator(model, {target.device, target.dtype});
-  const models::Moments moments =
-      models::w_moments(*generator, target.device, job.label, samples_of(job), /*seed=*/0, [&](int64_t done) {
-        check_not_interrupted();
-        observer.advanced(done, samples_of(job), "samples of w");
-      });
-  const at::Tensor covariance = moments.covariance(1);
-  const at::Tensor vectors =
-      leading_eigenvectors(job.method == Method::kPca ? covariance : style_gram_matrix(model), job.components);
-  const at::Tensor variances = vectors.mm(covariance).mul(vectors).sum(1).clamp_min(0);
-  return {vectors.to(at::kFloat), variances.sqrt().to(at::kFloat), moments.mean().to(at::kFloat),
-          variances.div(covariance.trace()).to(at::kFloat)};
-}
-
-/// In GANSpace's layout. For directions in W its `act_` arrays are the same, and its tools read both.
-std::string encode(const Directions& found, std::string_view note) {
-  std::vector<media::NpzArray> arrays;
-  const auto add = [&](const std::string& name, const at::Tensor& tensor) {
-    arrays.push_back({name, media::NpyType::kFloats, tensor.sizes().vec(), tensor.const_data_ptr()});
-  };
-  for (const std::string prefix : {"lat_", "act_"}) {
-    add(prefix + "comp", found.vectors.unsqueeze(1));
-    add(prefix + "stdev", found.deviations);
-    add(prefix + "mean", found.mean.unsqueeze(0));
-  }
-  add("var_ratio", found.shares);
-  return media::encode_npz(arrays, note);
-}
 
 /// A row for each direction. Each cell names its --component and its --strength.
 at::Tensor draw_sheet(const Directions& found, const generate::Sample& middle, generate::GeneratorSession& session,
@@ -112,13 +68,8 @@ int64_t run(const Job& job, const jobs::Observer& observer) {
 
   jobs::Output output{.path = job.files.folder / "directions.npz",
                       .companion = job.files.folder / "directions.png",
-                      .provenance = jobs::provenance_of(model)};
-  output.provenance.update({{"command", "directions"},
-                            {"method", job.method == Method::kPca ? "pca" : "sefa"},
-                            {"components", job.components},
-                            {"samples", samples_of(job)},
-                            {"seed", job.seed},
-                            {"truncation", picture.settings.truncation}});
+                      .provenance = provenance_of(job, model)};
+  output.provenance.update({{"seed", job.seed}, {"truncation", picture.settings.truncation}});
   if (job.label && info.c_dim > 0) output.provenance["class"] = *job.label;
   output.details["sheet"] = output.companion.string();
   jobs::OutputFiles files(job.files);

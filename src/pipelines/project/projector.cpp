@@ -31,6 +31,10 @@ Start start_of(const Models& models, const models::Generator& generator, const S
 
 }  // namespace
 
+at::Tensor bytes_of(const at::Tensor& image) {
+  return image.mul(127.5).add_(128).nan_to_num_().clamp_(0, 255).to(at::kByte).permute({1, 2, 0}).contiguous().cpu();
+}
+
 runtime::Plan plan_for(const Models& models, const Job& job, const runtime::Target& target, int64_t targets) {
   // Every layer keeps a map for the backward pass, and so does VGG16.
   constexpr int64_t kMapsKept = 4, kLpipsBytes = 256 << 20;

@@ -69,6 +69,9 @@ class Projector {
   std::vector<Track> tracks_;
 };
 
+/// A step's image as uint8 [H,W,C] on the CPU.
+at::Tensor bytes_of(const at::Tensor& image);
+
 /// Sizes the batch for so many targets, and says whether the job repays a CUDA graph.
 runtime::Plan plan_for(const Models& models, const Job& job, const runtime::Target& target, int64_t targets);
 

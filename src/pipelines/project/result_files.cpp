@@ -89,9 +89,7 @@ ResultFiles::Video::Video(const jobs::Output& output, at::Tensor target)
     : target_(std::move(target)), writer_(beside(output, kVideoFile), video_settings(target_)) {}
 
 void ResultFiles::Video::add(const at::Tensor& image) {
-  const at::Tensor bytes =
-      image.mul(127.5).add_(128).nan_to_num_().clamp_(0, 255).to(at::kByte).permute({1, 2, 0}).cpu();
-  writer_.write(generate::view_of(at::cat({target_, bytes}, 1).contiguous()));
+  writer_.write(generate::view_of(at::cat({target_, bytes_of(image)}, 1).contiguous()));
 }
 
 void ResultFiles::finish(const jobs::Output& output, Video& video) {

@@ -134,7 +134,11 @@ at::Tensor crop_square(at::Tensor photo, Square square, int64_t side) {
 
 at::Tensor read_target(const std::filesystem::path& file, const weights::PictureShape& shape, at::Device device,
                        const restore::Networks* detector) {
-  const media::Picture picture = media::read_picture(file);
+  return make_target(media::read_picture(file), file, shape, device, detector);
+}
+
+at::Tensor make_target(const media::Picture& picture, const std::filesystem::path& file,
+                       const weights::PictureShape& shape, at::Device device, const restore::Networks* detector) {
   at::Tensor pixels = on_device(picture, static_cast<int>(shape.channels), device);
   if (detector != nullptr) {
     const at::Tensor rgb = shape.channels == 3 ? pixels : on_device(picture, 3, device);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "imaging/pixels.h"
+#include "media/picture.h"
 #include "pipelines/restore/networks.h"
 #include "weights/model.h"
 
@@ -22,8 +23,12 @@ Square ffhq_square(const imaging::FivePoints& landmarks);
 /// blurred and fading to its median colour.
 at::Tensor crop_square(at::Tensor photo, Square square, int64_t side);
 
-/// Reads a picture as uint8 [H,W,C] of that shape, on the CPU: its middle or, with a `detector`, its largest face.
-/// The work is done on `device`. Failures are UserErrors that name the file.
+/// Gives a picture as uint8 [H,W,C] of that shape, on the CPU: its middle or, with a `detector`, its largest face.
+/// The work is done on `device`. Failures are UserErrors that name the `file`.
+at::Tensor make_target(const media::Picture& picture, const std::filesystem::path& file,
+                       const weights::PictureShape& shape, at::Device device, const restore::Networks* detector);
+
+/// Does the same with the picture in a file.
 at::Tensor read_target(const std::filesystem::path& file, const weights::PictureShape& shape, at::Device device,
                        const restore::Networks* detector);
 
