@@ -15,7 +15,8 @@ using jobs::Provenance;
 /// The keys of a record that are flags. No other is ever read, since a file may be a stranger's.
 constexpr std::string_view kSettings =
     "seed seeds truncation truncation_cutoff class translate rotate noise_mode index component strength styles "
-    "variation variations radius upscaler denoise tile size fit quality rows cols grid thumbnail labels num_keyframes "
+    "edit mix_seed mix_styles variation variations radius upscaler denoise tile size fit quality rows cols grid "
+    "thumbnail labels num_keyframes "
     "w_frames duration hold easing interpolation shuffle_seed stabilize_video fps codec crf preset";
 
 Provenance read_record(const fs::path& file) {
@@ -44,7 +45,8 @@ Provenance read_record(const fs::path& file) {
 
 Renderer renderer_of(const Provenance& record) {
   if (record.contains("num_keyframes")) return Renderer::kVideo;
-  return record.contains("rows") || record.contains("style_seed") ? Renderer::kMix : Renderer::kPictures;
+  const bool is_mix = record.contains("rows") || record.contains("style_seed") || record.contains("style_digest");
+  return is_mix ? Renderer::kMix : Renderer::kPictures;
 }
 
 /// A record has only a file's name. It is looked for beside the rendered file, above that, and here.
@@ -90,7 +92,7 @@ nlohmann::json settings_of(const Provenance& record, const Flags& flags, Rendere
     const std::string key(name);
     if (!record.contains(key) || is_outranked(key, flags)) continue;
     if (is_digest(record[key]))
-      throw UsageError(concat("its ", key, " were too many to record. Pass ", flag_of(key), "."));
+      throw UsageError(concat("its ", key, " were too many to record, or came from a file. Pass ", flag_of(key), "."));
     settings[key] = record[key];
   }
   if (settings.contains("noise_mode") && settings["noise_mode"] == "fitted") settings.erase("noise_mode");
@@ -98,7 +100,8 @@ nlohmann::json settings_of(const Provenance& record, const Flags& flags, Rendere
   if (settings.contains("upscaler") && settings["upscaler"].is_string()) {
     settings["upscaler"] = fs::path(settings["upscaler"].get<std::string>()).filename().string();
   }
-  if (renderer == Renderer::kMix && record.contains("style_seed") && record.contains("seed")) {
+  if (renderer == Renderer::kMix && record.contains("style_seed") && record.contains("seed") &&
+      !record.contains("latent_digest")) {
     settings.update({{"rows", record["seed"]}, {"cols", record["style_seed"]}});
   }
   if (renderer != renderer_of(record)) {
@@ -115,6 +118,7 @@ void take_files(const Provenance& record, const Flags& flags, nlohmann::json& se
   };
   for (const auto& [key, digest, name, part] : {Named{"projected_w", "latent_digest", "latents", "index"},
                                                 {"z", "latent_digest", "latents", "index"},
+                                                {"mix_w", "mix_digest", "mix_w", "mix_w"},
                                                 {"direction", "direction_digest", "direction", "component"},
                                                 {"audio", "audio_digest", "audio", "audio"}}) {
     if (!record.contains(key) || flags.is_given(key)) continue;

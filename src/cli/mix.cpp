@@ -8,19 +8,35 @@
 #include "pipelines/generate/benchmark.h"
 
 namespace gan::cli {
+namespace {
+
+/// Seeds win over a file whose name is a list of numbers.
+generate::MixJob::Headings read_headings(const std::string& text) {
+  try {
+    return generate::Seeds(text);
+  } catch (const UsageError&) {
+    std::error_code ignored;
+    const bool names_file = text.find(".np") != std::string::npos || text.ends_with(".pt");
+    if (!names_file && !std::filesystem::exists(text, ignored)) throw;
+    return std::filesystem::path(text);
+  }
+}
+
+}  // namespace
 
 void MixCommand::declare(Flags& flags) {
   declare_from_flag(flags, job, Renderer::kMix);
   declare_network_flag(flags, job.network);
-  flags.option("--rows", {"LIST", "1-3"}, "The rows' seeds, such as 1,2,5-7", [this](const auto& text) {
-    job.rows = generate::Seeds(text);
-    has_rows = true;
-  });
-  flags.option("--cols", {"LIST", "10-13"}, "The columns' seeds", [this](const auto& text) {
-    job.columns = generate::Seeds(text);
+  flags.option("--rows,--projected-w", {"LIST|FILE", "1-3"}, "The rows' seeds, such as 1,2,5-7, or saved latents",
+               [this](const auto& text) {
+                 job.rows = read_headings(text);
+                 has_rows = true;
+               });
+  flags.option("--cols", {"LIST|FILE", "10-13"}, "The same for the columns", [this](const auto& text) {
+    job.columns = read_headings(text);
     has_columns = true;
   });
-  flags.option("--styles", {"LIST", "0-6"}, "The rows of w that come from the column's seed (default 0-6)",
+  flags.option("--styles", {"LIST", "0-6"}, "The rows of w that come from the column (default 0-6)",
                [this](const auto& text) { job.styles = read_styles(text); });
   declare_setting_flags(flags, job.request);
   declare_file_flags(flags, job, /*outdir_is_o=*/true);

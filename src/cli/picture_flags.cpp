@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 #include <tuple>
 
 #include "base/log.h"
@@ -34,8 +35,8 @@ std::optional<media::Format> read_picture_format(std::string_view text) {
 
 void read_truncation(const std::string& text, generate::Request& request) {
   std::vector<double> values;
-  for (const double value : read_numbers(text)) {
-    if (std::ranges::count(values, value) == 0) values.push_back(value);
+  for (std::set<double> seen; const double value : read_numbers(text)) {
+    if (seen.insert(value).second) values.push_back(value);
   }
   if (values.size() == 2 && text.starts_with("0,") && values[1] > 2) {
     log::warning(
@@ -60,6 +61,37 @@ void read_class(const std::string& text, generate::Request& request) {
   } else if (text != "all") {
     request.settings.label = int64_t{read_integer(text, 0, INT_MAX)};
   }
+}
+
+/// Reads "0=1.5,3=-2", in one text or several.
+std::map<int64_t, double> read_edit(const std::vector<std::string>& texts) {
+  constexpr size_t kMostTerms = 1024;  // The record of a JPEG has room for 64 KiB.
+  std::map<int64_t, double> edit;
+  for (const std::string& text : texts) {
+    for (const std::string_view term : split(text, ',')) {
+      const std::vector<std::string_view> sides = split(term, '=');
+      if (sides.size() != 2) throw UsageError(concat("'", term, "' is not K=LENGTH."));
+      edit[read_integer(sides[0], 0, INT_MAX)] = read_number(sides[1]);
+      if (edit.size() > kMostTerms) throw UsageError(concat("it sums at most ", kMostTerms, " directions."));
+    }
+  }
+  return edit;
+}
+
+void declare_style_mix_flags(Flags& flags, generate::StyleMix& mix) {
+  flags.option("--mix-seed", {"N", "12"}, "Take some rows of w from this seed", [&](const auto& text) {
+    mix.seed = read_seed(text);
+    mix.w.reset();
+  });
+  flags.option("--mix-w", {"FILE", "seed0012.npz"}, "Or from this latent", [&](const auto& text) {
+    mix.w = read_paths({text});
+    mix.seed.reset();
+  });
+  flags.exclude("--mix-seed", "--mix-w");
+  flags.displaces("--mix-seed", "--mix-w");
+  flags.displaces("--mix-w", "--mix-seed");
+  flags.option("--mix-styles", {"LIST", "8-15"}, "Those rows (default 0-6)",
+               [&](const auto& text) { mix.styles = read_styles(text); });
 }
 
 imaging::Size read_size(const std::string& text) {
@@ -89,6 +121,7 @@ Seeds read_styles(const std::string& text) {
 void check_edit(const generate::Request& request) {
   if (!request.direction && !request.strengths.empty()) throw UsageError("--strength needs --direction.");
   if (!request.direction && request.component) throw UsageError("--component needs --direction.");
+  if (!request.direction && !request.edit.empty()) throw UsageError("--edit needs --direction.");
 }
 
 void note_idle_quality(const generate::Job& job) {
@@ -153,10 +186,22 @@ void declare_request_flags(Flags& flags, generate::Request& request, Seeds::Repe
   flags.displaces("--z", "--projected-w");
   flags.option("--index", {"N", "0"}, "Only this one of those latents, counted from 0",
                [&](const auto& text) { request.index = read_integer(text, 0, INT_MAX); });
+  declare_style_mix_flags(flags, request.mix);
   flags.option("--direction", {"FILE", "directions.npz"}, "An editing direction, added to w",
                [&](const auto& text) { request.direction = read_paths({text}); });
   flags.option("--component", {"K", "0"}, "Which direction of a file that holds several, counted from 0",
-               [&](const auto& text) { request.component = read_integer(text, 0, INT_MAX); });
+               [&](const auto& text) {
+                 request.component = read_integer(text, 0, INT_MAX);
+                 request.edit.clear();
+               });
+  flags.list_option("--edit", {"K=LENGTH,...", "0=1.5,3=-2"}, "Or the sum of several, each times its length",
+                    [&](const auto& texts) {
+                      request.edit = read_edit(texts);
+                      request.component.reset();
+                    });
+  flags.exclude("--component", "--edit");
+  flags.displaces("--component", "--edit");
+  flags.displaces("--edit", "--component");
   flags.option("--strength", {"A,B,...", "-2,0,2"}, "How far along it; a picture for each (default 1)",
                [&](const auto& text) { request.strengths = read_numbers(text); });
   flags.option("--styles", {"LIST", "0-6"}, "The rows of w that it moves, such as 0-6 (default all)",

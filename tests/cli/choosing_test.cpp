@@ -30,6 +30,23 @@ TEST_F(Choosing, EachPictureOfASweepIsTheOneThatItsOwnFlagsGive) {
   EXPECT_THAT(type("--class 0,1 -o two.png", conditional_, 2).err, HasSubstr("-o names one picture, but there are 2"));
 }
 
+TEST_F(Choosing, AnEditSumsItsDirectionsOverAMixAndIsRecorded) {
+  type("directions --components 3 --samples 500 --seed 2", plain_);
+  const std::string along = " --direction out/directions.npz ";
+  type("--seed 5 --save-latents -o out/donor.png", plain_);
+  type("--seed 1 --mix-w out/donor.npz --mix-styles 4-9" + along + "--edit 0=3,2=-2 --strength 0.5 -o out/sum.png",
+       plain_);
+  type("--seed 1 --mix-seed 5 --mix-styles 4-9" + along + "--component 0 --strength 1.5 --save-latents -o half.png",
+       plain_);
+  type("--projected-w half.npz" + along + "--component 2 --strength -1 -o steps.png", plain_);
+  EXPECT_LE(levels_between("out/sum.png", "steps.png"), 1);
+  EXPECT_GT(levels_between("out/sum.png", "half.png"), 5);
+  type("--from out/sum.png -o again.png", plain_);
+  EXPECT_EQ(test::read_bytes(folder_ / "again.png"), test::read_bytes(folder_ / "out/sum.png"));
+  EXPECT_THAT(type("--edit 3=1" + along + "--json", plain_, 1).err, HasSubstr("Pass --edit with a number from 0 to 2"));
+  EXPECT_THAT(type("--edit 3" + along + "--json", plain_, 2).err, HasSubstr("'3' is not K=LENGTH"));
+}
+
 TEST_F(Choosing, ASweepIsShardedAndResumed) {
   const std::string sweep = "--class all --variations 2 --json";
   const size_t first = json_lines(type(sweep + " --shard 1/2", conditional_)).size();

@@ -41,6 +41,7 @@ std::vector<std::string> label_of(const jobs::Output& output) {
                                   {"seed", "seed"},
                                   {"index", "index"},
                                   {"style_seed", "with"},
+                                  {"style_index", "with index"},
                                   {"class", "class"},
                                   {"truncation", "trunc"},
                                   {"variation", "var"},

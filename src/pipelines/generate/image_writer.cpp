@@ -84,6 +84,8 @@ void ImageWriter::complete_output(Sample& sample) {
   }
   if (const std::optional<media::Format> format = picture_format_by_name(output.path)) {
     media::check_size(output.path, shape.width, shape.height, *format);
+    if (format == media::Format::kJpeg && shape.channels % 2 == 0 && !std::exchange(alpha_noted_, true))
+      log::info("JPEG has no alpha, so these pictures are put over white. png and webp keep it.");
     if (media::quality_counts(*format, finishing.quality)) output.provenance["quality"] = *finishing.quality;
   }
   files_.decide(output, /*resumable=*/!is_archived(output));

@@ -75,6 +75,7 @@ class ImageWriter {
   std::optional<media::NpzWriter> archive_;
   std::optional<ContactSheet> sheet_;
   int64_t sheet_cells_ = 0, holes_ = 0;
+  bool alpha_noted_ = false;
   jobs::Writer writer_;  // last, so that its threads end before the other members do
 };
 

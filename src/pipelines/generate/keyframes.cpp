@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "pipelines/generate/offsets.h"
 #include "pipelines/generate/origin.h"
-#include "pipelines/generate/variations.h"
 
 namespace gan::generate {
 namespace {
@@ -78,7 +78,7 @@ void Keyframes::map_keyframes(GeneratorSession& session) {
     std::vector<Sample> samples;
     for (const int64_t place : std::span(order).subspan(cell * keyframes_, keyframes_)) {
       samples.push_back(samples_[place % samples_.size()]);
-      vary(samples.back(), session);
+      complete_offset(samples.back(), session);
       if (samples.size() > 1) samples.back().noise.reset();  // The first keyframe's serves the whole loop.
     }
     cells_.push_back(cell_through(samples, session));

@@ -79,10 +79,7 @@ class LineSamples {
   Sample only_sample(const JobLine& line, jobs::Output& output) {
     for (const fs::path& input : named_files(line.request)) files_.check_readable(input);
     const SampleList samples(line.request, model_, checker_, cache_);
-    if (samples.size() != 1) {
-      throw UserError(concat("it asks for ", samples.size(), " pictures, but a line makes one. Give one seed, one ",
-                             "value of each setting, and for a file of several latents an \"index\"."));
-    }
+    check_one_picture(samples.size());
     const fs::path folder = output.path.has_parent_path() ? output.path.parent_path() : ".";
     make_folder(folder);
     if (cleared_.insert(folder).second) remove_abandoned_files(folder);
@@ -104,6 +101,12 @@ class LineSamples {
 };
 
 }  // namespace
+
+void check_one_picture(int64_t pictures) {
+  if (pictures == 1) return;
+  throw UserError(concat("it asks for ", pictures, " pictures, but a line makes one. Give one seed, one value of each ",
+                         "setting, and for a file of several latents an \"index\"."));
+}
 
 int64_t render_lines(const ImagesJob& job, const JobLines& lines, const jobs::Observer& observer) {
   weights::GeneratorModel model = hub::open_network(job.network);

@@ -27,6 +27,9 @@ struct JobLines {
   std::function<std::optional<JobLine>(bool wait)> next;
 };
 
+/// Throws a UserError unless a line asks for one picture.
+void check_one_picture(int64_t pictures);
+
 /// Renders as render_images does, with the lines' requests in place of the job's. Lines that have come are batched, and
 /// none waits for a later one. A bad line fails alone.
 int64_t render_lines(const ImagesJob& job, const JobLines& lines, const jobs::Observer& observer = {});

@@ -9,12 +9,16 @@ namespace gan::generate {
 
 /// Only the settings of the job's request count.
 struct MixJob : Job {
-  Seeds rows, columns;
-  Seeds styles{"0-6"};  ///< the rows of w that come from the column's seed
+  /// Seeds, or a file or folder of saved latents.
+  using Headings = std::variant<Seeds, std::filesystem::path>;
+
+  Headings rows, columns;
+  Seeds styles{"0-6"};  ///< the rows of w that come from the column
   CellStyle cell_style{};
 };
 
-/// Renders ROW-COLUMN.png for each pair, SEED-SEED.png for each seed, and grid.png. The rest is as for render_images.
+/// Renders ROW-COLUMN.png for each pair, SEED-SEED.png for each seed, and grid.png. A saved latent is called proj00 in
+/// a row, and style00 in a column. The rest is as for render_images.
 int64_t render_mix(const MixJob& job, const jobs::Observer& observer = {});
 
 }  // namespace gan::generate

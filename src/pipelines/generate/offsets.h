@@ -1,4 +1,4 @@
-// Random steps in W.
+// The parts of a sample's offset in W that only the mapping network can work out.
 #pragma once
 
 #include <vector>
@@ -11,7 +11,7 @@ namespace gan::generate {
 /// of the sample's class, scaled to the spread of one, so it leads where the model's own pictures vary.
 std::vector<float> random_step(const Sample& sample, uint32_t number, GeneratorSession& session);
 
-/// Adds the sample's variation, if it has one, to its offset.
-void vary(Sample& sample, GeneratorSession& session);
+/// Adds the sample's style mix and its variation, if it has them, to its offset.
+void complete_offset(Sample& sample, GeneratorSession& session);
 
 }  // namespace gan::generate

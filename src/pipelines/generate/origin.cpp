@@ -12,6 +12,7 @@ void check_origin(const Origin& origin, const std::vector<jobs::Provenance>& rec
   constexpr Part kParts[] = {{"sha256", "model", "another model", "--network"},
                              {"architecture", "model", "another model", "--network"},
                              {"latent_digest", "latents", "other latents", "--projected-w or --z"},
+                             {"mix_digest", "mix_w", "other styles", "--mix-w"},
                              {"direction_digest", "direction", "another direction", "--direction"},
                              {"upscaler_digest", "upscaler", "another upscaler", "--upscaler"},
                              {"audio_digest", "audio", "another sound", "--audio"}};

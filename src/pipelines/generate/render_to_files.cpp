@@ -1,7 +1,7 @@
 #include "pipelines/generate/render_to_files.h"
 
 #include "base/interrupt.h"
-#include "pipelines/generate/variations.h"
+#include "pipelines/generate/offsets.h"
 
 namespace gan::generate {
 namespace {
@@ -19,7 +19,7 @@ std::vector<Sample> next_batch(const SampleAt& sample_at, int64_t& number, Gener
     if (!sample) break;
     writer.admit(*sample, number++);
     if (sample->needs_pixels) {
-      vary(*sample, session);
+      complete_offset(*sample, session);
       ++pictures;
     }
     batch.push_back(*std::move(sample));

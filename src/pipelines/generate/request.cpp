@@ -10,6 +10,7 @@ std::vector<std::filesystem::path> named_files(const Request& request) {
     }
   };
   if (request.latents) add(request.latents->source);
+  if (request.mix.w) add(*request.mix.w);
   if (request.direction) add(*request.direction);
   return all;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -62,6 +63,16 @@ struct Variations {
   int64_t first = 0, count = 1;
 };
 
+/// Rows of w that come from another picture: a seed's, with the same truncation and class, or a saved latent's.
+struct StyleMix {
+  std::optional<uint32_t> seed{};
+  std::optional<LatentSource> w{};
+  std::optional<Seeds> styles{};
+
+  bool has_donor() const { return seed || w; }
+  Seeds rows() const { return styles.value_or(Seeds("0-6")); }
+};
+
 inline constexpr double kUsualRadius = 0.3;
 
 struct Request {
@@ -70,8 +81,10 @@ struct Request {
   std::optional<GivenLatents> latents;
   std::optional<int64_t> index;  ///< takes only this one of the latents
   std::string latent_digest{};   ///< without an index, takes only the latent that has this digest, if one has
+  StyleMix mix;                  ///< it comes first, and variations and edits move its result
   std::optional<LatentSource> direction;
   std::optional<int64_t> component;  ///< takes this one of several directions
+  std::map<int64_t, double> edit;    ///< or takes the sum of these of them, each times its length
   std::vector<double> strengths;     ///< a picture for each; default 1
   std::optional<Seeds> styles;       ///< the rows of w that the direction moves; default all
   PictureSettings settings;
@@ -79,6 +92,10 @@ struct Request {
   std::optional<Variations> variations;
   /// Of the variations, or of a video's circle. 1 is the typical distance of a w from the mean.
   std::optional<double> radius;
+
+  bool gives_w() const { return latents && latents->space == LatentSpace::kW; }
+  /// Whether the mapping network has a say, and with it the truncation and the class.
+  bool is_mapped() const { return !gives_w() || mix.seed; }
 };
 
 /// The files and folders of latents that a request names.

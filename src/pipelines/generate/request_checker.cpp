@@ -22,8 +22,7 @@ bool is_truncated(const Request& request) {
 
 void RequestChecker::check(const Request& request) {
   const PictureSettings& settings = request.settings;
-  const bool given_w = request.latents && request.latents->space == LatentSpace::kW;
-  if (given_w) {
+  if (!request.is_mapped()) {
     note_if(has_label(request), "--class has no effect with --projected-w.");
     note_if(is_truncated(request), "--truncation has no effect with --projected-w.");
   } else {
@@ -31,9 +30,9 @@ void RequestChecker::check(const Request& request) {
   }
   check_edit(request);
   const bool random = request.variations || (model_.has_noise && settings.noise_mode == models::NoiseMode::kRandom) ||
-                      (!given_w && model_.c_dim > 0 && std::holds_alternative<RandomClass>(settings.label));
+                      (request.is_mapped() && model_.c_dim > 0 && std::holds_alternative<RandomClass>(settings.label));
   note_if(request.latents && request.seeds && !random,
-          concat("--seeds has no effect with ", given_w ? "--projected-w." : "--z."));
+          concat("--seeds has no effect with ", request.gives_w() ? "--projected-w." : "--z."));
   note_if(request.latents && request.seeds && random && request.seeds->size() > 1,
           "Only the first of --seeds counts with latents from a file.");
   note_if(request.index && !request.latents, "--index has no effect without --projected-w or --z.");
@@ -66,6 +65,9 @@ void RequestChecker::check_edit(const Request& request) {
   note_if(!request.direction && (request.styles || !request.strengths.empty()),
           "--strength and --styles have no effect without --direction.");
   note_if(!request.direction && request.component, "--component has no effect without --direction.");
+  note_if(!request.direction && !request.edit.empty(), "--edit has no effect without --direction.");
+  if (request.mix.has_donor()) check_styles(model_, request.mix.rows(), "--mix-styles");
+  note_if(!request.mix.has_donor() && request.mix.styles, "--mix-styles has no effect without --mix-seed or --mix-w.");
 }
 
 void RequestChecker::note_if(bool idle, const std::string& message) {
@@ -81,10 +83,10 @@ void check_class(const models::GeneratorInfo& model, int64_t label) {
   }
 }
 
-void check_styles(const models::GeneratorInfo& model, const Seeds& styles) {
+void check_styles(const models::GeneratorInfo& model, const Seeds& styles, std::string_view flag) {
   if (std::cmp_less(styles.largest(), model.num_ws)) return;
-  throw UserError(concat(model.origin, ": its w has no row ", styles.largest(), ". Pass --styles with rows from 0 to ",
-                         model.num_ws - 1, "."));
+  throw UserError(concat(model.origin, ": its w has no row ", styles.largest(), ". Pass ", flag,
+                         " with rows from 0 to ", model.num_ws - 1, "."));
 }
 
 }  // namespace gan::generate

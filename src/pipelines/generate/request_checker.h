@@ -26,7 +26,7 @@ class RequestChecker {
 };
 
 /// Throws a UserError unless the model's w has all these rows.
-void check_styles(const models::GeneratorInfo& model, const Seeds& styles);
+void check_styles(const models::GeneratorInfo& model, const Seeds& styles, std::string_view flag = "--styles");
 
 /// Throws a UserError if a conditional model has no such class. For any other model, notes that it has no effect.
 void check_class(const models::GeneratorInfo& model, int64_t label);

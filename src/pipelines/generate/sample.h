@@ -27,7 +27,13 @@ struct Sample {
     uint32_t number;
     double radius;
   };
-  std::optional<Variation> variation{};  ///< a step that `vary` has yet to add to the offset
+  std::optional<Variation> variation{};  ///< a step that `complete_offset` has yet to add to the offset
+
+  struct Mix {
+    Seeds rows;
+    std::shared_ptr<const Sample> donor;
+  };
+  std::optional<Mix> mix{};  ///< rows of another sample's ws, which `complete_offset` has yet to put in
 
   std::string name{};                    ///< of its file, such as "seed0007", unless the output has a path already
   std::optional<jobs::Output> output{};  ///< a sample without one is only drawn for a contact sheet

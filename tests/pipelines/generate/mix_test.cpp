@@ -1,6 +1,7 @@
 #include "hub/network.h"
 #include "pipelines/generate/latents.h"
 #include "tests/pipelines/generate/job_test.h"
+#include "tests/pipelines/generate/support.h"
 
 namespace gan::test {
 namespace {
@@ -54,6 +55,60 @@ TEST_P(Mix, TakesTheListedRowsFromTheColumnsSeed) {
   EXPECT_THAT(skipped(), ElementsAre(true, true, true, false, false, false));
   job.styles = Seeds("0-6");
   EXPECT_THAT([&] { run(); }, FailsWith("no row 6", "from 0 to 5"));
+}
+
+TEST_P(Mix, SavedLatentsMixAsTheirSeedsDo) {
+  use_tiny();
+  job.save_latents = true;
+  ASSERT_EQ(run(), 0);
+  const std::filesystem::path seeds = std::exchange(job.files.folder, folder / "latents");
+  const std::vector<uint8_t> expected = read_png(seeds / "1-30.png").pixels;
+  job.save_latents = false;
+  job.rows = seeds / "1-1.npz";
+  ASSERT_EQ(run(), 0);
+  EXPECT_THAT(files(),
+              ElementsAre("2-2.png", "30-30.png", "grid.png", "proj00-2.png", "proj00-30.png", "proj00-proj00.png"));
+  EXPECT_TRUE(pixels("proj00-30.png") == expected);
+
+  job.files.resume = true;
+  job.request.settings.truncation = 0.5;
+  ASSERT_EQ(run(), 0);
+  EXPECT_THAT(skipped(), ElementsAre(false, false, true, false, false));
+  job.columns = seeds / "30-30.npz";
+  ASSERT_EQ(run(), 0);
+  EXPECT_TRUE(pixels("proj00-style00.png") == expected);
+  job.columns = seeds / "2-2.npz";
+  ASSERT_EQ(run(), 0);
+  EXPECT_THAT(skipped(), ElementsAre(false, true, false));
+}
+
+TEST_P(Mix, OnePictureTakesTheSameStylesFromASeedOrALatent) {
+  use("sg3_r_cond.pkl", "1");
+  job.request.settings.label = int64_t{1};
+  job.save_latents = true;
+  ASSERT_EQ(run(), 0);
+  const auto latent = [&](const char* name) { return std::vector{job.files.folder / name}; };
+  for (const bool base_is_saved : {false, true}) {
+    for (const generate::StyleMix& mix :
+         {generate::StyleMix{30, {}, job.styles}, {{}, latent("30-30.npz"), job.styles}}) {
+      generate::ImagesJob single{job, std::nullopt, {}, folder / "single.png"};
+      single.request.mix = mix;
+      if (base_is_saved) single.request.latents = {generate::LatentSpace::kW, latent("1-1.npz")};
+      ASSERT_EQ(generate::render_images(single), 0);
+      EXPECT_LE(compare(read_png(single.output).pixels, pixels("1-30.png")).worst, 1) << base_is_saved;
+    }
+  }
+}
+
+TEST_P(Mix, SaysOnceThatJpegDropsAlpha) {
+  weights::StyleGan3Model model = stylegan3_network(source_path("tests/data/checkpoints/sg3_t.pkl"));
+  add_alpha(model);
+  job.network = folder / "rgba";
+  weights::save_model(model, job.network);
+  job.format = media::Format::kJpeg;
+  const std::string text = captured_log([&] { EXPECT_EQ(run(), 0); });
+  EXPECT_THAT(text, testing::HasSubstr("JPEG has no alpha"));
+  EXPECT_EQ(text.find("JPEG has no alpha"), text.rfind("JPEG has no alpha"));
 }
 
 TEST_P(Mix, KeepsAnotherProgramsFile) {

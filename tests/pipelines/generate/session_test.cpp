@@ -56,15 +56,7 @@ TEST_P(Batches, DeterministicGivesTheSameBytes) {
 TEST_P(Batches, RgbaComesOutWithFourChannels) {
   weights::StyleGan3Model model = small_model();
   const Bytes8 rgb = render(model, "1", options_on(device())).at(0);
-  weights::StyleGan3Layer& last = model.architecture.layers.back();
-  last.out_channels = 4;
-  for (const char* name : {".weight", ".bias"}) {  // alpha is a copy of red
-    checkpoint::Array& array = model.tensors.at("synthesis." + last.name + name);
-    std::vector<float> values(array.data.get(), array.data.get() + array.size());
-    values.insert(values.end(), array.data.get(), array.data.get() + array.size() / 3);
-    array.shape[0] = 4;
-    array = checkpoint::make_array(array.shape, values);
-  }
+  add_alpha(model);
   Bytes8 expected;
   for (size_t i = 0; i < rgb.size(); i += 3) expected.insert(expected.end(), {rgb[i], rgb[i + 1], rgb[i + 2], rgb[i]});
   EXPECT_LE(compare(render(model, "1", options_on(device())).at(0), expected).worst, 1);

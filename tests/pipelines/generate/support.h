@@ -33,6 +33,19 @@ inline void edit(checkpoint::Array& array, const std::function<double(int64_t, d
   array = checkpoint::make_array(array.shape, values);
 }
 
+/// Gives a model a fourth channel, which is a copy of red.
+inline void add_alpha(weights::StyleGan3Model& model) {
+  weights::StyleGan3Layer& last = model.architecture.layers.back();
+  last.out_channels = 4;
+  for (const char* name : {".weight", ".bias"}) {
+    checkpoint::Array& array = model.tensors.at("synthesis." + last.name + name);
+    std::vector<float> values(array.data.get(), array.data.get() + array.size());
+    values.insert(values.end(), array.data.get(), array.data.get() + array.size() / 3);
+    array.shape[0] = 4;
+    array = checkpoint::make_array(array.shape, values);
+  }
+}
+
 /// Each seed's pixels; none for a picture that failed.
 inline std::vector<Bytes8> render(const weights::GeneratorModel& model, const std::string& seeds,
                                   const runtime::Options& options, const generate::PictureSettings& settings = {},
