@@ -35,3 +35,25 @@ function(gan_embed_json_folder target function folder)
   file(CONFIGURE OUTPUT ${merged} @ONLY CONTENT "@object@")
   gan_embed(${target} ${function} ${merged})
 endfunction()
+
+# Like gan_embed, for each file of FOLDER. FUNCTION returns a `std::map<std::string_view, std::string_view>` from their
+# names to their bytes.
+function(gan_embed_folder target function folder)
+  file(GLOB names RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*)
+  foreach(name IN LISTS names)
+    string(MAKE_C_IDENTIFIER ${function}_${name} member)
+    gan_embed(${target} ${member} ${folder}/${name})
+    string(APPEND declarations "std::string_view ${member}();\n")
+    string(APPEND entries "{\"${name}\", ${member}()},\n")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
+#include <map>
+#include <string_view>
+namespace gan::embedded {
+@declarations@
+std::map<std::string_view, std::string_view> @function@() { return {@entries@}; }
+}  // namespace gan::embedded
+]=])
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -3,7 +3,7 @@
 
 _gan_generate() {
   local program=${1/#\~/$HOME} word=$2 flag=$3 command=() help words
-  local commands='video mix project directions metrics restore colorize inpaint upscale convert info models help'
+  local commands='explore video mix project directions metrics restore colorize inpaint upscale convert info models help'
   if ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]]; then command=("${COMP_WORDS[1]}"); fi
   # Bash splits --flag=value into three words.
   if [[ $word == = ]]; then word=; elif [[ $flag == = ]]; then flag=${COMP_WORDS[COMP_CWORD - 2]}; fi
@@ -22,7 +22,7 @@ _gan_generate() {
     if [[ ${command[*]} != models && ($word != stylegan* || -n $(compgen -f -- "$word")) ]]; then words=; fi
   elif [[ $flag =~ ^--[a-z-]+$ ]]; then
     help=$("$program" "${command[@]}" --help 2>/dev/null)
-    words=$(grep -m1 -E -- "^  +([^ ]+,)?${flag}[ ,]" <<<"$help" | grep -oE '[A-Za-z0-9]*(\|[a-z0-9]+)+' | tr '|' '\n' | grep -vxE 'N|LIST')
+    words=$(grep -m1 -E -- "^  +([^ ]+,)?${flag}[ ,]" <<<"$help" | grep -oE '[A-Za-z0-9]*(\|[a-z0-9]+)+' | tr '|' '\n' | grep -vxE 'N|LIST|FILE')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

@@ -1,7 +1,7 @@
 #compdef gan-generate
 # Completion for zsh. Flags come from the program's own --help.
 
-local -a commands=(video mix project directions metrics restore colorize inpaint upscale convert info models help) command flags
+local -a commands=(explore video mix project directions metrics restore colorize inpaint upscale convert info models help) command flags
 if (( CURRENT > 2 && ${commands[(Ie)$words[2]]} )); then command=($words[2]); fi
 
 if [[ $PREFIX == -* && $PREFIX != *=* ]]; then

@@ -4,8 +4,8 @@ source "$(dirname "$0")/common.sh"
 
 install_packages g++ cmake ninja-build pkg-config \
   libcli11-dev libdeflate-dev libspdlog-dev libssl-dev libzip-dev nlohmann-json3-dev \
-  libisal-dev libjpeg-dev libpng-dev libstb-dev libtiff-dev libwebp-dev zlib1g-dev \
-  ca-certificates libcurl4-openssl-dev \
+  libheif-dev libisal-dev libjpeg-dev liblcms2-dev libpng-dev libstb-dev libtiff-dev libwebp-dev zlib1g-dev \
+  ca-certificates libcpp-httplib-dev libcurl4-openssl-dev \
   libgmock-dev libgtest-dev
 
 nvcc=

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # lint.sh [FILE...] checks the format and style of those files, or of all code. Every finding is an error.
-# lint.sh --format [FILE...] only rewrites them with clang-format and ruff.
+# lint.sh --format [FILE...] only rewrites them with clang-format, ruff and Biome.
 source "$(dirname "$0")/common.sh"
 
 # Another major version formats differently and has other checks.
@@ -96,6 +96,19 @@ ruff() {
   "$TOOLS/bin/ruff" "$@" --no-cache --line-length 120 --target-version py310 "${sources[@]}"
 }
 
+# biome OPTION... has Biome, from conda-forge, check the chosen files of the page.
+biome() {
+  local sources version=2.4.10
+  local tool=$TOOLS/biome-$version/bin/biome
+  mapfile -t sources < <(matching '\.(js|css|html)$')
+  if ((${#sources[@]} == 0)); then return; fi
+  if [[ ! -x $tool ]]; then
+    command -v micromamba >/dev/null || fail "Biome is fetched with micromamba. Install that, or put Biome $version at $tool."
+    micromamba create --yes --quiet --prefix "${tool%/bin/*}" --channel conda-forge "biome=$version" >&2
+  fi
+  "$tool" check --error-on-warnings "$@" "${sources[@]}"
+}
+
 # Against the pinned torch's annotations, whatever LIBTORCH is. Tests need none of their own.
 check_types() {
   local sources torch
@@ -118,6 +131,7 @@ mapfile -t files <<<"$listing"
 if $only_format; then
   format -i
   ruff format --quiet
+  biome --write --linter-enabled=false
   exit
 fi
 
@@ -131,6 +145,7 @@ format --dry-run --Werror || failed+=("clang-format (run 'make format')")
 check_shell || failed+=(shellcheck)
 ruff format --check || failed+=("ruff format (run 'make format')")
 ruff check --extend-select B,E501,I,UP || failed+=(ruff)
+biome || failed+=(Biome)
 check_types || failed+=(mypy)
 tidy_cpp || failed+=("clang-tidy on C++")
 tidy_cuda || failed+=("clang-tidy on CUDA")

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/convert.h"
 #include "cli/directions.h"
+#include "cli/explore.h"
 #include "cli/faces.h"
 #include "cli/info.h"
 #include "cli/metrics.h"
@@ -39,6 +40,7 @@ constexpr CommandRow row(std::string_view words, std::string_view operands, std:
 
 constexpr std::array kCommands{
     row<RenderCommand>("", "", ""),
+    row<ExploreCommand>("explore", "", "Explore a model live in the browser"),
     row<VideoCommand>("video", "", "Render a looping interpolation"),
     row<MixCommand>("mix", "", "Render a style-mixing grid"),
     row<ProjectCommand>("project", "", "Find a picture's latent"),

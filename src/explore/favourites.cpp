@@ -1,0 +1,84 @@
+#include "explore/favourites.h"
+
+#include <algorithm>
+
+#include "base/mapped_file.h"
+#include "base/partial_file.h"
+#include "base/text.h"
+
+namespace gan::explore {
+namespace {
+
+constexpr int kFavouritesVersion = 1;
+
+bool is_entry(const Json& entry) {
+  return entry.is_object() && entry.value("latent", Json()).is_string() && entry.value("line", Json()).is_object();
+}
+
+Json::iterator entry_of(Json& entries, const std::string& latent) {
+  return std::find_if(entries.begin(), entries.end(), [&](const Json& entry) { return entry["latent"] == latent; });
+}
+
+}  // namespace
+
+Json Favourites::read() const {
+  if (!identify_file(file_)) return Json::array();
+  const Json whole = read_mapped(file_, [](const Bytes& bytes) {
+    return Json::parse(bytes.view, nullptr, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+  });
+  if (whole.is_object() && whole.value("version", Json()) == kFavouritesVersion) {
+    Json entries = whole.value("favourites", Json());
+    if (entries.is_array() && std::all_of(entries.begin(), entries.end(), is_entry)) return entries;
+  }
+  throw Refusal(Status::kFailure, file_.string() +
+                                      ": this is no list of favourites that this release can read. Mend it, or move it "
+                                      "away to begin a new one.");
+}
+
+Json Favourites::write(const Json& entries) const {
+  try {
+    prepare_folder(file_.parent_path());
+    write_file(file_, Json{{"version", kFavouritesVersion}, {"favourites", entries}}.dump(2) + "\n");
+  } catch (const UserError& error) {
+    throw Refusal(Status::kFailure, error.what());
+  }
+  return entries;
+}
+
+Json Favourites::list() const {
+  const std::scoped_lock lock(mutex_);
+  return read();
+}
+
+Json Favourites::add(const std::string& latent, const Json& line) {
+  const std::scoped_lock lock(mutex_);
+  Json entries = read();
+  if (entry_of(entries, latent) != entries.end()) return entries;
+  if (std::ssize(entries) >= kMost) {
+    throw Refusal(Status::kConflict, concat("there are ", kMost, " favourites. Remove some, or use another --outdir."));
+  }
+  entries.push_back({{"latent", latent}, {"line", line}});
+  return write(entries);
+}
+
+Json Favourites::remove(const std::string& latent) {
+  const std::scoped_lock lock(mutex_);
+  Json entries = read();
+  const auto found = entry_of(entries, latent);
+  if (found == entries.end()) return entries;
+  entries.erase(found);
+  return write(entries);
+}
+
+Json Favourites::move(const std::string& latent, int64_t place) {
+  const std::scoped_lock lock(mutex_);
+  Json entries = read();
+  const auto found = entry_of(entries, latent);
+  if (found == entries.end()) throw Refusal(Status::kNotFound, "that picture is not among the favourites.");
+  const Json entry = *found;
+  entries.erase(found);
+  entries.insert(entries.begin() + std::min<int64_t>(place, std::ssize(entries)), entry);
+  return write(entries);
+}
+
+}  // namespace gan::explore
