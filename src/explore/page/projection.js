@@ -2,14 +2,16 @@
 
 import { connection, get, post } from "./api.js";
 import { button, byId, delay } from "./dom.js";
-import { closeNotice, notify, reporting } from "./notices.js";
+import { reporting } from "./notices.js";
 import { borrowView } from "./stage.js";
-import { only, open, state } from "./state.js";
+import { only, open, state, watch } from "./state.js";
 
 const LARGEST_UPLOAD = 64 * 2 ** 20;
 const POLL_MS = 80;
 
 let following = false;
+/** The latent whose figures stand below the picture, for as long as it is shown. */
+let result = null;
 
 const isUnderWay = (status) => status.state === "loading" || status.state === "searching";
 
@@ -46,27 +48,27 @@ async function follow(name, begin) {
     byId("target").hidden = true;
   });
   following = true;
-  byId("searching").hidden = false;
+  result = null;
+  byId("search-progress").hidden = byId("stop-search").hidden = false;
   byId("search-state").textContent = describe({ state: "loading", name });
   try {
     await begin();
     const { latent } = await watchSearch(view);
     const show = () => {
-      closeNotice();
       open({ projected_w: latent, ...only(["direction", "truncation", "class"], state) });
+      byId("search-state").querySelector("button")?.remove();
+      result = latent;
     };
     if (view.isActive()) show();
     else {
-      const link = () => button("Show it", show);
-      byId("search-state").append(" ", link());
-      notify([`${name} has been projected. `, link()]);
+      byId("search-state").append(" ", button("Show it", show));
     }
   } catch (error) {
     byId("search-state").textContent = "";
     throw error;
   } finally {
     following = false;
-    byId("searching").hidden = true;
+    byId("search-progress").hidden = byId("stop-search").hidden = true;
     view.giveBack();
   }
 }
@@ -114,6 +116,9 @@ export function startProjection() {
   };
   byId("stop-search").onclick = reporting(() => post("projection/stop"));
   acceptDrops();
+  watch(() => {
+    if (result && state.projected_w !== result) byId("search-state").textContent = result = null;
+  });
   connection.addEventListener("found", reporting(rejoin));
   reporting(rejoin)();
 }
