@@ -21,7 +21,7 @@ bool quality_counts(Format format, std::optional<int> quality);
 /// Throws the UserError that encode_picture would for a picture of this size, before the work of making it.
 void check_size(const std::filesystem::path& path, int64_t width, int64_t height, Format format);
 
-/// The bytes of the file `path`, with the picture's density, its date, and its profile if that describes the samples
+/// The bytes of the file `path`, with the picture's metadata, but for a profile that does not describe the samples
 /// written. A format without alpha gets it over white, one without 16 bits gets it rounded, and WebP gets gray as RGB.
 /// `note` is kept in the file as note.h describes, unless it is empty. Any thread may call it.
 /// Throws a UserError that names the file, or std::invalid_argument if the picture's fields disagree.

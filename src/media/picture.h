@@ -23,9 +23,26 @@ struct Metadata {
   std::string profile;  ///< ICC bytes, RGB or gray; empty if none
   std::optional<Density> density;
   std::string date;  ///< when taken, as EXIF writes it: "YYYY:MM:DD HH:MM:SS"; empty if unknown
+  /// When the file was last changed, written as `date` is. It is read only where `date` is unknown.
+  std::string date_changed{};
+  // These three may say where and by whom a photo was taken. read_picture fills them only if it is given kAll, and
+  // encode_picture writes them with the orientation, size and density of the picture that it is given.
+  std::string exif{};  ///< a TIFF header and its directories, without a thumbnail
+  std::string xmp{};   ///< an XMP packet
+  std::string iptc{};  ///< IPTC-IIM records
 
   bool operator==(const Metadata&) const = default;
 };
+
+/// How much of a photo's metadata its results get.
+enum class MetadataKept {
+  kBasic,  ///< the profile, the density and the date
+  kAll,    ///< also EXIF, XMP and IPTC, and so GPS
+  kNone,   ///< only the profile, without which the colours would change
+};
+
+/// Returns `metadata` without what `kept` leaves out. `read_picture(path, kept)` has applied it already.
+Metadata keeping(Metadata metadata, MetadataKept kept);
 
 /// An upright picture in contiguous rows. Alpha comes last, and is straight: the colours are not multiplied by it.
 struct Picture {

@@ -80,15 +80,15 @@ Decoded decode(std::string_view file, const std::filesystem::path& path) {
 
 }  // namespace
 
-Picture read_picture(const std::filesystem::path& path) {
-  return read_mapped(path, [&](const Bytes& file) { return decode_picture(file.view, path); });
+Picture read_picture(const std::filesystem::path& path, MetadataKept kept) {
+  return read_mapped(path, [&](const Bytes& file) { return decode_picture(file.view, path, kept); });
 }
 
-Picture decode_picture(std::string_view file, const std::filesystem::path& name) {
+Picture decode_picture(std::string_view file, const std::filesystem::path& name, MetadataKept kept) {
   try {
     auto [picture, orientation, warning] = decode(file, name);
     if (!warning.empty()) log::warning(concat(name.string(), ": ", warning));
-    picture.metadata = valid_metadata(std::move(picture.metadata), picture);
+    picture.metadata = valid_metadata(keeping(std::move(picture.metadata), kept), picture);
     return upright(std::move(picture), orientation);
   } catch (const CodecError& error) {
     throw UserError(concat(name.string(), ": ", error.what()));

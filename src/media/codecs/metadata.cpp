@@ -138,6 +138,12 @@ std::string make_exif(const Metadata& metadata) {
   return "MM" + big_endian(42, 2) + big_endian(kHeaderBytes, 4) + make_directory(entries, kHeaderBytes) + camera;
 }
 
+Metadata keeping(Metadata metadata, MetadataKept kept) {
+  if (kept == MetadataKept::kAll) return metadata;
+  if (kept == MetadataKept::kNone) return {std::move(metadata.profile), std::nullopt, ""};
+  return {std::move(metadata.profile), metadata.density, std::move(metadata.date), std::move(metadata.date_changed)};
+}
+
 Metadata valid_metadata(Metadata metadata, const Picture& picture) {
   const auto is_sane = [](double per_inch) { return per_inch >= 1 && per_inch <= 1e6; };
   if (!is_profile_for(metadata.profile, picture)) metadata.profile.clear();

@@ -21,7 +21,7 @@ void describe_samples(TIFF* tiff, const Picture& picture) {
 }
 
 void add_metadata(TIFF* tiff, const Metadata& metadata) {
-  const auto& [profile, density, date] = metadata;
+  const auto& [profile, density, date, date_changed, exif, xmp, iptc] = metadata;
   if (!profile.empty()) TIFFSetField(tiff, TIFFTAG_ICCPROFILE, static_cast<uint32_t>(profile.size()), profile.data());
   if (!date.empty()) TIFFSetField(tiff, TIFFTAG_DATETIME, date.c_str());
   TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, density ? RESUNIT_INCH : RESUNIT_NONE);
