@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "media/codecs/codecs.h"
 #include "media/codecs/metadata.h"
@@ -39,6 +40,16 @@ void check_fields(const Picture& picture) {
     throw std::invalid_argument(concat(picture.samples.size(), " bytes are no picture of ", picture.width, "x",
                                        picture.height, " with ", picture.channels, " channels of ", picture.depth,
                                        " bits"));
+  }
+}
+
+void warn_of_metadata_left_out(const std::filesystem::path& path, const Metadata& metadata, Format format) {
+  const auto warn = [&](std::string_view loss) {
+    log::warning(concat(path.string(), ": ", loss, " Use --format png to keep it."));
+  };
+  if (format == Format::kWebp && !metadata.iptc.empty()) warn("WebP has no place for the photo's IPTC.");
+  if (format == Format::kJpeg && make_exif(metadata).bytes().size() > kMostExifInJpeg) {
+    warn("the photo's EXIF is too long for a JPEG, so its largest tags are left out.");
   }
 }
 
@@ -85,6 +96,7 @@ std::string encode_picture(const std::filesystem::path& path, const Picture& pic
                            std::string_view note, std::optional<int> quality) {
   check_fields(picture);
   check_size(path, picture.width, picture.height, format);
+  warn_of_metadata_left_out(path, picture.metadata, format);
   return with_note(path, format, note, [&] { return encode(picture, format, quality); });
 }
 

@@ -25,15 +25,9 @@ struct Signature {
 };
 
 constexpr Signature kUnreadable[] = {
-    {4, "ftyphei", "a HEIC picture"},
-    {4, "ftyphev", "a HEIC picture"},
-    {4, "ftypavi", "an AVIF picture"},
-    {4, "ftypmif1", "a HEIC or AVIF picture"},
-    {4, "ftypmsf1", "a HEIC or AVIF picture"},
     {4, "ftypcrx", kCameraRaw},
     {0, "II*\0\x10\0\0\0CR"sv, kCameraRaw},
     {0, "FUJIFILMCCD-RAW", kCameraRaw},
-    {0, "GIF8", "a GIF"},
     {0, "\xFF\x0A", "a JPEG XL picture"},
     {4, "JXL \r\n", "a JPEG XL picture"},
     {4, "jP  \r\n", "a JPEG 2000 picture"},
@@ -61,7 +55,8 @@ bool holds(std::string_view file, size_t offset, std::string_view bytes) {
   if (holds(file, 4, "ftyp") || holds(file, 8, "AVI ") || file.starts_with("\x1A\x45\xDF\xA3")) {
     throw CodecError("this is a video, not a picture. Give it a video's extension, such as .mp4.");
   }
-  throw CodecError("this is not a JPEG, PNG, WebP, TIFF or BMP picture. Save it as one of those first.");
+  throw CodecError(
+      "this is not a JPEG, PNG, WebP, TIFF, BMP, HEIC, AVIF or GIF picture. Save it as a PNG or JPEG first.");
 }
 
 Decoded decode(std::string_view file, const std::filesystem::path& path) {
@@ -69,6 +64,8 @@ Decoded decode(std::string_view file, const std::filesystem::path& path) {
   if (file.starts_with("\x89PNG")) return decode_png(file);
   if (file.starts_with("RIFF") && holds(file, 8, "WEBP")) return decode_webp(file);
   if (file.starts_with("BM") && holds(file, 15, "\0\0\0"sv)) return decode_bmp(file);
+  if (file.starts_with("GIF8")) return decode_gif(file);
+  if (is_heif(file)) return decode_heif(file);
   for (const auto& [offset, bytes, name] : kUnreadable) {
     if (holds(file, offset, bytes)) fail_unsupported(name);
   }
@@ -86,10 +83,14 @@ Picture read_picture(const std::filesystem::path& path, MetadataKept kept) {
 
 Picture decode_picture(std::string_view file, const std::filesystem::path& name, MetadataKept kept) {
   try {
-    auto [picture, orientation, warning] = decode(file, name);
-    if (!warning.empty()) log::warning(concat(name.string(), ": ", warning));
-    picture.metadata = valid_metadata(keeping(std::move(picture.metadata), kept), picture);
-    return upright(std::move(picture), orientation);
+    auto [stored, orientation, warnings] = decode(file, name);
+    for (const std::string& warning : warnings) log::warning(concat(name.string(), ": ", warning));
+    Metadata metadata = std::move(stored.metadata);
+    read_dates(metadata);
+    metadata = upright(keeping(std::move(metadata), kept), orientation);
+    Picture picture = upright(std::move(stored), orientation);
+    picture.metadata = valid_metadata(std::move(metadata), picture);
+    return picture;
   } catch (const CodecError& error) {
     throw UserError(concat(name.string(), ": ", error.what()));
   }

@@ -6,8 +6,7 @@
 
 #include "base/text.h"
 #include "media/file_kind.h"
-#include "tests/support/captured_log.h"
-#include "tests/support/files.h"
+#include "tests/media/samples.h"
 
 namespace gan::media {
 namespace {
@@ -16,12 +15,10 @@ namespace fs = std::filesystem;
 using std::string_literals::operator""s;
 using test::FailsWith;
 
-fs::path sample(const std::string& name) { return test::source_path("tests/data/pictures/" + name); }
-
 /// A table's rows, by their first word. make_samples.py writes them.
 std::vector<std::pair<std::string, std::string>> table(const std::string& name) {
   std::vector<std::pair<std::string, std::string>> rows;
-  std::ifstream in(sample(name));
+  std::ifstream in(sample_path(name));
   for (std::string file, rest; std::getline(in >> file >> std::ws, rest);) rows.emplace_back(file, rest);
   return rows;
 }
@@ -60,8 +57,6 @@ class ReadPicture : public testing::Test {
     }
   }
 
-  static std::string bytes_of(const std::string& name) { return test::read_bytes(sample(name)); }
-
   test::TempDir folder;
 };
 
@@ -71,8 +66,11 @@ TEST_F(ReadPicture, SamplesFromOtherProgramsReadExactlyWhateverTheirNames) {
     for (const auto& [name, expected] : table("samples.txt"))
       EXPECT_EQ(summary(read(bytes_of(name))), expected) << name;
   });
-  EXPECT_THAT(split(log, '\n'), testing::ElementsAre(testing::HasSubstr("photo.jpg: this PNG is animated"),
-                                                     testing::HasSubstr("photo.jpg: this TIFF has several pages"), ""));
+  EXPECT_THAT(split(log, '\n'),
+              testing::ElementsAre(testing::HasSubstr("photo.jpg: this GIF is animated"),
+                                   testing::HasSubstr("photo.jpg: this PNG is animated"),
+                                   testing::HasSubstr("photo.jpg: this picture's CMYK profile is damaged"),
+                                   testing::HasSubstr("photo.jpg: this TIFF has several pages"), ""));
 }
 
 TEST_F(ReadPicture, OtherPeoplesFilesReadAsInPillow) {
@@ -89,14 +87,14 @@ TEST_F(ReadPicture, OtherPeoplesFilesReadAsInPillow) {
 TEST_F(ReadPicture, KeepsTheProfileAndTheDateTakenAndTurnsTheDensity) {
   const Metadata expected{bytes_of("rgb.icc"), Density{600, 300}, "1987:06:05 04:03:02"};
   for (const char* name : {"tagged.jpg", "tagged.png", "tagged.webp", "tagged.tif"}) {
-    EXPECT_EQ(read_picture(sample(name)).metadata, expected) << name;
+    EXPECT_EQ(read_picture(sample_path(name)).metadata, expected) << name;
   }
-  EXPECT_EQ(read_picture(sample("rgb.bmp")).metadata.density, (Density{300, 600}));
+  EXPECT_EQ(read_picture(sample_path("rgb.bmp")).metadata.density, (Density{300, 600}));
 }
 
 TEST_F(ReadPicture, InventsNoMetadataAndDropsAProfileForInks) {
   for (const char* name : {"baseline.jpg", "cmyk.jpg", "palette.png", "lossy.webp", "rgb.tif", "os2.bmp"}) {
-    EXPECT_EQ(read_picture(sample(name)).metadata, Metadata{}) << name;
+    EXPECT_EQ(reading(bytes_of(name)).picture.metadata, Metadata{}) << name;
   }
 }
 
@@ -108,15 +106,12 @@ TEST_F(ReadPicture, NamesWhatItCannotRead) {
       {"\n<!DOCTYPE html><html><svg>", "a web page"},
       {"<?xml version='1.0'?><svg>", "an SVG drawing"},
       {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
-      {"\0\0\0\30ftypheic"s, "HEIC"},
-      {"\0\0\0\30ftypavif"s, "AVIF"},
       {"\0\0\0\30ftypisom"s, "a video"},
-      {"GIF89a", "a GIF"},
       {"\xFF\x0A", "JPEG XL"},
       {"\0\0\0\14jP  \r\n"s, "JPEG 2000"},
       {"8BPS", "Photoshop"},
       {"%PDF-1.7", "a PDF"},
-      {"BMW service notes, 1987", "not a JPEG, PNG, WebP, TIFF or BMP"},
+      {"BMW service notes, 1987", "not a JPEG, PNG, WebP, TIFF, BMP, HEIC, AVIF or GIF"},
       {twelve_bits, "a 12-bit JPEG"},
       {bytes_of("animated.webp"), "an animated WebP"},
       {bytes_of("float.tif"), "a floating-point TIFF"},
@@ -137,28 +132,28 @@ TEST_F(ReadPicture, RefusesTooManyPixelsFromTheHeader) {
            patched("orientation2.png", "IHDR", 4, "\0\0\x3E\x80\0\0\x3E\x80\x08\x02\0\0\0\xCE\x1C\x48\x89"s),
            patched("lossy.webp", "\x9D\x01\x2A", 3, "\x80\x3E\x80\x3E"),
            patched("rgb.tif", "II", 18, "\x80\x3E\0\0\x01\x01\x04\0\x01\0\0\0\x80\x3E"s),
+           patched("plain.gif", "GIF", 6, "\x80\x3E\x80\x3E"),
            patched("rgb.bmp", "BM", 18, "\x80\x3E\0\0\x80\x3E"s),
        }) {
     EXPECT_THAT([&] { read(bytes); }, FailsWith("16000x16000", "250 megapixels"));
   }
 }
 
-TEST_F(ReadPicture, AFileCutShortIsRefusedUnlessEveryPixelIsThere) {
+TEST_F(ReadPicture, AFileCutShortIsRefusedUnlessEveryPixelIsThereOrAWarningSaysOtherwise) {
   std::minstd_rand random(1);
-  test::captured_log([&] {
-    for (const auto& [name, expected] : table("samples.txt")) {
-      const std::string bytes = bytes_of(name);
-      for (size_t size = bytes.size() - 1; size > 0; size -= std::min<size_t>(size, 1 + random() % 60)) {
-        const std::optional<Picture> picture = try_to_read(bytes.substr(0, size));
-        EXPECT_TRUE(!picture || summary(*picture) == expected) << name << " cut to " << size;
-      }
+  for (const auto& [name, expected] : table("samples.txt")) {
+    const std::string bytes = bytes_of(name);
+    for (size_t size = bytes.size() - 1; size > 0; size -= std::min<size_t>(size, 1 + random() % 60)) {
+      std::optional<Picture> picture;
+      const std::string log = test::captured_log([&] { picture = try_to_read(bytes.substr(0, size)); });
+      if (!picture || summary(*picture) == expected) continue;
+      EXPECT_THAT(log, testing::HasSubstr("lacks its last bytes")) << name << " cut to " << size;
     }
-  });
+  }
 }
 
-TEST_F(ReadPicture, AJpegMayLackItsEndMarkerButNotItsPixels) {
+TEST_F(ReadPicture, AJpegThatHasItsEndMarkerMustHaveItsPixels) {
   const std::string bytes = bytes_of("baseline.jpg");
-  EXPECT_EQ(summary(read(bytes.substr(0, bytes.size() - 2))), summary(read(bytes)));
   EXPECT_THAT([&] { read(bytes.substr(0, bytes.size() - 30) + "\xFF\xD9"); }, FailsWith("cut short or damaged"));
   const std::string padded = bytes.substr(0, bytes.size() - 2) + std::string(40, '\0') + "\xFF\xD9";
   EXPECT_THAT(test::captured_log([&] { read(padded); }), testing::HasSubstr("stray bytes"));

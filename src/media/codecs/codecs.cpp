@@ -1,5 +1,7 @@
 #include "media/codecs/codecs.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace gan::media {
@@ -28,6 +30,22 @@ Picture blank_picture(int64_t width, int64_t height, int channels, int depth) {
   check_pixel_count(width, height);
   return {static_cast<int>(width), static_cast<int>(height), channels, depth,
           std::vector<uint8_t>(width * height * channels * depth / 8)};
+}
+
+bool is_small_loss(int lost_rows, int block, int height) {
+  return lost_rows <= std::min(std::max(block, height / 50), height / 4);
+}
+
+void warn_of_missing_end(Decoded& decoded, std::string_view format, int lost_rows) {
+  decoded.warnings.push_back(lost_rows == 0
+                                 ? concat("this ", format, " has no end marker, but all its rows are there.")
+                                 : concat("this ", format, " lacks its last bytes. Look for damage in its last ",
+                                          counted(lost_rows, "row"), ", or copy it again."));
+}
+
+void warn_of_animation(Decoded& decoded, std::string_view format) {
+  decoded.warnings.push_back(concat("this ", format, " is animated. Only its first picture is read. For every frame, ",
+                                    "make a video of it with ffmpeg."));
 }
 
 }  // namespace gan::media

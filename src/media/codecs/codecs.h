@@ -29,13 +29,23 @@ Picture blank_picture(int64_t width, int64_t height, int channels, int depth);
 struct Decoded {
   Picture picture;
   int orientation = 1;  ///< the EXIF orientation, where 1 is upright
-  std::string warning;
+  std::vector<std::string> warnings{};
 };
+
+/// Whether a file that is cut short may lack this many of its last rows: 2% of them or one `block`, whichever is more,
+/// and never over a quarter.
+bool is_small_loss(int lost_rows, int block, int height);
+void warn_of_missing_end(Decoded& decoded, std::string_view format, int lost_rows);
+void warn_of_animation(Decoded& decoded, std::string_view format);
 
 /// Whether the file starts as a TIFF or a BigTIFF does.
 bool is_tiff(std::string_view file);
+/// Whether the file starts as a HEIC or an AVIF does.
+bool is_heif(std::string_view file);
 
 Decoded decode_bmp(std::string_view file);
+Decoded decode_gif(std::string_view file);
+Decoded decode_heif(std::string_view file);
 Decoded decode_jpeg(std::string_view file);
 Decoded decode_png(std::string_view file);
 Decoded decode_tiff(std::string_view file);

@@ -19,10 +19,13 @@ inline uint32_t integer_at(std::string_view bytes, size_t offset, size_t size, B
   return value;
 }
 
-inline std::string big_endian(uint32_t value, size_t size) {
+inline std::string integer_bytes(uint32_t value, size_t size, ByteOrder order) {
   std::string bytes(size, '\0');
-  for (size_t i = size; i-- > 0; value >>= 8) bytes[i] = static_cast<char>(value);
+  for (size_t i = 0; i < size; ++i, value >>= 8)
+    bytes[order == ByteOrder::kBig ? size - 1 - i : i] = static_cast<char>(value);
   return bytes;
 }
+
+inline std::string big_endian(uint32_t value, size_t size) { return integer_bytes(value, size, ByteOrder::kBig); }
 
 }  // namespace gan::media

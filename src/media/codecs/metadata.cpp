@@ -2,90 +2,44 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
-#include "media/codecs/integers.h"
+#include "media/codecs/iptc.h"
+#include "media/codecs/samples.h"
+#include "media/codecs/xmp.h"
 
 namespace gan::media {
 namespace {
 
-enum Tag : uint16_t {
-  kOrientation = 0x0112,
-  kXResolution = 0x011A,
-  kYResolution = 0x011B,
-  kResolutionUnit = 0x0128,
-  kDateChanged = 0x0132,
-  kExifDirectory = 0x8769,
-  kExifVersion = 0x9000,
-  kDateTaken = 0x9003,
-  kDateDigitized = 0x9004,
-};
-enum Type : uint16_t { kText = 2, kShort = 3, kLong = 4, kRational = 5, kBytes = 7 };
 enum Unit : uint16_t { kNoUnit = 1, kInch = 2, kCentimetre = 3 };
 
-constexpr size_t kEntryBytes = 12;
 constexpr std::string_view kDateShape = "0000:00:00 00:00:00";
 constexpr double kMetresPerInch = 0.0254;
 
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 /// Whether `text` is an EXIF date. Cameras whose clock was never set write zeros or blanks instead.
 bool is_date(std::string_view text) {
-  const auto fits = [](char c, char shape) { return shape == '0' ? c >= '0' && c <= '9' : c == shape; };
+  const auto fits = [](char c, char shape) { return shape == '0' ? is_digit(c) : c == shape; };
   return std::ranges::equal(text, kDateShape, fits) && !text.starts_with("0000");
 }
 
-/// An EXIF image file directory (IFD). Tags that are missing or out of bounds read as zero or empty.
-struct Directory {
-  std::string_view exif;
-  ByteOrder order;
-  size_t start;
-
-  uint32_t at(size_t offset, size_t size) const { return integer_at(exif, offset, size, order); }
-
-  size_t find(Tag tag) const {
-    for (size_t i = 0, count = start == 0 ? 0 : at(start, 2); i < count; ++i) {
-      const size_t entry = start + 2 + i * kEntryBytes;
-      if (at(entry, 2) == tag) return entry;
-    }
-    return exif.size();
+/// Writes a date as EXIF does, whatever its separators. Of an old photo, often only the year or the month is known,
+/// and it is then given their first day. Empty if there is no year.
+std::string as_exif_date(std::string_view text) {
+  std::string date = "0000:01:01 00:00:00";
+  for (size_t start = 0, end = 4; end <= std::min(text.size(), date.size()); start = end + 1, end += 3) {
+    const std::string_view field = text.substr(start, end - start);
+    if (!std::ranges::all_of(field, is_digit) || (end < text.size() && is_digit(text[end]))) break;
+    if (field != "00") date.replace(start, field.size(), field);
   }
+  return is_date(date) ? date : "";
+}
 
-  uint32_t integer(Tag tag) const {
-    const size_t entry = find(tag);
-    return at(entry + 8, at(entry + 2, 2) == kShort ? 2 : 4);
+std::string first_date(std::initializer_list<std::string_view> texts) {
+  for (const std::string_view text : texts) {
+    if (std::string date = as_exif_date(text); !date.empty()) return date;
   }
-
-  double rational(Tag tag) const {
-    const size_t value = integer(tag);
-    return value == 0 || at(value + 4, 4) == 0 ? 0 : static_cast<double>(at(value, 4)) / at(value + 4, 4);
-  }
-
-  std::string_view date(Tag tag) const {
-    return exif.substr(std::min<size_t>(integer(tag), exif.size()), kDateShape.size());
-  }
-};
-
-struct Entry {
-  Tag tag;
-  Type type;
-  uint32_t count;
-  std::string value;
-};
-
-/// Serialises an IFD that will lie at `start`, followed by the values that are too long for their entries.
-std::string make_directory(const std::vector<Entry>& entries, size_t start) {
-  const size_t values_start = start + 2 + entries.size() * kEntryBytes + 4;
-  std::string table = big_endian(entries.size(), 2);
-  std::string values;
-  for (const auto& [tag, type, count, value] : entries) {
-    table += big_endian(tag, 2) + big_endian(type, 2) + big_endian(count, 4);
-    if (value.size() <= 4) {
-      table += value + std::string(4 - value.size(), '\0');
-    } else {
-      table += big_endian(values_start + values.size(), 4);
-      values += value;
-    }
-  }
-  return table + big_endian(0, 4) + values;
+  return "";
 }
 
 bool is_profile_for(std::string_view profile, const Picture& picture) {
@@ -95,47 +49,77 @@ bool is_profile_for(std::string_view profile, const Picture& picture) {
          profile.substr(16, 4) == (picture.is_gray() ? "GRAY" : "RGB ");
 }
 
+std::string refreshed_exif(std::string_view block, const Picture& picture) {
+  Exif exif(block);
+  const auto update = [&](Exif::Directory& directory, Exif::Tag tag, Exif::Type type, int value) {
+    if (directory.contains(tag)) directory[tag] = exif.integer_entry(type, value);
+  };
+  update(exif.image, Exif::kOrientation, Exif::kShort, 1);
+  update(exif.camera, Exif::kWidth, Exif::kLong, picture.width);
+  update(exif.camera, Exif::kHeight, Exif::kLong, picture.height);
+  for (const Exif::Tag in_old_pixels : {Exif::kSubjectArea, Exif::kSubjectLocation}) exif.camera.erase(in_old_pixels);
+  return exif.bytes();
+}
+
 }  // namespace
 
-void read_exif(std::string_view exif, Decoded& decoded) {
-  if (exif.starts_with(kExifPrefix)) exif.remove_prefix(kExifPrefix.size());
-  const ByteOrder order = exif.starts_with("MM") ? ByteOrder::kBig : ByteOrder::kLittle;
-  if (integer_at(exif, 2, 2, order) != 42) return;
-  const Directory first{exif, order, integer_at(exif, 4, 4, order)};
-  const Directory camera{exif, order, first.integer(kExifDirectory)};
+void read_exif(std::string_view block, Decoded& decoded) {
+  Exif exif(block);
   Metadata& metadata = decoded.picture.metadata;
-
-  if (const uint32_t orientation = first.integer(kOrientation); orientation >= 1 && orientation <= 8) {
+  if (const uint32_t orientation = exif.integer(exif.image, Exif::kOrientation); orientation >= 1 && orientation <= 8) {
     decoded.orientation = static_cast<int>(orientation);
   }
-  for (const std::string_view date : {first.date(kDateChanged), camera.date(kDateDigitized), camera.date(kDateTaken)}) {
-    if (is_date(date)) metadata.date = date;
-  }
-  if (const uint32_t unit = first.integer(kResolutionUnit); !metadata.density && unit != kNoUnit) {
+  if (const uint32_t unit = exif.integer(exif.image, Exif::kResolutionUnit); !metadata.density && unit != kNoUnit) {
     const double scale = unit == kCentimetre ? 2.54 : 1;
-    metadata.density = Density{first.rational(kXResolution) * scale, first.rational(kYResolution) * scale};
+    metadata.density = Density{exif.rational(exif.image, Exif::kXResolution) * scale,
+                               exif.rational(exif.image, Exif::kYResolution) * scale};
+  }
+  if (metadata.xmp.empty()) metadata.xmp = Exif::value(exif.image, Exif::kXmp);
+  for (const Exif::Tag tag : {Exif::kIptc, Exif::kPhotoshopResources}) {
+    if (metadata.iptc.empty()) metadata.iptc = iptc_records(Exif::value(exif.image, tag));
+  }
+  exif.camera.insert(exif.image.extract(Exif::kDateTaken));  // TIFF/EP has it in the first directory.
+  for (const Exif::Tag taken : {Exif::kXResolution, Exif::kYResolution, Exif::kResolutionUnit, Exif::kXmp, Exif::kIptc,
+                                Exif::kPhotoshopResources}) {
+    exif.image.erase(taken);
+  }
+  metadata.exif = exif.bytes();
+}
+
+void read_dates(Metadata& metadata) {
+  const Exif exif(metadata.exif);
+  const XmpDates xmp = dates_in_xmp(metadata.xmp);
+  metadata.date =
+      first_date({Exif::value(exif.camera, Exif::kDateTaken), xmp.original, xmp.created, date_in_iptc(metadata.iptc),
+                  Exif::value(exif.camera, Exif::kDateDigitized), xmp.digitized});
+  if (metadata.date.empty()) {
+    metadata.date_changed = first_date({Exif::value(exif.image, Exif::kDateChanged), xmp.changed});
   }
 }
 
-std::string make_exif(const Metadata& metadata) {
-  constexpr size_t kHeaderBytes = 8;
-  std::vector<Entry> entries;
+Metadata upright(Metadata metadata, int orientation) {
+  if (metadata.density && turn_of(orientation).transposed) std::swap(metadata.density->x, metadata.density->y);
+  metadata.xmp = with_upright_regions(std::move(metadata.xmp), orientation);
+  return metadata;
+}
+
+bool needs_exif(const Metadata& metadata) {
+  return !metadata.date.empty() || !metadata.date_changed.empty() || !metadata.exif.empty();
+}
+
+Exif make_exif(const Metadata& metadata) {
+  Exif exif(metadata.exif);
   if (metadata.density) {
-    const auto rational = [](double value) { return big_endian(std::lround(value * 1000), 4) + big_endian(1000, 4); };
-    entries = {{kXResolution, kRational, 1, rational(metadata.density->x)},
-               {kYResolution, kRational, 1, rational(metadata.density->y)},
-               {kResolutionUnit, kShort, 1, big_endian(kInch, 2)}};
+    exif.image[Exif::kXResolution] = exif.rational_entry(metadata.density->x);
+    exif.image[Exif::kYResolution] = exif.rational_entry(metadata.density->y);
+    exif.image[Exif::kResolutionUnit] = exif.integer_entry(Exif::kShort, kInch);
   }
-  std::string camera;
+  if (!metadata.date_changed.empty()) exif.image[Exif::kDateChanged] = Exif::text_entry(metadata.date_changed);
   if (!metadata.date.empty()) {
-    entries.push_back({kExifDirectory, kLong, 1, ""});
-    const size_t start = kHeaderBytes + make_directory(entries, kHeaderBytes).size();
-    entries.back().value = big_endian(start, 4);
-    camera = make_directory(
-        {{kExifVersion, kBytes, 4, "0232"}, {kDateTaken, kText, kDateShape.size() + 1, metadata.date + '\0'}}, start);
+    exif.camera.emplace(Exif::kVersion, Exif::Entry{Exif::kUndefined, "0232"});
+    exif.camera[Exif::kDateTaken] = Exif::text_entry(metadata.date);
   }
-  if (entries.empty()) return "";
-  return "MM" + big_endian(42, 2) + big_endian(kHeaderBytes, 4) + make_directory(entries, kHeaderBytes) + camera;
+  return exif;
 }
 
 Metadata keeping(Metadata metadata, MetadataKept kept) {
@@ -149,6 +133,9 @@ Metadata valid_metadata(Metadata metadata, const Picture& picture) {
   if (!is_profile_for(metadata.profile, picture)) metadata.profile.clear();
   if (metadata.density && !(is_sane(metadata.density->x) && is_sane(metadata.density->y))) metadata.density.reset();
   if (!is_date(metadata.date)) metadata.date.clear();
+  if (!is_date(metadata.date_changed)) metadata.date_changed.clear();
+  if (!metadata.exif.empty()) metadata.exif = refreshed_exif(metadata.exif, picture);
+  if (!metadata.xmp.empty()) metadata.xmp = refreshed_xmp(std::move(metadata.xmp), picture.width, picture.height);
   return metadata;
 }
 

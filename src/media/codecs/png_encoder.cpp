@@ -14,8 +14,10 @@
 #include "media/codecs/deflate.h"
 #include "media/codecs/error_trap.h"
 #include "media/codecs/integers.h"
+#include "media/codecs/iptc.h"
 #include "media/codecs/metadata.h"
 #include "media/codecs/png_errors.h"
+#include "media/codecs/png_text.h"
 
 namespace gan::media {
 namespace {
@@ -112,7 +114,9 @@ class LibpngEncoder {
 };
 
 void add_metadata(std::string& file, const Metadata& metadata) {
-  if (!metadata.date.empty()) add_png_chunk(file, "eXIf", make_exif(metadata));
+  if (!metadata.iptc.empty()) add_png_chunk(file, "tEXt", as_raw_profile("iptc", as_photoshop_resource(metadata.iptc)));
+  if (!metadata.xmp.empty()) add_png_chunk(file, "iTXt", concat(kXmpKeyword, std::string(5, '\0'), metadata.xmp));
+  if (needs_exif(metadata)) add_png_chunk(file, "eXIf", make_exif(metadata).bytes());
   if (const auto& density = metadata.density) {
     constexpr char kMetre = 1;
     add_png_chunk(file, "pHYs", big_endian(per_metre(density->x), 4) + big_endian(per_metre(density->y), 4) + kMetre);

@@ -5,11 +5,15 @@
 
 namespace gan::media {
 
+Turn turn_of(int orientation) {
+  return {.transposed = orientation >= 5 && orientation <= 8,
+          .from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8,
+          .from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7};
+}
+
 Picture upright(Picture picture, int orientation) {
-  if (orientation < 2 || orientation > 8) return picture;
-  const bool transposed = orientation >= 5;
-  const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  const auto [transposed, from_right, from_bottom] = turn_of(orientation);
+  if (!transposed && !from_right && !from_bottom) return picture;
 
   const auto pixel = static_cast<ptrdiff_t>(picture.pixel_bytes());
   const auto row = static_cast<ptrdiff_t>(picture.row_bytes());
@@ -20,7 +24,6 @@ Picture upright(Picture picture, int orientation) {
   if (transposed) {
     std::swap(x_step, y_step);
     std::swap(picture.width, picture.height);
-    if (auto& density = picture.metadata.density) std::swap(density->x, density->y);
   }
 
   const std::vector<uint8_t> stored = std::exchange(picture.samples, std::vector<uint8_t>(picture.samples.size()));
@@ -33,19 +36,6 @@ Picture upright(Picture picture, int orientation) {
     }
   }
   return picture;
-}
-
-void cmyk_to_rgb(Picture& picture, bool inverted) {
-  const uint32_t full = full_scale(picture);
-  const auto paper = [&](size_t index) { return inverted ? sample(picture, index) : full - sample(picture, index); };
-  const size_t channels = picture.channels;
-  for (size_t i = 0, out = 0; i < picture.pixel_count(); ++i) {
-    const uint32_t light = paper(i * channels + 3);
-    for (size_t c = 0; c < 3; ++c) set_sample(picture, out++, (paper(i * channels + c) * light + full / 2) / full);
-    if (channels == 5) set_sample(picture, out++, sample(picture, i * channels + 4));
-  }
-  --picture.channels;
-  picture.samples.resize(picture.pixel_count() * picture.pixel_bytes());
 }
 
 void unpremultiply(Picture& picture) {

@@ -27,12 +27,17 @@ inline void set_sample(Picture& picture, size_t index, uint32_t value) {
   }
 }
 
-/// Undoes an EXIF orientation, in the density too. Numbers other than 2 to 8 change nothing.
-Picture upright(Picture picture, int orientation);
+/// What undoes an EXIF orientation: the stored rows are read from these sides, and then transposed.
+struct Turn {
+  bool transposed, from_right, from_bottom;
 
-/// Converts CMYK, and alpha if there is a fifth channel, to RGB or RGBA without an ICC profile, as Pillow does.
-/// `inverted` says that full scale means no ink.
-void cmyk_to_rgb(Picture& picture, bool inverted);
+  bool operator==(const Turn&) const = default;
+};
+/// Numbers other than 2 to 8 change nothing.
+Turn turn_of(int orientation);
+
+/// Undoes an EXIF orientation in the pixels.
+Picture upright(Picture picture, int orientation);
 
 /// Divides the colours by alpha.
 void unpremultiply(Picture& picture);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "media/codecs/codecs.h"
+#include "media/codecs/colour.h"
 #include "media/codecs/metadata.h"
 #include "media/codecs/samples.h"
 #include "media/codecs/tiff_file.h"
@@ -25,7 +26,9 @@ struct Layout {
         block_width(tiled ? file.field<uint32_t>(TIFFTAG_TILEWIDTH) : width),
         block_height(tiled ? file.field<uint32_t>(TIFFTAG_TILELENGTH)
                            : std::min<int64_t>(height, file.field<uint32_t>(TIFFTAG_ROWSPERSTRIP, height))) {
-    const int colours = photometric == PHOTOMETRIC_SEPARATED ? 4 : photometric == PHOTOMETRIC_RGB || is_ycbcr() ? 3 : 1;
+    const int colours = photometric == PHOTOMETRIC_SEPARATED                       ? 4
+                        : photometric == PHOTOMETRIC_RGB || is_ycbcr() || is_lab() ? 3
+                                                                                   : 1;
     for (int i = 0; i < colours; ++i) kept.push_back(i);
     // An extra sample that is declared as other than alpha is a saved selection, or a scanner's infrared.
     uint16_t count = 0;
@@ -43,6 +46,9 @@ struct Layout {
   }
 
   bool is_ycbcr() const { return photometric == PHOTOMETRIC_YCBCR; }
+  bool is_lab() const {
+    return (photometric == PHOTOMETRIC_CIELAB || photometric == PHOTOMETRIC_ICCLAB) && samples >= 3;
+  }
   int depth() const { return bits > 8 ? 16 : 8; }
 
   int64_t width, height;
@@ -149,7 +155,7 @@ Picture apply_palette(const TiffFile& file, const Layout& layout, const Picture&
   return picture;
 }
 
-/// Reads through libtiff's conversion to 8-bit RGB: for Lab, subsampled YCbCr and the JPEG of old scanners.
+/// Reads through libtiff's conversion to 8-bit RGB: for subsampled YCbCr and the JPEG of old scanners.
 Picture read_converted(TiffFile& file, const Layout& layout) {
   if (char reason[1024]; TIFFRGBAImageOK(file.get(), reason) == 0) {
     fail_unsupported(concat("a TIFF in colour space number ", layout.photometric));
@@ -169,13 +175,14 @@ Picture read_converted(TiffFile& file, const Layout& layout) {
 Picture read_pixels(TiffFile& file, const Layout& layout) {
   if (layout.is_ycbcr() && layout.compression == COMPRESSION_JPEG && !layout.planar) {
     TIFFSetField(file.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-  } else if (layout.photometric > PHOTOMETRIC_SEPARATED || layout.photometric == PHOTOMETRIC_MASK) {
+  } else if ((layout.photometric > PHOTOMETRIC_SEPARATED && !layout.is_lab()) ||
+             layout.photometric == PHOTOMETRIC_MASK) {
     return read_converted(file, layout);
   }
   Picture picture = read_samples(file, layout);
   if (layout.photometric == PHOTOMETRIC_PALETTE) return apply_palette(file, layout, picture);
-  if (layout.premultiplied) unpremultiply(picture);
-  if (layout.photometric == PHOTOMETRIC_SEPARATED) cmyk_to_rgb(picture, /*inverted=*/false);
+  if (layout.premultiplied && !layout.is_lab()) unpremultiply(picture);
+  if (layout.is_lab()) lab_to_rgb(picture, /*is_signed=*/layout.photometric == PHOTOMETRIC_CIELAB);
   if (layout.photometric == PHOTOMETRIC_MINISWHITE) {
     for (size_t i = 0; i < picture.pixel_count() * picture.channels; i += picture.channels) {
       set_sample(picture, i, full_scale(picture) - sample(picture, i));
@@ -195,7 +202,6 @@ Metadata read_metadata(const TiffFile& file) {
     metadata.density =
         Density{file.field<float>(TIFFTAG_XRESOLUTION) * scale, file.field<float>(TIFFTAG_YRESOLUTION) * scale};
   }
-  metadata.date = file.field<const char*>(TIFFTAG_DATETIME, "");
   return metadata;
 }
 
@@ -224,9 +230,10 @@ Decoded decode_tiff(std::string_view file) {
   Decoded decoded;
   decoded.picture = read_pixels(tiff, layout);
   decoded.picture.metadata = read_metadata(tiff);
+  if (layout.photometric == PHOTOMETRIC_SEPARATED) cmyk_to_rgb(decoded, /*inverted=*/false);
   decoded.orientation = tiff.field<uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
-  read_exif(file, decoded);  // A TIFF is laid out as EXIF is, and may say there when it was taken.
-  if (has_more_pages(tiff)) decoded.warning = "this TIFF has several pages. Only the first is read.";
+  read_exif(file, decoded);  // A TIFF is laid out as EXIF is.
+  if (has_more_pages(tiff)) decoded.warnings.emplace_back("this TIFF has several pages. Only the first is read.");
   return decoded;
 }
 

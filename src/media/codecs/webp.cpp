@@ -70,6 +70,7 @@ Decoded decode_webp(std::string_view file) {
     fail_damaged("WebP", "its pixels cannot be decoded");
   }
   picture.metadata.profile = find_chunk(*chunks, "ICCP");
+  picture.metadata.xmp = find_chunk(*chunks, "XMP ");
   read_exif(find_chunk(*chunks, "EXIF"), decoded);
   return decoded;
 }
@@ -80,7 +81,7 @@ std::string encode_webp(const Picture& picture, const Metadata& metadata, std::o
   const Owner<WebPMemoryWriter> writer_owner(&writer, WebPMemoryWriterClear);
   encode_pixels(picture, quality, writer);
   return with_webp_chunks(as_view({writer.mem, writer.size}),
-                          {{"ICCP", metadata.profile}, {"EXIF", make_exif(metadata)}});
+                          {{"ICCP", metadata.profile}, {"EXIF", make_exif(metadata).bytes()}, {"XMP ", metadata.xmp}});
 }
 
 std::string with_webp_chunks(std::string_view file,

@@ -1,14 +1,17 @@
 """Makes the samples beside this file, and the two tables of what they and the shared pictures hold.
 
-Usage: make_samples.py SHARED_FOLDER. Needs Pillow, NumPy, tifffile, ImageMagick, exiftool and tiffcp.
+Usage: make_samples.py SHARED_FOLDER. Needs Pillow, NumPy, tifffile, pillow-heif, ImageMagick, exiftool, tiffcp
+and avifenc.
 """
 
+import io
 import struct
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import tifffile
 from PIL import Image, ImageCms, ImageOps
 
@@ -92,6 +95,8 @@ def make_jpegs_and_webps():
     pillow("baseline.jpg", RGB, optimize=True)
     pillow("progressive.jpg", RGB, progressive=True)
     pillow("cmyk.jpg", RGB, "CMYK", optimize=True, icc_profile=b"\0" * 16 + b"CMYK" + b"\0" * 16 + b"acsp" + b"\0" * 92)
+    for name, options in {"restarts": {"restart_marker_blocks": 1}, "progressive": {"progressive": True}}.items():
+        Image.fromarray(np.tile(RGB, (7, 1, 1))).save(HERE / f"tall_{name}.jpg", optimize=True, **options)
     magick("ycck.jpg", "rgb.tif", "-colorspace CMYK")
     pillow("lossy.webp", RGB)
     pillow("alpha.webp", RGBA)
@@ -147,6 +152,80 @@ def make_bmps():
     expect("runs4.bmp")
 
 
+def make_gifs():
+    pillow("plain.gif", RGB, interlace=False)
+    pillow("interlaced.gif", RGB, "P", transparency=0, interlace=True)
+    frames = [Image.fromarray(RGB // 64 * 64), Image.fromarray(255 - RGB // 64 * 64)]
+    frames[0].save(HERE / "animated.gif", save_all=True, append_images=frames[1:])
+    expect("animated.gif")
+
+
+def make_heifs():
+    """Each is within a few levels of the PNG that it is made from, once that is turned."""
+    Image.fromarray(RGBA).save(HERE / "rgba.png")
+    Image.fromarray(GRAY).save(HERE / "gray.png")
+    Image.fromarray(np.tile(RGB[:16, :16], (4, 8, 1))).save(HERE / "wide.png")
+    for name, options in {
+        "alpha10": "-d 10 --irot 1 --imir 0 rgba.png",
+        "premultiplied12": "-d 12 --premultiply rgba.png",
+        "gray": "-y 400 -r limited gray.png",
+        "grid": "--grid 2x1 wide.png",
+        "p3": "--cicp 12/13/6 rgba.png",
+        "pq": "-d 10 --cicp 9/16/9 gray.png",
+        "animated": "gray.png gray.png",
+    }.items():
+        run(f"avifenc --min 0 --max 0 {options} {name}.avif")
+    pillow_heif.register_heif_opener()
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    profile = (HERE / "rgb.icc").read_bytes()
+    Image.fromarray(RGBA).save(HERE / "tagged.heic", quality=95, chroma=444, exif=exif.tobytes(), icc_profile=profile)
+    tags = [f"-EXIF:DateTimeOriginal={DATE}", "-XResolution=300", "-YResolution=600", "-ResolutionUnit#=2"]
+    subprocess.run(["exiftool", "-q", "-overwrite_original", *tags, HERE / "tagged.heic"], check=True)
+
+
+def ink_profile():
+    """A printer's profile with one table, of the Lab colours of the sixteen mixtures of full inks."""
+    inks = np.array(list(np.ndindex(2, 2, 2, 2)))
+    lab = [100, 0, 0] + inks @ [[-20, -25, -35], [-25, 30, -5], [-5, -5, 40], [-50, 0, 0]]
+    corners = ((lab + [0, 128, 128]) * [652.8, 256, 256]).astype(">u2").tobytes()
+    ramp, matrix = b"\0\0\xff\xff", (np.eye(3) * 65536).astype(">u4").tobytes()
+    table = b"mft2" + bytes([0, 0, 0, 0, 4, 3, 2, 0]) + matrix + b"\0\2\0\2" + 4 * ramp + corners + 3 * ramp
+    header = struct.pack(">I4xI12s12x4s28x3I48x", 144 + len(table), 0x02400000, b"prtrCMYKLab ", b"acsp", 63190, 65536, 54061)
+    return header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
+
+
+def make_colour_spaces():
+    """Each has Little CMS's conversion beside it, through Pillow."""
+    srgb = ImageCms.createProfile("sRGB")
+    for name in ("inks.jpg", "inks.tif"):
+        Image.frombytes("CMYK", (21, 18), RGBA.tobytes()).save(HERE / name, icc_profile=ink_profile())
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(ink_profile()))
+        rgb = ImageCms.profileToProfile(Image.open(HERE / name), profile, srgb, outputMode="RGB")
+        rgb.save(HERE / f"{name}.png", icc_profile=None)
+    Image.fromarray(RGB).convert("LAB").save(HERE / "lab.tif", icc_profile=None)
+    exact = ImageCms.buildTransform(ImageCms.createProfile("LAB"), srgb, "LAB", "RGB", flags=ImageCms.Flags.NOOPTIMIZE)
+    rgb = ImageCms.applyTransform(Image.open(HERE / "lab.tif"), exact)
+    Image.fromarray(np.dstack([rgb, RGBA[..., 3]])).save(HERE / "lab.png")
+    lab = tifffile.imread(HERE / "lab.tif").view(np.uint8).astype(np.uint16)
+    options = {"extrasamples": ["unassalpha"], "planarconfig": "contig"}
+    tiff("lab16.tif", np.dstack([lab * np.uint16([257, 256, 256]), RGBA16[..., 3]]), photometric="cielab", **options)
+    tiff("icc_lab.tif", np.dstack([lab ^ [0, 128, 128], RGBA[..., 3]]).astype(np.uint8), photometric="icclab", **options)
+
+
+def make_scans():
+    """Stored on their side, taken in 1952 by their XMP and changed in 2021, with a place, a caption and a named face."""
+    area = "Area={X=0.25,Y=0.125,W=0.1,H=0.2}"
+    tags = ["-EXIF:Orientation#=6", "-XMP-tiff:Orientation#=6", "-ExifImageWidth=21", "-XMP-exif:ExifImageWidth=21"]
+    tags += ["-EXIF:ModifyDate=2021:03:04 05:06:07", "-XMP:ModifyDate=2021:03:04 05:06:07", "-XMP:DateCreated=1952:06"]
+    tags += ["-Make=Boxcamera", "-GPSLatitude=51.5", "-GPSMapDatum=Somewhere", "-IPTC:Caption-Abstract=Wedding"]
+    tags += [f"-RegionInfo={{AppliedToDimensions={{W=21,H=18}},RegionList=[{{{area},Name=Bride}}]}}"]
+    for name in ("scan.jpg", "scan.png", "scan.tif", "scan.webp", "scan.avif"):
+        Image.fromarray(RGB).save(HERE / name)
+        more = [f"-ThumbnailImage<={HERE / 'baseline.jpg'}"] if name == "scan.jpg" else []
+        subprocess.run(["exiftool", "-q", "-m", "-overwrite_original", *tags, *more, HERE / name], check=True)
+
+
 def make_refused():
     frames = [Image.fromarray(RGB), Image.fromarray(255 - RGB)]
     frames[0].save(HERE / "animated.webp", save_all=True, append_images=frames[1:])
@@ -170,7 +249,9 @@ def shared_table(folder):
 
 
 if __name__ == "__main__":
-    for make in (make_tiffs, make_tagged, make_jpegs_and_webps, make_bmps, make_refused):
+    for make in (make_tiffs, make_tagged, make_jpegs_and_webps, make_bmps, make_gifs, make_refused):
+        make()
+    for make in (make_heifs, make_colour_spaces, make_scans):
         make()
     (HERE / "samples.txt").write_text("".join(sorted(TABLE)))
     (HERE / "shared.txt").write_text("".join(shared_table(Path(sys.argv[1]) / "real/formats")))
