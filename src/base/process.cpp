@@ -52,11 +52,13 @@ int spawn(pid_t& id, char* const* words, const std::array<int, 3>& streams) {
   return failure;
 }
 
-std::string last_lines(std::string_view text) {
-  constexpr size_t kLines = 3;
+/// A program's first error is often the cause, and its last ones the consequences.
+std::string first_and_last_lines(std::string_view text) {
+  constexpr ptrdiff_t kLastLines = 3;
   std::vector<std::string_view> lines = split(text, '\n');
   std::erase(lines, "");
-  return join(std::span(lines).last(std::min(lines.size(), kLines)), "\n");
+  if (std::ssize(lines) > 1 + kLastLines) lines.erase(lines.begin() + 1, lines.end() - kLastLines);
+  return join(lines, "\n");
 }
 
 }  // namespace
@@ -144,9 +146,13 @@ Process::Outcome Process::wait() {
   } else if (WEXITSTATUS(status) != 0) {
     outcome.failure = concat("exited with status ", WEXITSTATUS(status));
   }
-  std::string words(kKeptErrorBytes, '\0');
-  words.resize(std::max<ssize_t>(::pread(errors_, words.data(), words.size(), trim_errors()), 0));
-  outcome.last_words = last_lines(words);
+  const auto errors_at = [&](int64_t offset) {
+    std::string words(kKeptErrorBytes, '\0');
+    words.resize(std::max<ssize_t>(::pread(errors_, words.data(), words.size(), offset), 0));
+    return words;
+  };
+  const int64_t end = trim_errors();
+  outcome.last_words = first_and_last_lines(errors_at(0) + (end > kKeptErrorBytes ? "\n" : "") + errors_at(end));
   return outcome;
 }
 
@@ -158,11 +164,11 @@ void Process::close_descriptors() {
 
 int64_t Process::trim_errors() {
   struct stat status{};
-  if (::fstat(errors_, &status) == 0 && status.st_size - kKeptErrorBytes > trimmed_) {
+  if (::fstat(errors_, &status) == 0 && status.st_size - kKeptErrorBytes > std::max(trimmed_, kKeptErrorBytes)) {
     trimmed_ = status.st_size - kKeptErrorBytes;
-    ::fallocate(errors_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, trimmed_);
+    ::fallocate(errors_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, kKeptErrorBytes, trimmed_ - kKeptErrorBytes);
   }
-  return trimmed_;
+  return std::max(trimmed_, kKeptErrorBytes);
 }
 
 }  // namespace gan

@@ -23,7 +23,7 @@ class Process {
 
   struct Outcome {
     std::string failure;     ///< "exited with status 1" or "was killed by signal 9"; empty on success
-    std::string last_words;  ///< the last few lines of its standard error
+    std::string last_words;  ///< the first line and the last few of its standard error
   };
 
   /// Throws a UserError if it cannot be started.
@@ -42,7 +42,7 @@ class Process {
 
  private:
   void close_descriptors();
-  /// Frees all but the end of the standard error so far, and returns where that starts.
+  /// Frees all but the start and the end of the standard error so far, and returns where that end begins.
   int64_t trim_errors();
 
   int id_ = -1;

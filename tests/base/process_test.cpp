@@ -27,12 +27,12 @@ TEST(Process, TakesMoreInputThanAPipeHolds) {
   EXPECT_EQ(process.wait().last_words, "3000000");
 }
 
-TEST(Process, AFloodOfErrorsBlocksNothingAndItsEndIsKept) {
+TEST(Process, AFloodOfErrorsBlocksNothingAndItsFirstAndLastLinesAreKept) {
   Process process("/bin/sh", {"-c", "seq 300000 >&2; echo done; exit 3"}, Pipe::kFromOutput);
   EXPECT_EQ(read_all(process), "done\n");
   const Process::Outcome outcome = process.wait();
   EXPECT_EQ(outcome.failure, "exited with status 3");
-  EXPECT_EQ(outcome.last_words, "299998\n299999\n300000");
+  EXPECT_EQ(outcome.last_words, "1\n299998\n299999\n300000");
 }
 
 TEST(Process, WritingToOneThatDiedFailsWithoutASignal) {
