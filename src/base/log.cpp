@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/system.h"
 #include "base/text.h"
 
 namespace gan::log {
@@ -32,14 +33,24 @@ class Console : public spdlog::sinks::base_sink<std::mutex> {
   void flush_() override { std::fflush(stderr); }
 
  private:
-  void print(std::string_view message, std::string_view next_status_line) const {
-    constexpr std::string_view kEraseLine = "\r\x1b[K";
-    std::string text(status_line_.empty() ? "" : kEraseLine);
-    text.append(message).append(next_status_line);
+  /// The cursor rests at the start of the status line. A terminal that is narrowed may fold the line into several rows,
+  /// and the cursor is then still on the first, so all of them can be erased.
+  void print(std::string_view message, std::string_view next_status_line) {
+    constexpr std::string_view kEraseLine = "\x1b[K", kEraseBelow = "\x1b[J";
+    const std::optional<int> columns =
+        drawn_ > 0 || !next_status_line.empty() ? terminal_columns(stderr) : std::nullopt;
+    const size_t room = columns ? *columns - 1 : std::string_view::npos;
+    std::string text;
+    if (drawn_ > room) text.append("\r").append(kEraseBelow);
+    if (drawn_ > 0) text.append("\r").append(kEraseLine);
+    next_status_line = next_status_line.substr(0, room);
+    drawn_ = next_status_line.size();
+    text.append(message).append(next_status_line).append(drawn_ > 0 ? "\r" : "");
     std::fwrite(text.data(), 1, text.size(), stderr);
   }
 
   std::string status_line_;
+  size_t drawn_ = 0;  // how many of its characters are on the screen
 };
 
 struct Log {

@@ -17,7 +17,7 @@ void warning(std::string_view message);
 void error(std::string_view message);
 
 /// Keeps `line` below the messages, in place of the line before; an empty one leaves nothing behind. Only for a
-/// terminal, whose width the line must stay under.
+/// terminal. The line is cut to the width that the terminal has each time that it is drawn.
 void set_status_line(std::string_view line);
 
 }  // namespace gan::log

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/log.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace gan {
@@ -56,13 +57,14 @@ std::string Progress::figures(int64_t done, double seconds) const {
 
 std::string Progress::bar(int64_t done, double seconds) const {
   constexpr int kColumnsForFigures = 45;
-  const int width = std::clamp(*columns_ - kColumnsForFigures - static_cast<int>(remark_.size()), 5, 40);
+  const int columns = terminal_columns(stderr).value_or(*columns_);  // The window may have been resized.
+  const int width = std::clamp(columns - kColumnsForFigures - static_cast<int>(remark_.size()), 5, 40);
   std::string line = figures(done, seconds);
   if (total_ > 0) {
     const int64_t filled = width * std::min(done, total_) / total_;
     line = concat("[", std::string(filled, '#'), std::string(width - filled, '.'), "] ", line);
   }
-  return line.substr(0, *columns_ - 1);  // A line that wraps could not be erased.
+  return line.substr(0, columns - 1);  // A line that wraps could not be erased.
 }
 
 }  // namespace gan

@@ -26,8 +26,8 @@ TEST(Log, ALineFeedCannotStartAnotherMessage) {
 }
 
 TEST(Log, AMessageErasesTheStatusLineAndDrawsItAgain) {
-  EXPECT_EQ(test::captured_log([] { set_status_line("1/2"); }), "1/2");
-  EXPECT_EQ(test::captured_log([] { info("note"); }), "\r\x1b[Knote\n1/2");
+  EXPECT_EQ(test::captured_log([] { set_status_line("1/2"); }), "1/2\r");
+  EXPECT_EQ(test::captured_log([] { info("note"); }), "\r\x1b[Knote\n1/2\r");
   EXPECT_EQ(test::captured_log([] { set_status_line(""); }), "\r\x1b[K");
   EXPECT_EQ(test::captured_log([] { info("note"); }), "note\n");
 }
