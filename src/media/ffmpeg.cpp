@@ -1,5 +1,6 @@
 #include "media/ffmpeg.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -10,10 +11,27 @@
 namespace gan::media::ffmpeg {
 namespace {
 
+/// The parts of a line between its bars, with ffprobe's backslashes undone.
+std::vector<std::string> parts_of(std::string_view line) {
+  constexpr std::string_view kLetters = "bfnr", kControls = "\b\f\n\r";
+  std::vector<std::string> parts(1);
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '|') {
+      parts.emplace_back();
+    } else if (line[i] == '\\' && i + 1 < line.size()) {
+      const size_t control = kLetters.find(line[++i]);
+      parts.back() += control == std::string_view::npos ? line[i] : kControls[control];
+    } else {
+      parts.back() += line[i];
+    }
+  }
+  return parts;
+}
+
 /// Parses a line of ffprobe's compact output, such as "stream|width=64|height=N/A".
 Section parse_section(std::string_view line) {
-  const std::vector<std::string_view> parts = split(line, '|');
-  Section section{std::string(parts[0]), {}};
+  const std::vector<std::string> parts = parts_of(line);
+  Section section{parts[0], {}};
   for (const std::string_view part : parts) {
     const size_t equals = part.find('=');
     if (equals == std::string_view::npos) continue;
@@ -57,10 +75,17 @@ void read_lines(Process& program, const std::function<void(std::string_view)>& v
   }
 }
 
+bool has_complaints(const Process::Outcome& outcome) {
+  return std::ranges::any_of(split(outcome.last_words, '\n'), [](std::string_view line) {
+    return !line.empty() && !line.ends_with("Error parsing Opus packet header.") &&
+           !line.starts_with("Last message repeated");
+  });
+}
+
 std::string message(const std::filesystem::path& video, std::string_view cause, std::string_view cure,
                     const Process::Outcome& outcome) {
   std::string text = concat(video.string(), ": ", cause, ". ", cure);
-  if (!outcome.last_words.empty()) text += " Its last words:\n  " + join(split(outcome.last_words, '\n'), "\n  ");
+  if (!outcome.last_words.empty()) text += " It said:\n  " + join(split(outcome.last_words, '\n'), "\n  ");
   return text;
 }
 
@@ -69,24 +94,24 @@ std::string Section::text(std::string_view key) const {
   return found == fields.end() ? "" : found->second;
 }
 
-std::optional<double> Section::number(std::string_view key) const {
-  const std::string value = text(key);
-  const char* end = value.data() + value.size();
+std::optional<double> parse_number(std::string_view text) {
+  const char* end = text.data() + text.size();
   double above = 0, below = 1;
-  const auto [rest, error] = std::from_chars(value.data(), end, above);
+  const auto [rest, error] = std::from_chars(text.data(), end, above);
   if (rest != end) std::from_chars(rest + 1, end, below);
   if (error != std::errc() || below == 0 || !std::isfinite(above / below)) return std::nullopt;
   return above / below;
 }
 
 void probe(const std::filesystem::path& video, const std::string& streams, const std::string& entries,
-           const std::function<void(const Section&)>& visit) {
+           const std::function<void(const Section&)>& visit, Arguments options) {
   // map_file also refuses a named pipe, on which ffprobe would wait for ever.
   if (map_file(video).view.empty())
     throw UserError(video.string() + ": this file is empty. Copy or download it again.");
-  Arguments arguments = {"-select_streams", streams, "-show_entries", entries, "-of", "compact"};
-  append(arguments, input(video));
-  const auto ffprobe = start("ffprobe", video, arguments, Process::Pipe::kFromOutput);
+  if (!streams.empty()) append(options, {"-select_streams", streams});
+  append(options, {"-show_entries", entries, "-of", "compact"});
+  append(options, input(video));
+  const auto ffprobe = start("ffprobe", video, options, Process::Pipe::kFromOutput);
   read_lines(*ffprobe, [&](std::string_view line) { visit(parse_section(line)); });
   if (const Process::Outcome outcome = ffprobe->wait(); !outcome.failure.empty()) {
     throw UserError(
@@ -97,8 +122,8 @@ void probe(const std::filesystem::path& video, const std::string& streams, const
 Section describe_video(const std::filesystem::path& video) {
   Section all;
   probe(video, "V:0",
-        "program_version=version:format=format_name,duration,start_time:stream=width,height,avg_frame_rate,"
-        "r_frame_rate,nb_frames,start_time,field_order,color_space,color_transfer",
+        "program_version=version:format=format_name,duration,start_time:stream=index,codec_name,width,height,"
+        "avg_frame_rate,r_frame_rate,nb_frames,start_time,field_order,color_space,color_transfer,color_primaries",
         [&](const Section& section) {
           // A transport stream's line starts with the name of its "program".
           const bool is_stream = section.fields.contains("width");
@@ -108,6 +133,24 @@ Section describe_video(const std::filesystem::path& video) {
           }
         });
   return all;
+}
+
+bool is_older_than(const Section& video, int major, int minor) {
+  std::istringstream version(video.text("program_version.version"));
+  if (version.peek() == 'n') version.ignore();
+  // A build from Git has no such number, and is taken to be new.
+  std::pair<int, int> found;
+  char dot = 0;
+  return version >> found.first >> dot >> found.second && found < std::pair(major, minor);
+}
+
+Arguments keeping_times(const Section& video, const std::string& tick) {
+  return {is_older_than(video, 5, 1) ? "-vsync" : "-fps_mode", "passthrough", "-enc_time_base:v", tick};
+}
+
+bool has_broadcast_clock(const Section& video) {
+  const std::string format = video.text("format.format_name");
+  return format == "mpeg" || format == "mpegts" || format == "hls" || format == "ogg" || format == "dhav";
 }
 
 }  // namespace gan::media::ffmpeg

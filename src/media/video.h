@@ -20,6 +20,22 @@ class Process;
 
 namespace gan::media {
 
+/// Which of a video's tags are kept. The basic ones are its title and its recording date.
+enum class VideoTags { kNone, kBasic, kAll };
+
+/// What a video must know of the one from whose frames it is made.
+struct OriginalVideo {
+  enum class Times {
+    kIgnored,  ///< the new frames follow one another at the new frame rate
+    kSteady,   ///< each is a whole number of steps of the frame rate
+    kVariable,
+  };
+
+  Times times = Times::kSteady;
+  double start = 0;  ///< the first frame's time on the file's own clock, in seconds
+  VideoTags tags = VideoTags::kBasic;
+};
+
 /// Gives each frame of the first video stream once, however the frames are timed.
 class VideoReader {
  public:
@@ -31,9 +47,13 @@ class VideoReader {
   /// An estimate of the number of frames, for showing progress.
   std::optional<int64_t> frames() const { return frames_; }
 
-  /// The next frame, or std::nullopt at the end: 8-bit RGB, upright, with square pixels, and of the first frame's size.
-  /// Throws if ffmpeg failed or found no frame; damage that it could read past is a warning.
+  /// The next frame, or std::nullopt at the end: 8-bit SDR RGB, progressive, upright, with square pixels, and of the
+  /// first frame's size. Throws if ffmpeg failed or found no frame; damage that it could read past is a warning.
   std::optional<Picture> next();
+  /// When the last frame that next() gave is shown, in seconds after the first.
+  double time() const { return time_; }
+  /// It is complete once next() has given a frame.
+  const OriginalVideo& original() const { return original_; }
 
  private:
   void finish(bool inside_frame);
@@ -41,7 +61,9 @@ class VideoReader {
   std::filesystem::path path_;
   std::string frame_rate_;
   std::optional<int64_t> frames_;
-  bool gave_frame_ = false;
+  OriginalVideo original_;
+  std::optional<double> first_time_;  // by ffmpeg's count; empty until there has been a frame
+  double time_ = 0;
   std::unique_ptr<Process> ffmpeg_;  // null once it has ended
 };
 
@@ -54,6 +76,7 @@ struct Planes {
 };
 
 struct Encoding;
+class TimedFrames;
 
 /// For most codecs an odd side grows by one pixel that repeats the edge, and alpha is put over white.
 class VideoWriter {
@@ -67,6 +90,8 @@ class VideoWriter {
     VideoCodec codec{};
     std::optional<double> seconds{};  ///< the video's length, if it is known: the sound is cut to it
     bool offers_planes = false;       ///< the caller can convert its frames to YUV
+    /// Set if the frames are made from those of `audio_source`, whose times, subtitles and tags are then kept too.
+    std::optional<OriginalVideo> original{};
   };
 
   VideoWriter(const std::filesystem::path& path, const Settings& settings);
@@ -74,8 +99,9 @@ class VideoWriter {
   ~VideoWriter();
 
   /// Appends a frame. Throws std::invalid_argument unless it is 8-bit and has the settings' size and channels.
-  void write(const PictureView& frame);
-  void write(const Picture& frame) { write(view_of(frame)); }
+  /// `seconds` is its VideoReader::time(), which counts if the original's times are kept.
+  void write(const PictureView& frame, double seconds = 0);
+  void write(const Picture& frame, double seconds = 0) { write(view_of(frame), seconds); }
   /// The form that the frames must have if the caller offers planes and the codec takes them. They then go to
   /// `write_planes`, and not to `write`.
   const std::optional<Planes>& planes() const { return planes_; }
@@ -93,6 +119,7 @@ class VideoWriter {
   int width_, height_, channels_;
   std::unique_ptr<const Encoding> encoding_;
   std::optional<Planes> planes_;
+  std::unique_ptr<TimedFrames> timed_;  // null if the frames go to ffmpeg bare
   bool has_frame_ = false;
   std::unique_ptr<PartialFile> partial_;  // null for a pipe or a device
   std::unique_ptr<Process> ffmpeg_;       // null once it has ended; last, so that it dies before its file is removed

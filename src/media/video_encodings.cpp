@@ -142,4 +142,14 @@ bool holds_sound(VideoFormat format, const std::string& codec) {
   return std::ranges::count(words_of(kSounds.at(static_cast<size_t>(format))), codec) > 0;
 }
 
+std::string subtitle_encoder(VideoFormat format, const std::string& codec) {
+  const auto is_among = [&](std::string_view codecs) { return std::ranges::count(words_of(codecs), codec) > 0; };
+  if (format == VideoFormat::kMatroska && is_among("ass dvb_subtitle dvd_subtitle hdmv_pgs_subtitle subrip"))
+    return "copy";
+  constexpr std::array kTextEncoders = {"mov_text", "mov_text", "subrip", "webvtt", ""};
+  return is_among("ass eia_608 microdvd mov_text ssa subrip text webvtt")
+             ? kTextEncoders.at(static_cast<size_t>(format))
+             : "";
+}
+
 }  // namespace gan::media

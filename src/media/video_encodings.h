@@ -27,4 +27,7 @@ std::vector<std::pair<std::string, std::string>> named_codecs();
 /// Whether the format can hold sound in that codec of ffmpeg's.
 bool holds_sound(VideoFormat format, const std::string& codec);
 
+/// The encoder that puts subtitles of that codec in the format, or "copy". It is empty if the format cannot hold them.
+std::string subtitle_encoder(VideoFormat format, const std::string& codec);
+
 }  // namespace gan::media

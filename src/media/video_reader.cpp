@@ -9,6 +9,7 @@
 #include "media/codecs/codecs.h"
 #include "media/ffmpeg.h"
 #include "media/video.h"
+#include "media/video_filters.h"
 
 namespace gan::media {
 namespace {
@@ -19,6 +20,7 @@ struct Timing {
   std::string rate = "25/1";
   double per_second = 25;
   std::optional<int64_t> frames;
+  bool is_steady = true;
 };
 
 Timing stated_timing(const Section& video) {
@@ -32,7 +34,8 @@ Timing stated_timing(const Section& video) {
   return timing;
 }
 
-bool needs_measuring(const Section& video) {
+/// Whether the packets are the frames, and their first and last times span the video.
+bool packets_give_the_rate(const Section& video) {
   // Interlaced video may have a packet for each field.
   if (const std::string order = video.text("field_order"); !order.empty() && order != "progressive") return false;
   const std::string format = video.text("format.format_name");
@@ -41,48 +44,57 @@ bool needs_measuring(const Section& video) {
          format == "asf";
 }
 
-/// Measures the frame count and rate from the packets, without decoding them. A stated rate need not be the average,
-/// and then the sound drifts.
-void measure_timing(const std::filesystem::path& path, Timing& timing) {
+/// Measures the frame count and rate from the packets, without decoding them, and sees whether they keep to that rate.
+void measure_timing(const std::filesystem::path& path, const Section& video, Timing& timing) {
+  constexpr double kRounding = 0.0015;  // Matroska and FLV count in milliseconds.
   int64_t count = 0;
   double first = std::numeric_limits<double>::infinity(), last = -first;
+  std::optional<double> anchor;
   // AVI stamps only some packets with the time that they are shown.
   const char* key = "pts_time";
-  ffmpeg::probe(path, "V:0", "packet=pts_time,dts_time", [&](const Section& packet) {
-    if (packet.name != "packet") return;
+  ffmpeg::probe(path, "V:0", "packet=pts_time,dts_time,flags", [&](const Section& packet) {
+    // A clip that was trimmed keeps packets from before the cut, which are decoded and then discarded.
+    if (packet.name != "packet" || packet.text("flags").find('D') != std::string::npos) return;
     if (count++ == 0 && !packet.number(key)) key = "dts_time";
-    if (const auto time = packet.number(key) ? packet.number(key) : packet.number("dts_time")) {
-      first = std::min(first, *time);
-      last = std::max(last, *time);
-    }
+    const std::optional<double> time = packet.number(key) ? packet.number(key) : packet.number("dts_time");
+    if (!time) return;
+    first = std::min(first, *time);
+    last = std::max(last, *time);
+    if (!anchor) anchor = time;
+    if (std::abs(std::remainder(*time - *anchor, 1 / timing.per_second)) > kRounding) timing.is_steady = false;
   });
+  const double spare_steps = (last - first) * timing.per_second - static_cast<double>(count - 1);
+  if (anchor && spare_steps < -0.5) timing.is_steady = false;
+  if (!packets_give_the_rate(video)) return;
   if (count > 0) timing.frames = count;
-  const auto steps = static_cast<double>(count - 1);
-  if (last - first < 0.001 || std::abs((last - first) * timing.per_second - steps) <= 1) return;
+  if (last - first < 0.001 || std::abs(spare_steps) <= 1) return;
   const int64_t above = (count - 1) * 1000, below = std::llround((last - first) * 1000);
   timing.rate = concat(above / std::gcd(above, below), "/", below / std::gcd(above, below));
+  timing.is_steady = false;
 }
 
-/// The ffmpeg filter that converts frames to RGB, and makes their pixels square by stretching one side.
-std::string conversion(const Section& video) {
-  // Where no matrix is named, ffmpeg assumes the one for standard definition at any size. Players go by the size.
-  const bool is_untagged_hd = video.text("color_space").empty() &&
-                              (video.number("width").value_or(0) >= 1280 || video.number("height").value_or(0) > 576);
-  return concat("scale=w='round(iw*max(sar,1))':h='round(ih/min(sar,1))':flags=bicubic+accurate_rnd+full_chroma_int",
-                is_untagged_hd ? ":in_color_matrix=bt709" : "", ",format=rgb24");
-}
+/// What comes before a frame's pixels.
+struct FrameHeader {
+  bool has_begun = false;
+  double seconds = 0;
+  std::optional<std::pair<int64_t, int64_t>> size{};  ///< empty unless the header is whole
+};
 
-/// The name of ffmpeg's frame timing option: -vsync became -fps_mode in ffmpeg 5.1.
-const char* timing_option(const Section& video) {
-  std::string version = video.text("program_version.version");
-  if (version.starts_with('n')) version.erase(0, 1);
-  return version.starts_with("4.") || version.starts_with("5.0") ? "-vsync" : "-fps_mode";
-}
-
-/// A PPM's header is three lines: "P6", the width and the height, and "255".
-std::string read_header(Process& process) {
-  std::string header;
-  for (char c = 0; header.size() < 64 && !header.ends_with("\n255\n") && process.read({&c, 1}) == 1;) header += c;
+/// Reads any comments, then framecrc's line "stream, dts, pts, ...", and a PPM's lines "P6", "width height" and "255".
+FrameHeader read_frame_header(Process& process) {
+  constexpr size_t kLongest = 1024;
+  std::string text;
+  for (char c = 0; text.size() < kLongest && !text.ends_with("\n255\n") && process.read({&c, 1}) == 1;) text += c;
+  FrameHeader header;
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.empty() || line.starts_with('#')) continue;
+    header.has_begun = true;
+    if (const std::vector<std::string_view> numbers = split(line, ','); numbers.size() > 2) {
+      header.seconds = ffmpeg::parse_number(numbers[2]).value_or(0) / 1e6;
+    } else if (std::pair<int64_t, int64_t> size; std::istringstream(std::string(line)) >> size.first >> size.second) {
+      if (text.ends_with("\n255\n")) header.size = size;
+    }
+  }
   return header;
 }
 
@@ -92,20 +104,20 @@ VideoReader::VideoReader(const std::filesystem::path& path) : path_(path) {
   const Section video = ffmpeg::describe_video(path);
   if (video.name.empty()) throw UserError(path.string() + ": there is no video in this file. Name one that has some.");
   Timing timing = stated_timing(video);
-  if (needs_measuring(video)) measure_timing(path, timing);
+  measure_timing(path, video, timing);
   frame_rate_ = timing.rate;
   frames_ = timing.frames;
-  if (const std::string transfer = video.text("color_transfer");
-      transfer == "smpte2084" || transfer == "arib-std-b67") {
-    log::warning(path.string() + ": this video is HDR, and will come out pale. Convert it to SDR first.");
-  }
+  original_.times = timing.is_steady ? OriginalVideo::Times::kSteady : OriginalVideo::Times::kVariable;
+  original_.start = video.number(ffmpeg::has_broadcast_clock(video) ? "start_time" : "format.start_time").value_or(0);
 
-  // Any rate will do: it replaces the timestamps, of which ffmpeg complains if two are close.
-  ffmpeg::Arguments arguments = {"-r", "25"};
+  ffmpeg::Arguments arguments = decoder_options(video);
   ffmpeg::append(arguments, ffmpeg::input(path));
-  // A PPM carries its size, so ffmpeg alone decides how a frame is rotated and stretched.
-  ffmpeg::append(arguments, {"-nostdin", "-map", "0:V:0", timing_option(video), "passthrough", "-vf", conversion(video),
-                             "-c:v", "ppm", "-threads", "1", "-f", "image2pipe", "pipe:1"});
+  ffmpeg::append(arguments, ffmpeg::keeping_times(video, "1/1000000"));
+  // A PPM carries its size, so ffmpeg alone decides how a frame is rotated and stretched. Before each, tee has framecrc
+  // write a line with its time.
+  ffmpeg::append(arguments,
+                 {"-nostdin", "-map", "0:V:0", "-vf", filters_for(path, video), "-c:v", "ppm", "-threads", "1", "-f",
+                  "tee", "[f=framecrc:flush_packets=1]pipe:1|[f=image2pipe:flush_packets=1]pipe:1"});
   ffmpeg_ = ffmpeg::start("ffmpeg", path, arguments, Process::Pipe::kFromOutput);
 }
 
@@ -113,15 +125,17 @@ VideoReader::~VideoReader() = default;
 
 std::optional<Picture> VideoReader::next() {
   if (!ffmpeg_) return std::nullopt;
-  const std::string header = read_header(*ffmpeg_);
-  std::string magic;
-  int64_t width = 0, height = 0;
-  if (std::istringstream(header) >> magic >> width >> height && header.ends_with("\n255\n")) {
+  const FrameHeader header = read_frame_header(*ffmpeg_);
+  if (header.size) {
     try {
-      Picture frame = blank_picture(width, height, 3, 8);
+      Picture frame = blank_picture(header.size->first, header.size->second, 3, 8);
       const std::span buffer(reinterpret_cast<char*>(frame.samples.data()), frame.samples.size());
       if (ffmpeg_->read(buffer) == buffer.size()) {
-        gave_frame_ = true;
+        if (!first_time_) {
+          first_time_ = header.seconds;
+          original_.start += header.seconds;
+        }
+        time_ = header.seconds - *first_time_;
         return frame;
       }
     } catch (const CodecError& error) {
@@ -129,20 +143,20 @@ std::optional<Picture> VideoReader::next() {
       throw UserError(concat(path_.string(), ": ", error.what()));
     }
   }
-  finish(/*inside_frame=*/!header.empty());
+  finish(/*inside_frame=*/header.has_begun);
   return std::nullopt;
 }
 
 void VideoReader::finish(bool inside_frame) {
   const Process::Outcome outcome = ffmpeg_->wait();
   ffmpeg_.reset();
-  if (!outcome.failure.empty() || inside_frame || !gave_frame_) {
+  if (!outcome.failure.empty() || inside_frame || !first_time_) {
     const std::string cause = !outcome.failure.empty() ? outcome.failure
                               : inside_frame           ? "stopped in the middle of a frame"
                                                        : "found no frame";
     throw UserError(ffmpeg::message(path_, "ffmpeg " + cause, "Check that the video plays to its end.", outcome));
   }
-  if (!outcome.last_words.empty()) {
+  if (ffmpeg::has_complaints(outcome)) {
     log::warning(ffmpeg::message(path_, "ffmpeg found damage", "Frames may be spoilt or missing.", outcome));
   }
 }

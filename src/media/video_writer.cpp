@@ -8,8 +8,9 @@
 #include "base/text.h"
 #include "media/codecs/samples.h"
 #include "media/note.h"
-#include "media/sound.h"
+#include "media/timed_frames.h"
 #include "media/video_encodings.h"
+#include "media/video_source.h"
 
 namespace gan::media {
 namespace {
@@ -30,17 +31,47 @@ std::optional<Planes> planes_for(const VideoWriter::Settings& settings, const En
                 false};
 }
 
-/// ffmpeg's arguments for writing the video, except for the name of the output.
-Arguments arguments_for(const VideoWriter::Settings& settings, const Encoding& encoding, bool planar) {
+int channels_sent(const VideoWriter::Settings& settings, const Encoding& encoding) {
+  return settings.channels - (drops_alpha(settings.channels, encoding) ? 1 : 0);
+}
+
+/// The steps a second of the clock that frames are timed by, as a fraction. The fine one holds all the usual rates.
+std::string clock_rate(const VideoWriter::Settings& settings) {
+  return settings.original->times == OriginalVideo::Times::kSteady ? settings.frame_rate : "60000/1";
+}
+
+std::unique_ptr<TimedFrames> timed_frames_for(const VideoWriter::Settings& settings, const Encoding& encoding) {
+  if (!settings.original || settings.original->times == OriginalVideo::Times::kIgnored) return nullptr;
+  const int width = side_for(encoding, settings.width), height = side_for(encoding, settings.height);
+  const int channels = channels_sent(settings, encoding);
+  if (static_cast<size_t>(width) * height * channels <= TimedFrames::kLargestFrame) {
+    return std::make_unique<TimedFrames>(width, height, channels, ffmpeg::parse_number(settings.frame_rate).value(),
+                                         ffmpeg::parse_number(clock_rate(settings)).value());
+  }
+  if (settings.original->times == OriginalVideo::Times::kVariable) {
+    log::warning(concat(settings.audio_source.string(), ": frames of ", width, "x", height,
+                        " are too large to keep their own times, and may drift from the sound. Enlarge them less."));
+  }
+  return nullptr;
+}
+
+Arguments bare_input_options(const VideoWriter::Settings& settings, const Encoding& encoding, bool planar) {
   constexpr const char* kPixelFormats[] = {"gray", "ya8", "rgb24", "rgba"};
-  const int channels = settings.channels - (drops_alpha(settings.channels, encoding) ? 1 : 0);
-  Arguments arguments = {"-y", "-f", "rawvideo", "-pixel_format", planar ? encoding.yuv : kPixelFormats[channels - 1]};
-  append(arguments, {"-framerate", settings.frame_rate});
-  append(arguments,
-         {"-video_size", concat(side_for(encoding, settings.width), "x", side_for(encoding, settings.height))});
-  append(arguments, {"-protocol_whitelist", "pipe", "-i", "pipe:0"});
+  const std::string pixels = planar ? encoding.yuv : kPixelFormats[channels_sent(settings, encoding) - 1];
+  const std::string size = concat(side_for(encoding, settings.width), "x", side_for(encoding, settings.height));
+  return {"-f", "rawvideo", "-pixel_format", pixels, "-framerate", settings.frame_rate, "-video_size", size};
+}
+
+/// ffmpeg's arguments for writing the video, except for the name of the output.
+Arguments arguments_for(const VideoWriter::Settings& settings, const Encoding& encoding, bool planar, bool timed) {
+  Arguments arguments = timed ? Arguments{"-f", "matroska"} : bare_input_options(settings, encoding, planar);
+  append(arguments, {"-y", "-protocol_whitelist", "pipe", "-i", "pipe:0"});
   if (!settings.audio_source.empty()) {
-    append(arguments, sound_arguments(settings.audio_source, settings.format, settings.seconds));
+    const ffmpeg::Section source = ffmpeg::describe_video(settings.audio_source);
+    append(arguments, source_arguments(settings, source));
+    if (timed) append(arguments, ffmpeg::keeping_times(source, concat("1/(", clock_rate(settings), ")")));
+    // With frames out of order and unevenly spaced, ffmpeg would state a length that ends before the last ones.
+    if (timed && settings.original->times == OriginalVideo::Times::kVariable) append(arguments, {"-bf", "0"});
   }
   append(arguments, {"-strict", "experimental"});  // For FLAC before ffmpeg 6, and MP3 at low rates.
   append(arguments, encoding.options);
@@ -92,7 +123,8 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const Settings& sett
     throw UserError(path.string() + ": this is a folder. Choose another name for the video.");
   }
 
-  Arguments arguments = arguments_for(settings, *encoding_, planes_.has_value());
+  if (!planes_) timed_ = timed_frames_for(settings, *encoding_);
+  Arguments arguments = arguments_for(settings, *encoding_, planes_.has_value(), timed_ != nullptr);
   if (!is_stream(path)) partial_ = std::make_unique<PartialFile>(path);
   arguments.push_back(ffmpeg::url(partial_ ? partial_->hidden_path() : path));
   ffmpeg_ = ffmpeg::start("ffmpeg", path, arguments, Process::Pipe::kToInput);
@@ -100,7 +132,7 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const Settings& sett
 
 VideoWriter::~VideoWriter() = default;
 
-void VideoWriter::write(const PictureView& frame) {
+void VideoWriter::write(const PictureView& frame, double seconds) {
   if (frame.width != width_ || frame.height != height_ || frame.channels != channels_) {
     throw std::invalid_argument(concat("a frame must be ", width_, "x", height_, "x", channels_));
   }
@@ -109,6 +141,7 @@ void VideoWriter::write(const PictureView& frame) {
     opaque = to_eight_bits(frame.copy(), /*keep_alpha=*/false, /*keep_gray=*/true);
   const PictureView sent = opaque ? view_of(*opaque) : frame;
   const bool grows = encoding_->needs_even_sides && (width_ % 2 != 0 || height_ % 2 != 0);
+  if (timed_) send(timed_->header(seconds));
   grows ? send(with_even_sides(sent)) : send(bytes_of(sent));
 }
 
@@ -122,9 +155,12 @@ void VideoWriter::send(std::string_view bytes) {
 }
 
 void VideoWriter::fail(const std::string& failure, const std::string& last_words) const {
-  throw UserError(ffmpeg::message(path_, "ffmpeg " + (failure.empty() ? "stopped early" : failure),
-                                  concat("Check the free space, and that ffmpeg has ", encoding_->encoder, "."),
-                                  {failure, last_words}));
+  const auto says = [&](const char* words) { return last_words.find(words) != std::string::npos; };
+  const bool is_full = says("No space left") || says("quota exceeded") || says("File too large");
+  throw UserError(ffmpeg::message(
+      path_, "ffmpeg " + (failure.empty() ? "stopped early" : failure),
+      is_full ? "Free some space, or write to another disk." : "Another --codec or another version of ffmpeg may work.",
+      {failure, last_words}));
 }
 
 void VideoWriter::finish(std::string_view note) {
@@ -138,7 +174,7 @@ void VideoWriter::finish(std::string_view note) {
   }
   if (partial_ && !note.empty()) add_note(*partial_, format_, note);
   if (partial_) partial_->publish();
-  if (!outcome.last_words.empty()) {
+  if (ffmpeg::has_complaints(outcome)) {
     log::warning(ffmpeg::message(path_, "ffmpeg complained", "Check the video and its sound.", outcome));
   }
 }

@@ -1,71 +1,14 @@
-#include "media/video.h"
+#include "tests/media/video_test.h"
 
-#include <array>
 #include <cstdlib>
 
-#include "base/process.h"
 #include "base/system.h"
-#include "base/text.h"
-#include "tests/support/captured_log.h"
-#include "tests/support/files.h"
-#include "tests/support/picture.h"
 
 namespace gan::media {
 namespace {
 
-namespace fs = std::filesystem;
 using test::FailsWith;
 using testing::HasSubstr;
-
-Picture flat(int width, int height, std::array<uint8_t, 3> colour) {
-  Picture picture{width, height, 3, 8, {}};
-  for (int i = 0; i < width * height * 3; ++i) picture.samples.push_back(colour[i % 3]);
-  return picture;
-}
-
-std::vector<Picture> all_frames(VideoReader& reader) {
-  std::vector<Picture> frames;
-  while (std::optional<Picture> frame = reader.next()) frames.push_back(std::move(*frame));
-  return frames;
-}
-
-/// With the real ffmpeg.
-class Video : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!find_program("ffmpeg") || !find_program("ffprobe")) GTEST_SKIP() << "no ffmpeg on the PATH";
-  }
-
-  /// Runs a program on `options` and then a file of the folder, and returns its output.
-  std::string run(const char* program, const std::string& options, const std::string& file) const {
-    std::vector<std::string> arguments = {"-v", "error"};
-    for (const std::string_view word : split(options, ' ')) arguments.emplace_back(word);
-    arguments.push_back(folder / file);
-    Process process(*find_program(program), arguments, Process::Pipe::kFromOutput);
-    std::string output(4096, '\0');
-    output.resize(process.read(output));
-    const Process::Outcome outcome = process.wait();
-    EXPECT_EQ(outcome.failure, "") << outcome.last_words;
-    return output;
-  }
-
-  fs::path make(const std::string& file, const std::string& options) const {
-    run("ffmpeg", options, file);
-    return folder / file;
-  }
-
-  std::string streams(const std::string& file, const std::string& fields) const {
-    return run("ffprobe", "-of csv=p=0 -show_entries stream=" + fields, file);
-  }
-
-  void write_with_sound_of(const fs::path& source) const {
-    VideoWriter writer(folder / "out.mp4", {16, 16, "10", source});
-    for (int i = 0; i < 10; ++i) writer.write(flat(16, 16, {0, 0, 0}));
-    writer.finish();
-  }
-
-  test::TempDir folder;
-};
 
 TEST_F(Video, ColoursAndOddEdgesSurviveUnderAnAwkwardName) {
   const std::string name = "-y [照片] http:a%d.mp4";
@@ -112,9 +55,9 @@ TEST_F(Video, FramesComeUprightWithSquarePixels) {
 
 TEST_F(Video, AVariableRateKeepsEachFrameOnceAndGivesTheAverage) {
   // Ten frames 10 ms apart, and one more at a second.
-  for (const char* name : {"a.mkv", "a.mp4"}) {
-    VideoReader reader(
-        make(name, "-f lavfi -i testsrc=s=32x32:r=100:d=1.01 -vf select=lt(n\\,10)+eq(n\\,100) -vsync 0"));
+  const fs::path first = make("a.mkv", "-f lavfi -i testsrc=s=32x32:r=100:d=1.01 -vf select=lt(n\\,10)+eq(n\\,100)");
+  for (const fs::path& path : {first, make("a.mp4", concat("-i ", first.string(), " -c copy"))}) {
+    VideoReader reader(path);
     EXPECT_EQ(reader.frame_rate(), "10/1");
     EXPECT_EQ(reader.frames(), 11);
     EXPECT_EQ(test::captured_log([&] { EXPECT_EQ(all_frames(reader).size(), 11); }), "");
@@ -217,16 +160,22 @@ TEST_F(FakeFfmpeg, TheDecoderGetsOnlyLocalFilesAndTheOptionsOfItsVersion) {
   }
 }
 
+TEST_F(FakeFfmpeg, TheErrorThatVersion8GivesForAnyOpusTrackIsNoDamage) {
+  install(R"(printf 'P6\n1 1\n255\nabc'; echo '[opus @ 0x5652] Error parsing Opus packet header.' >&2)");
+  VideoReader reader(source);
+  EXPECT_EQ(test::captured_log([&] { EXPECT_EQ(all_frames(reader).size(), 1); }), "");
+}
+
 TEST_F(FakeFfmpeg, AnEncoderThatFailsIsQuotedAndLeavesNothing) {
   const auto encode = [&](int side) {
     VideoWriter writer(output / "a.mp4", {side, side, "25"});
     writer.write({side, side, 3, 8, std::vector<uint8_t>(side * side * 3)});
     writer.finish();
   };
-  install("echo 'Unknown encoder' >&2; exit 1");
-  EXPECT_THAT([&] { encode(1000); }, FailsWith("a.mp4: ffmpeg exited with status 1", "Unknown encoder"));
+  install("printf '%s\\n' 'Unknown encoder' and so on and 'so forth' >&2; exit 1");
+  EXPECT_THAT([&] { encode(1000); }, FailsWith("a.mp4: ffmpeg exited with status 1", "Unknown encoder", "so forth"));
   install("read -r frames; echo 'Error writing trailer: No space left on device' >&2");
-  EXPECT_THAT([&] { encode(2); }, FailsWith("a.mp4: ", "No space left"));
+  EXPECT_THAT([&] { encode(2); }, FailsWith("a.mp4: ", "Free some space", "No space left"));
   EXPECT_TRUE(fs::is_empty(output.path()));
 }
 

@@ -10,6 +10,20 @@
 namespace gan::restore {
 namespace {
 
+media::VideoWriter::Settings encoder_settings(const Job& job, const Input& input, const media::VideoReader& reader,
+                                              const std::filesystem::path& video, const media::Picture& first) {
+  media::OriginalVideo original = reader.original();
+  if (!job.frame_rate.empty()) original.times = media::OriginalVideo::Times::kIgnored;
+  return {.width = first.width,
+          .height = first.height,
+          .frame_rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate,
+          .audio_source = input.file,
+          .format = media::video_format_by_name(video).value(),
+          .channels = first.channels,
+          .codec = job.codec,
+          .original = original};
+}
+
 void restore_frames(const Job& job, const Input& input, const jobs::Output& video, ResultFiles& files,
                     const jobs::Observer& observer, const NetworkLoader& load) {
   const FileVersion version = version_of(input.file);
@@ -29,21 +43,18 @@ void restore_frames(const Job& job, const Input& input, const jobs::Output& vide
   };
   std::optional<media::VideoWriter> encoder;
   jobs::Writer writer(observer, /*threads=*/1, /*capacity=*/2);
-  const auto save = [&](int64_t frame, RestoredImage made) {
+  const auto save = [&](int64_t frame, double seconds, RestoredImage made) {
     if (!made.error.empty()) throw UserError(made.error);
     // ffmpeg ends with the thread that starts it, so this one does.
     if (const std::optional<media::Picture>& picture = shown(made); picture && !encoder) {
-      const std::string& rate = job.frame_rate.empty() ? reader.frame_rate() : job.frame_rate;
-      encoder.emplace(video.path, media::VideoWriter::Settings{picture->width, picture->height, rate, input.file,
-                                                               media::video_format_by_name(video.path).value(),
-                                                               picture->channels, job.codec});
+      encoder.emplace(video.path, encoder_settings(job, input, reader, video.path, *picture));
     }
     jobs::Output output{.key = video.key, .path = video.path, .provenance = provenance};
     output.key["frame"] = output.provenance["frame"] = frame;
     describe_result(made, output);
-    writer.add(std::move(output), {}, [&, frame, made = std::move(made)](const jobs::Output& named) {
+    writer.add(std::move(output), {}, [&, frame, seconds, made = std::move(made)](const jobs::Output& named) {
       if (settings.keep_faces) files.write(padded(frame, 6), made, named.provenance);
-      if (const std::optional<media::Picture>& picture = shown(made)) encoder->write(*picture);
+      if (const std::optional<media::Picture>& picture = shown(made)) encoder->write(*picture, seconds);
     });
   };
 
@@ -51,7 +62,8 @@ void restore_frames(const Job& job, const Input& input, const jobs::Output& vide
     std::optional<media::Picture> picture = reader.next();
     if (!picture) break;
     check_not_interrupted();
-    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), std::bind_front(save, frame));
+    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame),
+                 std::bind_front(save, frame, reader.time()));
   }
   restorer.finish();
   writer.finish();

@@ -49,6 +49,21 @@ TEST_F(Videos, EveryFrameIsRestoredInOrderAndNoneIsSaved) {
   EXPECT_FALSE(reader.next());
 }
 
+TEST_F(Videos, FramesKeepTheirTimesUnlessARateIsGiven) {
+  job_.input = source_path("tests/data/video/variable_rate.mp4");
+  job_.settings.upscale = 1;
+  spots_.clear();
+  const auto last_time = [&] {
+    media::VideoReader reader(run().at(0).path);
+    while (reader.next()) {
+    }
+    return reader.time();
+  };
+  EXPECT_NEAR(last_time(), 2.667, 0.001);
+  job_.frame_rate = "35";
+  EXPECT_NEAR(last_time(), 1, 0.001);
+}
+
 TEST_F(Videos, FramesAreSavedWhenAsked) {
   job_.save_frames = job_.settings.aligned = true;
   job_.frame_rate = "12.5";
