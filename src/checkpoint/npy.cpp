@@ -12,7 +12,13 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::string_view kExtension = ".npy";
 constexpr std::string_view kSplitIt = "Split it into smaller files.";
 
+ByteReader open_npy(std::string_view bytes) {
+  if (!bytes.starts_with(kMagic)) throw ContentError("this is not a .npy file. Write it with numpy.save.");
+  return ByteReader(bytes);
+}
+
 std::string_view take_header(ByteReader& input) {
+  input.take(kMagic.size());
   const int major = input.read<uint8_t>();
   const int minor = input.read<uint8_t>();
   if (major < 1 || major > 3) {
@@ -32,9 +38,7 @@ Bytes expect_zip(Bytes bytes) {
 }  // namespace
 
 NpyStart parse_npy_start(std::string_view bytes) {
-  if (!bytes.starts_with(kMagic)) throw ContentError("this is not a .npy file. Write it with numpy.save.");
-  ByteReader input(bytes);
-  input.take(kMagic.size());
+  ByteReader input = open_npy(bytes);
   NpyHeader header = parse_npy_header(take_header(input));
   return {std::move(header), input.offset()};
 }
@@ -50,6 +54,14 @@ TensorView view_npy(const Bytes& bytes) {
 
 Array parse_npy(const Bytes& bytes) { return to_array(view_npy(bytes)); }
 
+std::optional<Bytes> pickle_in_npy(const Bytes& bytes) {
+  ByteReader input = open_npy(bytes.view);
+  if (!describes_objects(take_header(input))) return std::nullopt;
+  Bytes pickle = bytes;
+  pickle.view.remove_prefix(input.offset());
+  return pickle;
+}
+
 NpzFile::NpzFile(const Bytes& bytes)
     : budget_(bytes.view.size(), "Save it uncompressed, with numpy.savez."), archive_(expect_zip(bytes), budget_) {
   for (const std::string& member : archive_.names()) {
@@ -58,14 +70,16 @@ NpzFile::NpzFile(const Bytes& bytes)
   if (names_.empty()) throw ContentError("this zip archive holds no NumPy array. Write it with numpy.savez.");
 }
 
-TensorView NpzFile::view(const std::string& name) {
+Bytes NpzFile::member(const std::string& name) {
   const std::string member = name + std::string(kExtension);
   if (!archive_.contains(member)) {
     throw ContentError("it has no array named ", excerpt(name), ", but others, such as ", excerpt(names_.front()),
                        ". Save the array under that name.");
   }
-  return view_npy(archive_.read(member, ZipArchive::Checksum::kAlways));
+  return archive_.read(member, ZipArchive::Checksum::kAlways);
 }
+
+TensorView NpzFile::view(const std::string& name) { return view_npy(member(name)); }
 
 Array NpzFile::read(const std::string& name) {
   const TensorView stored = view(name);

@@ -1,6 +1,7 @@
 // NumPy's files: .npy in versions 1 to 3, and .npz, which is a zip of those. Failures are ContentErrors.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ TensorView view_npy(const Bytes& bytes);
 /// Reads a .npy of floats, integers or bools, in either byte order and in C or Fortran order, as row-major float32.
 Array parse_npy(const Bytes& bytes);
 
+/// The pickle in a .npy of Python objects, which is how numpy.save stores a dict. std::nullopt for any other .npy.
+std::optional<Bytes> pickle_in_npy(const Bytes& bytes);
+
 /// A .npz archive. An array is read only when asked for, so the others may have any dtype.
 class NpzFile {
  public:
@@ -35,6 +39,9 @@ class NpzFile {
 
   /// The arrays' names, as `numpy.savez` was given them and in that order.
   const std::vector<std::string>& names() const { return names_; }
+
+  /// The .npy file of one array.
+  Bytes member(const std::string& name);
 
   /// One array as it is stored. The view may outlive this object, but not the bytes.
   TensorView view(const std::string& name);

@@ -87,8 +87,12 @@ std::vector<int64_t> read_shape(Scanner& scanner) {
   return shape;
 }
 
+std::string_view without_byte_order(std::string_view description) {
+  return description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
+}
+
 ElementType element_type(std::string_view description) {
-  const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
+  const std::string_view code = without_byte_order(description);
   if (code.starts_with('O')) {
     throw ContentError("its array holds pickled Python objects, such as a dict or tensors. ", kSaveNumbers);
   }
@@ -96,9 +100,13 @@ ElementType element_type(std::string_view description) {
   throw ContentError("its array has the element type ", excerpt(description), ", which cannot be read. ", kSaveNumbers);
 }
 
-}  // namespace
+struct Fields {
+  std::string_view description;
+  bool column_major;
+  std::vector<int64_t> shape;
+};
 
-NpyHeader parse_npy_header(std::string_view text) {
+Fields read_fields(std::string_view text) {
   Scanner scanner(text);
   std::optional<std::string_view> description;
   std::optional<bool> column_major;
@@ -117,8 +125,19 @@ NpyHeader parse_npy_header(std::string_view text) {
     }
   });
   if (!description || !column_major || !shape) throw damaged("its .npy header lacks descr, fortran_order or shape");
-  return {element_type(*description), description->starts_with('>'),
-          *column_major ? Layout::column_major(std::move(*shape)) : Layout::row_major(std::move(*shape))};
+  return {*description, *column_major, std::move(*shape)};
+}
+
+}  // namespace
+
+bool describes_objects(std::string_view text) {
+  return without_byte_order(read_fields(text).description).starts_with('O');
+}
+
+NpyHeader parse_npy_header(std::string_view text) {
+  auto [description, column_major, shape] = read_fields(text);
+  return {element_type(description), description.starts_with('>'),
+          column_major ? Layout::column_major(std::move(shape)) : Layout::row_major(std::move(shape))};
 }
 
 }  // namespace gan::checkpoint

@@ -1,31 +1,26 @@
+// The readers of checkpoint/latents.h, for files on disk. Failures are UserErrors that name the file.
 #pragma once
 
 #include <filesystem>
-#include <optional>
-#include <span>
-#include <string_view>
+#include <functional>
 
-#include "checkpoint/array.h"
+#include "checkpoint/latents.h"
 
 namespace gan::generate {
 
-/// Reads the array in a .npy, .npz, .pt, .pkl or .safetensors file. If there are several, it takes the first of `keys`
-/// that is there. Failures are UserErrors that name the file.
-checkpoint::Array read_latent_file(const std::filesystem::path& path, std::span<const std::string_view> keys);
+using checkpoint::kNoisePrefix;
 
-/// A projector saves the noise that it fitted beside its w, under this and each layer's name.
-inline constexpr std::string_view kNoisePrefix = "noise.";
+/// `visit` must keep nothing but the arrays that it reads.
+void visit_latent_file(const std::filesystem::path& path, checkpoint::LatentKeys keys,
+                       const std::function<void(checkpoint::LatentFile&)>& visit);
 
-/// The fitted noise in an .npz, by its layers' names. It is empty for any other file.
-checkpoint::Arrays read_fitted_noise(const std::filesystem::path& path);
+/// The array of the file's first entry.
+checkpoint::Array read_latent_file(const std::filesystem::path& path, checkpoint::LatentKeys keys);
 
-struct DirectionFile {
-  checkpoint::Array directions;  ///< if there are several, the first axis counts them
-  std::optional<std::pair<int64_t, int64_t>>
-      rows{};  ///< those of w that the file says it is for: the first, and the end
-};
+/// The noise that was fitted with a w, as LatentFile::noise gives it.
+checkpoint::Arrays read_fitted_noise(const std::filesystem::path& path, size_t entry = 0,
+                                     const std::vector<std::string>& layers = {});
 
-/// Reads one direction, or a bank of them as GANSpace, encoder4editing and rosinality's factorisation write it.
-DirectionFile read_direction_file(const std::filesystem::path& path);
+checkpoint::DirectionFile read_direction_file(const std::filesystem::path& path);
 
 }  // namespace gan::generate

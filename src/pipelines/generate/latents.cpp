@@ -1,7 +1,6 @@
 #include "pipelines/generate/latents.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/error.h"
@@ -30,15 +29,10 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   return files;
 }
 
-std::span<const std::string_view> keys_for(Latents::Role role) {
-  static constexpr auto kZ = std::to_array<std::string_view>({"z", "zs", "latents", "latent"});
-  static constexpr auto kW = std::to_array<std::string_view>({"w", "ws", "dlatents", "latents", "latent"});
-  if (role == Latents::Role::kZ) return kZ;
-  return kW;
-}
-
 /// How many latents an array of this shape holds, or 0 if it does not suit.
-int64_t count_in(const std::vector<int64_t>& shape, Latents::Role role, int64_t rows, int64_t width) {
+int64_t count_in(std::vector<int64_t> shape, Latents::Role role, int64_t rows, int64_t width) {
+  // Stacking batches of one leaves axes of length 1, before or after the one that counts the latents.
+  while (shape.size() > 3 && (shape[0] == 1 || shape[1] == 1)) shape.erase(shape.begin() + (shape[0] == 1 ? 0 : 1));
   if (shape.empty() || shape.size() > 3 || shape.back() != width) return 0;
   if (shape.size() == 1) return 1;
   if (shape.size() == 2 && (role == Latents::Role::kZ || role == Latents::Role::kBank)) return shape[0];
@@ -49,6 +43,13 @@ int64_t count_in(const std::vector<int64_t>& shape, Latents::Role role, int64_t 
 void require_finite(const std::string& name, const checkpoint::Array& array) {
   if (std::ranges::all_of(array.values(), [](float value) { return std::isfinite(value); })) return;
   throw UserError(concat(name, ": it holds values that are not finite. Make the latents again."));
+}
+
+std::vector<std::string> noise_layers_of(const models::GeneratorInfo& model) {
+  std::vector<std::string> layers;
+  for (const auto& [layer, shape] : model.noise_shapes) layers.push_back(layer);
+  std::ranges::stable_sort(layers, {}, [&](const std::string& layer) { return model.noise_shapes.at(layer); });
+  return layers;
 }
 
 }  // namespace
@@ -62,7 +63,10 @@ std::vector<fs::path> files_named(const fs::path& name) {
 }
 
 Latents::Latents(const LatentSource& source, Role role, const models::GeneratorInfo& model)
-    : role_(role), rows_(role == Role::kZ ? 1 : model.num_ws), width_(role == Role::kZ ? model.z_dim : model.w_dim) {
+    : role_(role),
+      rows_(role == Role::kZ ? 1 : model.num_ws),
+      width_(role == Role::kZ ? model.z_dim : model.w_dim),
+      noise_layers_(noise_layers_of(model)) {
   if (const auto* array = std::get_if<checkpoint::Array>(&source)) {
     add({}, {}, *array, model);
     return;
@@ -72,10 +76,9 @@ Latents::Latents(const LatentSource& source, Role role, const models::GeneratorI
       const FileVersion version = version_of(file);
       if (role == Role::kDirection || role == Role::kBank) {
         add_directions(file, version, model);
-        continue;
+      } else {
+        add_file(file, version, model);
       }
-      add(file, version, read_latent_file(file, keys_for(role)), model);
-      if (role == Role::kW && model.has_noise) add_noise(model);
     }
   }
 }
@@ -114,27 +117,39 @@ void Latents::add_directions(const fs::path& file, const FileVersion& version, c
   own_rows_ = Seeds(concat(first, "-", end - 1));
 }
 
-void Latents::add_noise(const models::GeneratorInfo& model) {
+void Latents::add_file(const fs::path& file, const FileVersion& version, const models::GeneratorInfo& model) {
+  visit_latent_file(file, role_ == Role::kZ ? checkpoint::kZKeys : checkpoint::kWKeys,
+                    [&](checkpoint::LatentFile& saved) {
+                      bool takes_noise = role_ == Role::kW && model.has_noise;
+                      for (size_t entry = 0; entry < saved.size(); ++entry) {
+                        add(file, version, saved.latents(entry), model);
+                        parts_.back().entry = entry;
+                        takes_noise = takes_noise && add_noise(saved.noise(entry, noise_layers_), model);
+                      }
+                    });
+}
+
+bool Latents::add_noise(checkpoint::Arrays maps, const models::GeneratorInfo& model) {
+  if (maps.empty()) return true;
   Part& part = parts_.back();
-  checkpoint::Arrays maps = read_fitted_noise(part.file);
-  if (maps.empty()) return;
   const auto is_for = [](const auto& map, const auto& layer) {
     return map.first == layer.first && map.second.shape == layer.second;
   };
   if (!std::ranges::equal(maps, model.noise_shapes, is_for)) {
     log::warning(concat(part.file.string(), ": its noise maps are not those of ", model.origin, ", and are left out."));
-    return;
+    return false;
   }
   for (const auto& [layer, map] : maps) require_finite(part.file.string(), map);
   part.noise_digest = jobs::digest_of(checkpoint::checksum_of("", maps));
   if (parts_.size() == 1) first_noise_ = std::make_shared<checkpoint::Arrays>(std::move(maps));
+  return true;
 }
 
 std::shared_ptr<const checkpoint::Arrays> Latents::noise_of(int64_t index) const {
   const Part& part = part_of(index);
   if (part.noise_digest.empty()) return nullptr;
   if (part.start == 0) return first_noise_;
-  auto maps = std::make_shared<checkpoint::Arrays>(read_fitted_noise(part.file));
+  auto maps = std::make_shared<checkpoint::Arrays>(read_fitted_noise(part.file, part.entry, noise_layers_));
   check_unchanged(part.file, part.version);
   return maps;
 }
@@ -155,7 +170,7 @@ std::vector<float> Latents::operator[](int64_t index) const {
 std::vector<fs::path> Latents::files() const {
   std::vector<fs::path> files;
   for (const Part& part : parts_) {
-    if (!part.file.empty()) files.push_back(part.file);
+    if (!part.file.empty() && part.entry == 0) files.push_back(part.file);
   }
   return files;
 }

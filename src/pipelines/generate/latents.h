@@ -48,6 +48,7 @@ class Latents {
     FileVersion version;
     checkpoint::Array array;
     int64_t start, end;  ///< the numbers of its latents
+    size_t entry = 0;    ///< which of the file's, if that has one for each photo
     std::string noise_digest{};
   };
 
@@ -55,15 +56,18 @@ class Latents {
            const models::GeneratorInfo& model);
   void add_directions(const std::filesystem::path& file, const FileVersion& version,
                       const models::GeneratorInfo& model);
-  void add_noise(const models::GeneratorInfo& model);
+  void add_file(const std::filesystem::path& file, const FileVersion& version, const models::GeneratorInfo& model);
+  /// Gives the last part its noise. Returns false if the maps are not the model's.
+  bool add_noise(checkpoint::Arrays maps, const models::GeneratorInfo& model);
   const Part& part_of(int64_t index) const;
 
   Role role_;
   int64_t rows_, width_;
   std::vector<Part> parts_;
   std::optional<Seeds> own_rows_;
-  /// Noise is large, so only the first file's is kept, and the others' is read again when it is wanted.
+  /// Noise is large, so only the first part's is kept, and the others' is read again when it is wanted.
   std::shared_ptr<const checkpoint::Arrays> first_noise_;
+  std::vector<std::string> noise_layers_;  ///< in the order in which the model runs them
 };
 
 /// The files that a name stands for: a file, the latent files in a folder, or files with commas between them.

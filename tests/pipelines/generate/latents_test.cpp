@@ -5,6 +5,8 @@
 #include "hub/network.h"
 #include "media/npz_writer.h"
 #include "pipelines/generate/latent_file.h"
+#include "tests/checkpoint/pickles.h"
+#include "tests/checkpoint/samples.h"
 #include "tests/pipelines/generate/job_test.h"
 
 namespace gan::test {
@@ -41,6 +43,38 @@ TEST(LatentFiles, EveryTypeLayoutAndShapeLoads) {
     for (int i = 0; i < count; ++i) EXPECT_EQ(latents[i], expected_w(i, one_row)) << name;
   }
   EXPECT_EQ(load(latent_sample("four_rows.npy"), Latents::Role::kZ).size(), 4);
+}
+
+TEST(LatentFiles, AxesOfLengthOneAreDropped) {
+  const models::GeneratorInfo model(tiny_stylegan2());
+  const auto count = [&](std::vector<int64_t> shape) {
+    return Latents(filled(std::move(shape), 0), Latents::Role::kW, model).size();
+  };
+  EXPECT_EQ(count({1, 1, 1, 6, 7}), 1);
+  EXPECT_EQ(count({3, 1, 6, 7}), 3);
+  EXPECT_EQ(count({1, 3, 1, 7}), 3);
+  EXPECT_THAT([&] { count({2, 3, 6, 7}); }, FailsWith("[2, 3, 6, 7]"));
+}
+
+TEST(LatentFiles, EachPhotoHasItsOwnNoiseIfThatFitsTheModel) {
+  const auto photo = [](float level, const std::vector<int64_t>& sides) {
+    py::Values maps;
+    for (const int64_t side : sides) maps.push_back(py::numpy_array(filled({1, 1, side, side}, level++)));
+    return py::dict({{"latent", py::numpy_array(filled({7}, 0))}, {"noise", py::tuple(maps)}});
+  };
+  models::GeneratorInfo model(tiny_stylegan2());
+  model.noise_shapes = {{"b8.conv0", {8, 8}}, {"b16.conv0", {16, 16}}, {"b16.conv1", {16, 16}}};
+  const TempDir folder;
+  write_bytes(folder / "a.pt", py::dumps(py::dict({{"a.png", photo(10, {8, 16, 16})},
+                                                   {"b.png", photo(20, {8, 16, 16})},
+                                                   {"c.png", photo(30, {8, 16})}})));
+  std::optional<Latents> latents;
+  EXPECT_THAT(captured_log([&] { latents.emplace(Paths{folder / "a.pt"}, Latents::Role::kW, model); }),
+              HasSubstr("a.pt: its noise maps are not those of"));
+  EXPECT_THAT(latents->files(), ElementsAre(folder / "a.pt"));
+  EXPECT_EQ(latents->noise_of(0)->at("b8.conv0").values()[0], 10);
+  EXPECT_EQ(latents->noise_of(1)->at("b16.conv1").values()[0], 22);
+  EXPECT_EQ(latents->noise_of(2), nullptr);
 }
 
 TEST(LatentFiles, SeveralFilesFollowOneAnother) {
@@ -146,6 +180,25 @@ TEST_P(GivenLatents, ASavedLatentGivesItsPictureAgain) {
     job.request.latents = {LatentSpace::kW, Paths{results.at(0).companion}};
     ASSERT_EQ(run(), 0);
     EXPECT_TRUE(pixels("proj00.png") == pixels("seed0003.png"));
+  }
+}
+
+TEST_P(GivenLatents, OtherProgramsLatentsDrawTheOriginalsPictures) {
+  const std::tuple<std::string, const char*, std::vector<std::string>> cases[] = {
+      {"extra_axis/", "input.npy", {"expected.png"}},
+      {"by_photo/", "latents.npy", {"expected0.png", "expected1.png"}},
+      {"projector_noise/", "input.pt", {"expected.png"}}};
+  job.runtime.precision = runtime::Precision::kFp32;
+  for (const auto& [sample, latents, pictures] : cases) {
+    job.network = latent_sample(sample + "model.pt");
+    job.request.latents = {LatentSpace::kW, Paths{latent_sample(sample + latents)}};
+    ASSERT_EQ(run(), 0);
+    ASSERT_EQ(results.size(), pictures.size());
+    for (size_t i = 0; i < pictures.size(); ++i) {
+      EXPECT_LE(compare(read_png(results[i].path).pixels, read_png(latent_sample(sample + pictures[i])).pixels).worst,
+                1)
+          << sample;
+    }
   }
 }
 
