@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 LLVM=22
 folder=$BUILD-fuzz
-read -ra targets <<<"${FUZZ_TARGETS:-npy safetensors torch pickle model_json}"
+read -ra targets <<<"${FUZZ_TARGETS:-npy latents safetensors torch pickle model_json}"
 
 install_packages cmake ninja-build pkg-config "clang-$LLVM" "libclang-rt-$LLVM-dev" "llvm-$LLVM" \
   libgmock-dev libspdlog-dev libssl-dev libzip-dev nlohmann-json3-dev
@@ -18,6 +18,7 @@ fuzz() {
   local results=$folder/$GAN_FUZZ_TARGET
   mkdir -p "$results/corpus"
   case $GAN_FUZZ_TARGET in # Not models, but small, with every element type, kind of view and zip record.
+    latents) cp tests/data/latents/*.{npy,npz,pkl,pt} tests/data/latents/by_photo/latents.npy "$results/corpus" ;;
     safetensors) cp tests/data/checkpoints/views_*.safetensors "$results/corpus" ;;
     torch) cp tests/data/checkpoints/views_*.pth "$results/corpus" ;;
   esac

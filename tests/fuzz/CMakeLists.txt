@@ -1,7 +1,7 @@
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 
 gan_test(fuzz
-  SOURCES harnesses.cpp mutator.cpp seeds.cpp targets_test.cpp
+  SOURCES harnesses.cpp latent_seeds.cpp mutator.cpp seeds.cpp targets_test.cpp
   LIBRARIES gan_weights_convert PkgConfig::LIBZIP)
 
 # Only libFuzzer can link it. It is compiled here so that it stays valid and is linted.

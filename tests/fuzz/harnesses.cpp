@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "checkpoint/checkpoint.h"
+#include "checkpoint/latents.h"
 #include "checkpoint/npy.h"
 #include "tests/checkpoint/samples.h"
 #include "weights/checks.h"
@@ -54,7 +55,30 @@ void check_description(const weights::AnyModel& model) {
   throw std::logic_error("model.json reads back as another model");
 }
 
+template <const checkpoint::LatentKeys& kKeys>
+void read_latents_under(const Bytes& bytes) {
+  checkpoint::naming_file(kOrigin, [&] {
+    checkpoint::LatentFile file(bytes, kKeys);
+    for (size_t entry = 0; entry < file.size(); ++entry) {
+      touch(file.latents(entry));
+      for (const auto& [layer, map] : file.noise(entry, {"b4.conv1", "b8.conv0"})) touch(map);
+    }
+  });
+}
+
+void read_directions(const Bytes& bytes) {
+  checkpoint::naming_file(kOrigin, [&] { touch(checkpoint::parse_directions(bytes).directions); });
+}
+
 }  // namespace
+
+void read_latents(const Bytes& bytes) {
+  const bool is_z = accepts(read_latents_under<checkpoint::kZKeys>, bytes.view);
+  const bool is_direction = accepts(read_directions, bytes.view);
+  if (!accepts(read_latents_under<checkpoint::kWKeys>, bytes.view) && !is_z && !is_direction) {
+    throw UserError(concat(kOrigin, ": refused"));
+  }
+}
 
 void read_numpy(const Bytes& bytes) {
   checkpoint::naming_file(kOrigin, [&] {

@@ -6,6 +6,8 @@
 namespace gan::fuzz {
 
 void read_numpy(const Bytes& bytes);
+/// Reads it as z, as w with noise, and as directions, and refuses it only if it is none of those.
+void read_latents(const Bytes& bytes);
 void read_checkpoint(const Bytes& bytes);
 void read_model_json(const Bytes& bytes);
 

@@ -160,6 +160,16 @@ std::string Mutator::numpy(std::string file) {
   return file.starts_with("PK") ? zip(std::move(file), ".npy", &Mutator::npy) : npy(std::move(file));
 }
 
+std::string Mutator::latents(std::string file) {
+  const auto has = [&](std::string_view text) { return file.find(text) != std::string::npos; };
+  if (file.starts_with("PK") && !has("data.pkl")) return zip(std::move(file), ".npy", &Mutator::npy_or_its_pickle);
+  return file.starts_with("\x93NUMPY") ? npy_or_its_pickle(std::move(file)) : torch(std::move(file));
+}
+
+std::string Mutator::npy_or_its_pickle(std::string file) {
+  return file.find("'|O'") != std::string::npos && below(8) != 0 ? pickle(std::move(file)) : npy(std::move(file));
+}
+
 std::string Mutator::torch(std::string file) {
   return file.starts_with("PK") ? zip(std::move(file), ".pkl", &Mutator::pickle) : pickle(std::move(file));
 }

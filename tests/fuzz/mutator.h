@@ -19,6 +19,7 @@ class Mutator {
   Mutator(uint32_t seed, Blind blind) : random_(seed), blind_(std::move(blind)) {}
 
   std::string json(std::string file);
+  std::string latents(std::string file);
   std::string numpy(std::string file);
   std::string pickle(std::string file);
   std::string safetensors(std::string file);
@@ -32,6 +33,7 @@ class Mutator {
 
   void change(nlohmann::json& node);
   std::string npy(std::string file);
+  std::string npy_or_its_pickle(std::string file);
   /// Changes one member whose name ends in `extension`.
   std::string zip(std::string file, std::string_view extension, std::string (Mutator::*mutate)(std::string));
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tests/fuzz/harnesses.h"
+#include "tests/fuzz/latent_seeds.h"
 #include "tests/fuzz/mutator.h"
 #include "tests/fuzz/seeds.h"
 
@@ -19,6 +20,7 @@ struct Target {
 
 inline constexpr auto kTargets = std::to_array<Target>({
     {"npy", read_numpy, numpy_seeds, &Mutator::numpy},
+    {"latents", read_latents, latent_seeds, &Mutator::latents},
     {"safetensors", read_checkpoint, safetensors_seeds, &Mutator::safetensors},
     {"torch", read_checkpoint, torch_seeds, &Mutator::torch},
     {"pickle", read_checkpoint, pickle_seeds, &Mutator::pickle},

@@ -25,8 +25,9 @@ foreach(folder src/base src/checkpoint src/weights weights_convert)
   add_subdirectory(${root}/${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 
-add_executable(fuzz entry_points.cpp ../harnesses.cpp ../mutator.cpp ../seeds.cpp ../../support/files.cpp)
-set_source_files_properties(../seeds.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
+add_executable(fuzz entry_points.cpp ../harnesses.cpp ../latent_seeds.cpp ../mutator.cpp ../seeds.cpp
+  ../../support/files.cpp)
+set_source_files_properties(../latent_seeds.cpp ../seeds.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 target_compile_definitions(fuzz PRIVATE GAN_SOURCE_DIR="${root}")
 target_link_libraries(fuzz PRIVATE gan_weights_convert GTest::gmock PkgConfig::LIBZIP)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
