@@ -20,9 +20,6 @@ class Process;
 
 namespace gan::media {
 
-/// Which of a video's tags are kept. The basic ones are its title and its recording date.
-enum class VideoTags { kNone, kBasic, kAll };
-
 /// What a video must know of the one from whose frames it is made.
 struct OriginalVideo {
   enum class Times {
@@ -32,8 +29,8 @@ struct OriginalVideo {
   };
 
   Times times = Times::kSteady;
-  double start = 0;  ///< the first frame's time on the file's own clock, in seconds
-  VideoTags tags = VideoTags::kBasic;
+  double start = 0;                          ///< the first frame's time on the file's own clock, in seconds
+  MetadataKept tags = MetadataKept::kBasic;  ///< the basic ones are the title and the recording date
 };
 
 /// Gives each frame of the first video stream once, however the frames are timed.

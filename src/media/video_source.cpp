@@ -109,9 +109,9 @@ Arguments maps_for(const Tracks& tracks, int input) {
   return arguments;
 }
 
-Arguments tag_options(Contents contents, const Section& video, VideoTags which) {
+Arguments tag_options(Contents contents, const Section& video, MetadataKept which) {
   constexpr size_t kLongestValue = 32768;  // An argument of a program is limited.
-  if (which == VideoTags::kNone) return {"-map_metadata:g", "-1"};
+  if (which == MetadataKept::kNone) return {"-map_metadata:g", "-1"};
   Arguments arguments;
   const auto keep = [&](std::string_view name, std::initializer_list<const char*> keys) {
     const auto* const key = std::ranges::find_if(keys, [&](const char* one) { return !contents.tags[one].empty(); });
@@ -122,7 +122,7 @@ Arguments tag_options(Contents contents, const Section& video, VideoTags which) 
   };
   contents.tags["stream"] =
       contents.streams[static_cast<int>(video.number("index").value_or(0))].text("tag:creation_time");
-  if (which == VideoTags::kAll) {
+  if (which == MetadataKept::kAll) {
     append(arguments, {"-map_metadata:g", "1:g"});
     keep("location", {"location", "com.apple.quicktime.location.iso6709"});
   }

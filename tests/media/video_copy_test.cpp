@@ -31,7 +31,8 @@ double combing_of(const Picture& frame) {
 class VideoCopy : public Video {
  protected:
   /// Returns the log.
-  std::string copy(const fs::path& source, const std::string& name = "out.mp4", VideoTags tags = VideoTags::kBasic) {
+  std::string copy(const fs::path& source, const std::string& name = "out.mp4",
+                   MetadataKept tags = MetadataKept::kBasic) {
     return test::captured_log([&] {
       VideoReader reader(source);
       std::optional<Picture> frame = reader.next();
@@ -143,9 +144,9 @@ TEST_F(VideoCopy, TextIsKeptAsItIsAndWhatCannotBeHeldIsNamed) {
   EXPECT_THAT(run("ffmpeg", "-f srt pipe:1 -i", "out.mp4"), HasSubstr(lines));
   EXPECT_THAT(copy(source, "out.gif"), HasSubstr("subtitle track in stream 2 (ass, fra) is left out"));
 
-  copy(source, "all.mp4", VideoTags::kAll);
+  copy(source, "all.mp4", MetadataKept::kAll);
   EXPECT_THAT(values("v", "format_tags=location", "all.mp4"), HasSubstr("+48.8577"));
-  copy(source, "none.mp4", VideoTags::kNone);
+  copy(source, "none.mp4", MetadataKept::kNone);
   EXPECT_EQ(values("v", "format_tags=title,date,location", "none.mp4"), "");
 }
 

@@ -24,9 +24,8 @@ media::VideoWriter::Settings encoder_settings(const Job& job, const Input& input
           .original = original};
 }
 
-void restore_frames(const Job& job, const Input& input, const jobs::Output& video, ResultFiles& files,
-                    const jobs::Observer& observer, const NetworkLoader& load) {
-  const FileVersion version = version_of(input.file);
+void restore_frames(const Job& job, const Input& input, const FileVersion& version, const jobs::Output& video,
+                    ResultFiles& files, const jobs::Observer& observer, const NetworkLoader& load) {
   media::VideoReader reader(input.file);
   if (!job.settings.detect_only) media::check_encoder(video.path, job.codec);
   Settings settings = job.settings;
@@ -84,10 +83,12 @@ void restore_video(const Job& job, const Input& input, ResultFiles& files, const
     observer.finished(video);
     return;
   }
+  const FileVersion version = version_of(input.file);
   try {
-    restore_frames(job, input, video, files, observer, load);
+    restore_frames(job, input, version, video, files, observer, load);
   } catch (const UserError&) {
     check_not_interrupted(video.path);  // An interrupt kills ffmpeg, and that is then no news.
+    check_unchanged(input.file, version);
     throw;
   }
 }
