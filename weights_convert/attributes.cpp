@@ -47,12 +47,12 @@ std::optional<std::vector<int64_t>> Attributes::integers(const char* key, size_t
   return found;
 }
 
-std::optional<int64_t> Attributes::side(const char* key) const {
+std::optional<weights::MapSize> Attributes::size(const char* key) const {
   const Value* value = find(key);
   if (value == nullptr) return std::nullopt;
   const std::vector<double> sides = numbers(key, *value);
-  if (sides.empty() || sides.size() > 2 || sides.front() != sides.back()) refuse(key, "square");
-  return whole(key, sides.front());
+  if (sides.empty() || sides.size() > 2) refuse(key, "a width and a height");
+  return weights::MapSize(whole(key, sides.front()), whole(key, sides.back()));
 }
 
 std::optional<double> Attributes::clamp(std::optional<double> assumed) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "checkpoint/checkpoint.h"
+#include "weights/stylegan3_architecture.h"
 
 namespace gan::convert {
 
@@ -22,8 +23,8 @@ class Attributes {
   std::optional<std::vector<double>> numbers(const char* key) const;
   std::optional<int64_t> integer(const char* key) const;
   std::optional<std::vector<int64_t>> integers(const char* key, size_t count) const;
-  /// The side of a size that is given as one number, or as [width, height].
-  std::optional<int64_t> side(const char* key) const;
+  /// A size that is given as one number, or as [width, height].
+  std::optional<weights::MapSize> size(const char* key) const;
   /// Reads `conv_clamp`: std::nullopt if it is None, which means no clamp, and `assumed` if it is absent.
   std::optional<double> clamp(std::optional<double> assumed) const;
 

@@ -10,6 +10,7 @@
 #include "checkpoint/content_error.h"
 #include "weights/checks.h"
 #include "weights/model_folder.h"
+#include "weights_convert/exported.h"
 #include "weights_convert/family.h"
 #include "weights_convert/fixed_networks.h"
 #include "weights_convert/network.h"
@@ -50,6 +51,10 @@ struct Location {
 Location locate(const fs::path& path) {
   if (is_folder(path)) {
     if (!is_there(path / kJsonName) && !is_there(path / kTensorsName)) {
+      if (is_there(path / "data.pkl") && is_folder(path / "data")) {
+        throw UserError(
+            concat(path.string(), ": this folder is an unpacked .pt file. ", checkpoint::kNameThePackedFile));
+      }
       throw UserError(concat(path.string(), ": this folder holds no model.json. Name a checkpoint file, or a folder ",
                              "that `gan-generate convert` wrote."));
     }
@@ -62,7 +67,7 @@ Location locate(const fs::path& path) {
 
 /// With `trunk_only`, a VGG16 is read without its classifier.
 AnyModel read_network(checkpoint::Checkpoint& checkpoint, const Settings& settings, bool trunk_only) {
-  const Network network = find_network(checkpoint.root());
+  const Network network = find_network(checkpoint.root(), settings.generator);
   if (const auto by_names = which_fixed_network(network)) {
     using enum weights::FixedNetwork;
     return read_fixed_network(checkpoint, network, trunk_only && by_names == kVgg16 ? kVgg16Trunk : *by_names);
@@ -82,7 +87,8 @@ AnyModel read_checkpoint(const Bytes& bytes, const std::string& origin, const Se
     if (std::optional<AnyModel> converted = weights::load_self_described(checkpoint.safetensors(), origin)) {
       return std::move(*converted);
     }
-    AnyModel model = read_network(checkpoint, settings, trunk_only);
+    const auto read = [&](const Settings& with) { return read_network(checkpoint, with, trunk_only); };
+    AnyModel model = checkpoint.record().empty() ? read(settings) : read_exported(checkpoint.record(), origin, read);
     origin_of(model) = origin;
     source_of(model).name = fs::path(origin).filename();
     source_of(model).container = checkpoint::container_name(checkpoint.container());

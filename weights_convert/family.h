@@ -9,7 +9,8 @@
 namespace gan::convert {
 
 /// The fixed network that has these tensor names, if any. CodeFormer for inpainting has the same names as that for
-/// colorization, so it is reported as kColorization.
+/// colorization, so it is reported as kColorization. Throws a ContentError for a CodeFormer whose training is
+/// unfinished.
 std::optional<weights::FixedNetwork> which_fixed_network(const Network& network);
 
 /// The code base that saved a generator. kNvidia, kTensorFlow and kRosinality are all StyleGAN2.

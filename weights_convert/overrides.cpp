@@ -31,6 +31,12 @@ std::optional<double> parse_clamp(const Overrides::value_type& setting) {
   return parse_positive(setting, "a positive number, or none");
 }
 
+bool parse_boolean(const Overrides::value_type& setting) {
+  const std::string text = lowercase(setting.second);
+  if (text == "true" || text == "false") return text == "true";
+  throw UsageError(concat("--set ", setting.first, "=", setting.second, ": the value must be true or false."));
+}
+
 void set_lr_multiplier(weights::Mapping& mapping, double multiplier) {
   for (weights::DenseLayer& layer : mapping.layers) {
     layer.weight_gain = multiplier / std::sqrt(layer.in_features);
@@ -54,9 +60,13 @@ Settings parse_overrides(const Overrides& overrides) {
       settings.first_cutoff = parse_positive(setting);
     } else if (key == "lrelu_upsampling") {
       settings.lrelu_upsampling = parse<int64_t>(setting, 1, 8, "a whole number from 1 to 8");
+    } else if (key == "square") {
+      settings.square = parse_boolean(setting);
+    } else if (key == "generator") {
+      settings.generator = setting.second;
     } else {
       throw UsageError(concat("--set ", key, ": there is no such key. The keys are conv_clamp, output_scale, ",
-                              "lr_multiplier, first_cutoff and lrelu_upsampling."));
+                              "lr_multiplier, first_cutoff, lrelu_upsampling, square and generator."));
     }
   }
   return settings;
@@ -74,6 +84,9 @@ void apply_settings(const Settings& settings, weights::StyleGan3Architecture& ar
   if (settings.lrelu_upsampling && settings.lrelu_upsampling != architecture.layers.front().down) {
     log::warning("--set lrelu_upsampling has no effect: this model records its own factors.");
   }
+  if (settings.square && settings.square != architecture.input.size.is_square()) {
+    log::warning("--set square has no effect: this model records its own sizes.");
+  }
 }
 
 void apply_settings(const Settings& settings, weights::StyleGan2Architecture& architecture) {
@@ -85,8 +98,8 @@ void apply_settings(const Settings& settings, weights::StyleGan2Architecture& ar
     }
   }
   if (settings.lr_multiplier) set_lr_multiplier(architecture.mapping, *settings.lr_multiplier);
-  if (settings.output_scale || settings.first_cutoff || settings.lrelu_upsampling) {
-    log::warning("--set output_scale, first_cutoff and lrelu_upsampling have no effect on StyleGAN2.");
+  if (settings.output_scale || settings.first_cutoff || settings.lrelu_upsampling || settings.square) {
+    log::warning("--set output_scale, first_cutoff, lrelu_upsampling and square have no effect on StyleGAN2.");
   }
 }
 

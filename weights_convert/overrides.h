@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "weights/stylegan2_architecture.h"
 #include "weights/stylegan3_architecture.h"
@@ -16,6 +17,8 @@ struct Settings {
   std::optional<double> lr_multiplier;
   std::optional<double> first_cutoff;
   std::optional<int64_t> lrelu_upsampling;  ///< used only while a state dict's filters are read
+  std::optional<bool> square;               ///< used only while a state dict's sizes are read
+  std::optional<std::string> generator;     ///< which of a file's generators to read
 };
 
 /// Throws a UsageError for an unknown key or a bad value.

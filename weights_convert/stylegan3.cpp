@@ -14,6 +14,7 @@ namespace {
 
 using checkpoint::excerpt;
 using checkpoint::TensorViews;
+using weights::MapSize;
 using weights::StyleGan3Layer;
 
 constexpr double kUsualOutputScale = 0.25;
@@ -82,7 +83,7 @@ class ArchitectureReader : ModuleReader {
     }
   }
 
-  StyleGan3Layer read_layer(const std::string& name, std::optional<int64_t> previous_size, bool makes_image) const {
+  StyleGan3Layer read_layer(const std::string& name, std::optional<MapSize> previous_size, bool makes_image) const {
     StyleGan3Layer layer;
     layer.name = name;
     layer.out_size = size_in_name(name);
@@ -92,8 +93,8 @@ class ArchitectureReader : ModuleReader {
     layer.out_channels = weight[0];
     layer.in_channels = weight[1];
     layer.kernel = weight[2];
-    layer.out_size = own.side("out_size").value_or(layer.out_size);
-    layer.in_size = own.side("in_size").value_or(previous_size.value_or(layer.out_size));
+    layer.out_size = own.size("out_size").value_or(layer.out_size);
+    layer.in_size = own.size("in_size").value_or(previous_size.value_or(layer.out_size));
     layer.conv_clamp = own.clamp(kUsualConvClamp);
     if (!makes_image) read_resampling(layer, module);
 
@@ -110,7 +111,7 @@ class ArchitectureReader : ModuleReader {
 
   std::vector<StyleGan3Layer> read_layers() const {
     std::vector<StyleGan3Layer> layers;
-    std::optional<int64_t> size;
+    std::optional<MapSize> size;
     while (const std::optional<std::string> name = layer_name(layers.size())) {
       layers.push_back(read_layer(*name, size, /*makes_image=*/!layer_name(layers.size() + 1)));
       size = layers.back().out_size;
@@ -123,7 +124,7 @@ class ArchitectureReader : ModuleReader {
     const Attributes own = attributes("synthesis.input");
     require_plain_affine("synthesis.input");
     return {.channels = shape("synthesis.input.freqs", 2)[0],
-            .size = own.side("size").value_or(layers.front().in_size),
+            .size = own.size("size").value_or(layers.front().in_size),
             .sampling_rate = own.number("sampling_rate").value_or(weights::input_sampling_rate(layers)),
             .bandwidth = own.number("bandwidth").value_or(kUsualBandwidth)};
   }
@@ -131,15 +132,32 @@ class ArchitectureReader : ModuleReader {
   int64_t lrelu_upsampling_;
 };
 
+/// Whether a state dict that was read as square has the sizes of StyleGAN-Human's. Its layers' names have only their
+/// widths, which are half the usual sizes, and so half the usual sampling rate and margin.
+bool looks_half_as_wide(const weights::StyleGan3Input& input) {
+  constexpr double kUsualRate = 16, kUsualSize = 36;
+  return input.sampling_rate == kUsualRate / 2 && input.size.width == kUsualSize / 2;
+}
+
+void double_heights(weights::StyleGan3Architecture& architecture) {
+  architecture.input.size.height *= 2;
+  architecture.input.sampling_rate *= 2;
+  for (StyleGan3Layer& layer : architecture.layers) {
+    layer.in_size.height *= 2;
+    layer.out_size.height *= 2;
+    layer.padding = weights::centred_padding(layer);
+  }
+}
+
 /// A feature map's size is its sampling rate plus a margin, which is the same until the last two layers drop it. That
 /// shows whether the factors that were worked out from a state dict's filters are the real ones.
 void check_margins(const weights::StyleGan3Architecture& architecture) {
   double rate = architecture.input.sampling_rate;
-  const double margins = architecture.input.size - rate;
+  const double margins = architecture.input.size.height - rate;
   for (size_t index = 0; index + 2 < architecture.layers.size(); ++index) {
     const StyleGan3Layer& layer = architecture.layers[index];
     rate = rate * layer.up / layer.down;
-    if (layer.out_size - rate != margins) {
+    if (layer.out_size.height - rate != margins) {
       throw fork_or_damage("the size of synthesis.", layer.name, " does not follow from the lengths of the filters");
     }
   }
@@ -166,6 +184,14 @@ weights::StyleGan3Model read_stylegan3(checkpoint::Checkpoint& checkpoint, const
 
   weights::StyleGan3Model model;
   model.architecture = ArchitectureReader({checkpoint, network, std::move(shapes)}, lrelu_upsampling).read();
+  if (network.modules.empty() && !settings.square.value_or(!looks_half_as_wide(model.architecture.input))) {
+    double_heights(model.architecture);
+    if (!settings.square) {
+      log::info(
+          "This state dict has StyleGAN-Human's sizes, so its pictures are twice as high as wide. If they should be "
+          "square, say so with `gan-generate convert --set square=true`.");
+    }
+  }
   weights::check_architecture(model.architecture, kForkOrDamage);
   if (network.modules.empty()) check_margins(model.architecture);
   model.tensors = checkpoint::to_arrays(views);

@@ -28,4 +28,12 @@ inline Array make_array(std::vector<int64_t> shape, std::vector<float> values) {
   return {std::move(shape), {owner, owner->data()}};
 }
 
+/// A copy whose elements are multiplied by `factor`.
+inline Array scaled(const Array& array, double factor) {
+  std::vector<float> values;
+  values.reserve(array.size());
+  for (const float value : array.values()) values.push_back(static_cast<float>(value * factor));
+  return make_array(array.shape, std::move(values));
+}
+
 }  // namespace gan::checkpoint

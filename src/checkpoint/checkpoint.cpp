@@ -1,8 +1,10 @@
 #include "checkpoint/checkpoint.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "checkpoint/pickle.h"
+#include "checkpoint/storage_id.h"
 
 namespace gan::checkpoint {
 namespace {
@@ -33,7 +35,11 @@ TorchFile Checkpoint::read(const Bytes& bytes, Tail tail) {
       break;
   }
   ByteReader input(bytes.view);
-  return {read_pickle(input, arena_).root, nullptr, bytes};
+  const Pickle pickle = read_pickle(input, arena_);
+  if (std::ranges::any_of(pickle.persistent_ids, [](const Value* id) { return StorageId::describes_storage(*id); })) {
+    throw ContentError("this is part of an unpacked .pt file, and holds none of its numbers. ", kNameThePackedFile);
+  }
+  return {pickle.root, nullptr, bytes};
 }
 
 }  // namespace gan::checkpoint

@@ -23,6 +23,8 @@ class Checkpoint {
   const Value& root() const { return *file_.root; }
   /// The tensors and metadata of a safetensors file. Empty if the checkpoint has another format.
   const Safetensors& safetensors() const { return safetensors_; }
+  /// The record in a file that `convert --to` wrote. Empty for any other.
+  std::string_view record() const { return file_.record.view; }
 
   /// Decodes a value of this checkpoint for which `is_tensor` holds. The view may outlive the checkpoint.
   TensorView tensor(const Value& value) { return decoder_.decode(value); }

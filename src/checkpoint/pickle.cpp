@@ -155,9 +155,14 @@ class Machine {
     return *object;
   }
 
+  Value& unnamed() {
+    Value*& items = top_object().unnamed;
+    if (items == nullptr) items = &arena_.emplace_back(Value{Sequence{}});
+    return *items;
+  }
+
   void append(const Items& items) {
-    if (top().is<Object>()) return;  // A subclass of list, whose items are never needed.
-    auto* sequence = std::get_if<Sequence>(&top().data);
+    auto* sequence = std::get_if<Sequence>(&(top().is<Object>() ? unnamed() : top()).data);
     if (sequence == nullptr) throw broken("appends to what is not a list");
     for (const Value* item : items) sequence->items.push_back(nest(*item, top()));
   }
@@ -169,8 +174,11 @@ class Machine {
 
   void set_entry(const Value& key, const Value& value) {
     Entries& entries = top_object().entries;
-    nest(value, top());
-    if (!key.text().empty()) entries[limit_length(key.text(), "a key")] = &value;
+    if (key.text().empty()) {
+      append({&value});
+    } else {
+      entries[limit_length(key.text(), "a key")] = nest(value, top());
+    }
   }
 
   void set_entries(const Items& keys_and_values) {

@@ -15,6 +15,9 @@ std::string top_folder(const ZipArchive& archive) {
     const size_t folder_length = name.find('/') + 1;
     if (folder_length > 0 && name.substr(folder_length) == "data.pkl") return name.substr(0, folder_length);
   }
+  if (archive.contains("data.pkl")) {
+    throw ContentError("this is an unpacked .pt file that was packed again without its folder. ", kNameThePackedFile);
+  }
   throw ContentError(
       "this is a zip archive, but not one that torch.save wrote. Unpack it, and name the checkpoint "
       "inside.");
@@ -37,7 +40,9 @@ TorchFile read_torch_zip(const Bytes& bytes, ValueArena& arena, Budget& budget) 
   ByteReader input(pickle.view);
   const Value* root = read_pickle(input, arena).root;
   auto storage = [archive, folder](std::string_view key) { return archive->read(concat(folder, "data/", key)); };
-  return {root, std::move(storage), pickle};
+  const std::string record = concat(folder, kRecordMember);
+  return {root, std::move(storage), pickle,
+          archive->contains(record) ? archive->read(record, ZipArchive::Checksum::kAlways) : Bytes()};
 }
 
 }  // namespace gan::checkpoint

@@ -41,6 +41,8 @@ const Value& Value::entry(std::string_view key) const {
   return or_missing(found != entries().end() ? found->second : nullptr);
 }
 
+const Value& Value::unnamed() const { return or_missing(object_of(*this).unnamed); }
+
 bool Value::made_by(std::string_view package, std::string_view name) const {
   const Name* type = or_missing(object_of(*this).type).as<Name>();
   if (type == nullptr || type->name != name || !type->module.starts_with(package)) return false;

@@ -16,7 +16,7 @@ class TensorView;
 struct Value;
 
 using Items = std::vector<const Value*>;
-/// The entries of a dict whose keys are strings. Nothing that we look for lies under any other key.
+/// The entries of a dict whose keys are strings.
 using Entries = std::map<std::string_view, const Value*>;
 
 struct Missing {};
@@ -43,6 +43,7 @@ struct Object {
   const Value* arguments = nullptr;
   const Value* state = nullptr;
   Entries entries;
+  Value* unnamed = nullptr;  ///< a Sequence of the values under other keys, or of the items of a subclass of list
 };
 /// A reference to something outside the pickle: in torch's files, a storage.
 struct PersistentId {
@@ -75,6 +76,8 @@ struct Value {
 
   const Entries& entries() const;
   const Value& entry(std::string_view key) const;
+  /// What an Object holds under no name, as a Sequence.
+  const Value& unnamed() const;
 
   /// Whether it is an Object made by `name`, from `package` or a module inside it.
   bool made_by(std::string_view package, std::string_view name) const;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "pipelines/convert/targets.h"
 
 namespace gan::cli {
 namespace {
@@ -49,11 +50,20 @@ Table::value_type own_setting(const StyleGan2Architecture& architecture) {
   return {"Connections", std::string(connections_name(architecture.connections))};
 }
 
+/// For a file that `convert --to` wrote, the call that builds the network which it loads into.
+std::string constructor_of(const auto& model) {
+  return checkpoint::naming_file(model.origin,
+                                 [&] { return convert::export_for(model, model.source.exported_to).constructor; });
+}
+
 void add_size_and_source(Json& json, const auto& model) {
   json["parameters"] = weights::parameter_count(model);
   json["source"] = or_null(model.source.name);
   json["container"] = or_null(model.source.container);
   json["sha256"] = or_null(model.source.sha256);
+  if (model.source.exported_to.empty()) return;
+  json["to"] = model.source.exported_to;
+  json["constructor"] = constructor_of(model);
 }
 
 void add_size_and_source(Table& table, const auto& model) {
@@ -61,6 +71,9 @@ void add_size_and_source(Table& table, const auto& model) {
   const weights::Source& source = model.source;
   if (!source.name.empty()) table.push_back({"Source", concat(source.name, " (", source.container, ")")});
   if (!source.sha256.empty()) table.push_back({"SHA-256", source.sha256});
+  if (source.exported_to.empty()) return;
+  table.push_back({"Written by", "gan-generate convert --to " + source.exported_to});
+  table.push_back({"Loads into", constructor_of(model)});
 }
 
 Json json_of(const auto& generator) {

@@ -17,9 +17,13 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<fs::path> find_in(const fs::path& root, const Entry& entry) {
-  if (identify_file(root / entry.name / weights::kTensorsName)) return root / entry.name;
-  if (identify_file(root / entry.file)) return root / entry.file;
-  return std::nullopt;
+  const auto find = [&](const std::string& name, const std::string& file) -> std::optional<fs::path> {
+    if (identify_file(root / name / weights::kTensorsName)) return root / name;
+    if (identify_file(root / file)) return root / file;
+    return std::nullopt;
+  };
+  const std::optional<fs::path> path = find(entry.name, entry.file);
+  return path || entry.former_name.empty() ? path : find(entry.former_name, entry.former_name + ".bin");
 }
 
 void require_online(const Settings& settings) {
@@ -93,7 +97,10 @@ UserError with_way_round(const DownloadError& error, std::span<const Entry> entr
                                "name the copy with --network or --weights-dir:");
   for (const Entry& entry : entries) {
     if (find_cached(entry, settings)) continue;
-    message += concat("\n  ", entry.url.shown());
+    // Only an official address is shown with the file's name in its query, without which it leads nowhere.
+    const bool names_file = entry.official && !entry.url.query().empty();
+    message += concat(
+        "\n  ", names_file ? concat(entry.url.location(), "?redirect=true&path=", entry.file) : entry.url.shown());
     if (settings.folder) message += concat("\n    as ", (*settings.folder / entry.file).string());
     if (!entry.licence.empty()) message += concat("\n    licence: ", entry.licence);
   }

@@ -19,8 +19,9 @@ struct Entry {
   bool official = false;  ///< whether it is in the catalogue; only then are the fields below set
   std::string family{}, licence{};
   std::optional<int64_t> bytes{};
-  std::string sha256{};     ///< empty if it is not known
-  bool trunk_only = false;  ///< it is VGG16's trunk: the first `bytes` of the file, which `sha256` is of
+  std::string sha256{};       ///< empty if it is not known
+  bool trunk_only = false;    ///< it is VGG16's trunk: the first `bytes` of the file, which `sha256` is of
+  std::string former_name{};  ///< the name under which release 0.1.0 cached this address, if that differs
 
   /// The model's name in messages.
   std::string title() const { return official ? name : url.shown(); }

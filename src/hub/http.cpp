@@ -15,6 +15,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr long kMostRedirects = 20;
 constexpr long kBufferBytes = 512 << 10;
+constexpr int kProxyWantsLogin = 407;
 
 /// Throws the error for a libcurl code. Uses only libcurl's fixed texts: its detailed ones can quote a proxy's
 /// password.
@@ -39,6 +40,17 @@ constexpr long kBufferBytes = 512 << 10;
   }
 }
 
+/// Throws if `status` is a proxy's refusal.
+void check_proxy(int status) {
+  const std::string cause = concat("the proxy answered with status ", status);
+  if (status == kProxyWantsLogin) {
+    throw DownloadError(cause, ": it needs a login, or refused the one given. Set https_proxy and http_proxy to ",
+                        "http://USER:PASSWORD@HOST:PORT.");
+  }
+  if (status >= 500 || status == 408 || status == 429) throw Interruption(cause, /*answered=*/true);
+  if (status >= 400) throw DownloadError(cause, ": it does not allow this address. Check https_proxy and no_proxy.");
+}
+
 class Transfer {
  public:
   Transfer(const Url& url, const Settings& settings, const Receiver& receiver)
@@ -50,6 +62,7 @@ class Transfer {
     set(CURLOPT_REDIR_PROTOCOLS, url.is_https() ? kHttps : kEither);
     set(CURLOPT_FOLLOWLOCATION, 1L);
     set(CURLOPT_MAXREDIRS, kMostRedirects);
+    set(CURLOPT_COOKIEFILE, "");  // Keeps cookies in memory, for the redirects that follow.
     set(CURLOPT_USERAGENT, "gan-generate");
     set(CURLOPT_BUFFERSIZE, kBufferBytes);
     set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(settings.connect_timeout.count()));
@@ -75,6 +88,7 @@ class Transfer {
     const CURLcode code = curl_easy_perform(handle_.get());
     if (failure_) std::rethrow_exception(failure_);
     if (started_ && !wanted_) return;
+    check_proxy(status(CURLINFO_HTTP_CONNECTCODE));
     if (code == CURLE_ABORTED_BY_CALLBACK) throw Interruption("the server stopped sending", answered_);
     if (code != CURLE_OK) fail(code, answered_);
     start();  // An empty body never reaches take_body, which would have called this.
@@ -123,11 +137,16 @@ class Transfer {
     return wanted_;
   }
 
+  int status(CURLINFO which) const {
+    long status = 0;
+    curl_easy_getinfo(handle_.get(), which, &status);
+    return static_cast<int>(status);
+  }
+
   void start() {
     if (std::exchange(started_, true)) return;
-    long status = 0;
-    curl_easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
-    response_.status = static_cast<int>(status);
+    response_.status = status(CURLINFO_RESPONSE_CODE);
+    if (response_.status == kProxyWantsLogin) check_proxy(response_.status);
     wanted_ = receiver_.start(response_);
   }
 

@@ -2,16 +2,14 @@
 #include "media/npz_writer.h"
 
 #include <libdeflate.h>
-#include <zip.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <deque>
-#include <memory>
-#include <mutex>
 #include <numeric>
 
 #include "base/text.h"
+#include "media/encode_zip.h"
 #include "media/note.h"
 
 namespace gan::media {
@@ -19,7 +17,7 @@ namespace {
 
 using namespace std::string_literals;
 
-constexpr uint16_t kZip64Version = 45, kMidnight = 0, kFirstDayOf1980 = 0x21;
+constexpr uint16_t kZip64Version = 45;
 constexpr uint32_t kSeeZip64 = UINT32_MAX;
 
 /// Packs integers in little-endian order, each in as many bytes as its type has.
@@ -53,37 +51,13 @@ std::string npy_header(NpyType type, const std::vector<int64_t>& shape) {
 }  // namespace
 
 std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view note) {
-  // libzip 1.7 fills in static variables at its first opening, and refuses to write for a thread that comes meanwhile.
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  const auto require = [](bool done) {  // In memory, nothing else can go wrong.
-    if (!done) throw std::bad_alloc();
-  };
-  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> file(zip_source_buffer_create(nullptr, 0, 0, nullptr),
-                                                                    &zip_source_free);
-  std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open_from_source(file.get(), ZIP_TRUNCATE, nullptr),
-                                                   &zip_discard);
-  require(archive != nullptr);
-  zip_source_keep(file.get());
-
-  std::deque<std::string> members;
+  std::deque<std::string> files;
+  std::vector<ZipMember> members;
   for (const auto& [name, type, shape, data] : arrays) {
-    const std::string& member =
-        members.emplace_back(npy_header(type, shape).append(static_cast<const char*>(data), bytes_of(type, shape)));
-    const int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(),
-                                       zip_source_buffer(archive.get(), member.data(), member.size(), 0), 0);
-    require(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) == 0 &&
-            zip_file_set_dostime(archive.get(), index, kMidnight, kFirstDayOf1980, 0) == 0);
+    files.push_back(npy_header(type, shape).append(static_cast<const char*>(data), bytes_of(type, shape)));
+    members.push_back({name + ".npy", files.back()});
   }
-  const std::string comment = note_as_comment(note);
-  require(zip_set_archive_comment(archive.get(), comment.data(), comment.size()) == 0 && zip_close(archive.get()) == 0);
-  std::ignore = archive.release();
-
-  zip_stat_t whole;
-  require(zip_source_stat(file.get(), &whole) == 0 && zip_source_open(file.get()) == 0);
-  std::string bytes(whole.size, '\0');
-  require(zip_source_read(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
-  return bytes;
+  return encode_zip(members, note_as_comment(note));
 }
 
 NpzWriter::NpzWriter(const std::filesystem::path& path, const std::string& name, Type type,

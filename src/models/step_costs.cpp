@@ -12,23 +12,23 @@ namespace {
 
 using Steps = std::vector<StepCost>;
 
-double square_map(int64_t side, int64_t channels) { return static_cast<double>(side * side * channels); }
+double map_values(weights::MapSize size, int64_t channels) { return static_cast<double>(size.pixels() * channels); }
 
 void add_synthesis(const weights::StyleGan3Architecture& architecture, double element_bytes, Steps& steps) {
   const std::vector<stylegan3::LayerGeometry> layers = stylegan3::trimmed_layers(architecture);
-  const double features = square_map(layers.front().in_size, architecture.input.channels);
+  const double features = map_values(layers.front().in_size, architecture.input.channels);
   steps.push_back({"input", "features", 2 * features * architecture.input.channels, features * element_bytes});
   const std::span filtered(layers.begin(), layers.end() - 1);
   for (const stylegan3::LayerGeometry& layer : filtered) {
-    const int64_t side = layer.conv_size();
-    const double input = square_map(layer.in_size, layer.in_channels);
-    const double sums = square_map(side, layer.out_channels);
-    const double output = square_map(layer.out_size, layer.out_channels);
-    const double conv_flop = 2 * sums * square_map(layer.kernel, layer.in_channels);
+    const weights::MapSize convolved = layer.conv_size(), out = layer.out_size;
+    const double input = map_values(layer.in_size, layer.in_channels);
+    const double sums = map_values(convolved, layer.out_channels);
+    const double output = map_values(layer.out_size, layer.out_channels);
+    const double conv_flop = 2 * sums * map_values(layer.kernel, layer.in_channels);
     // The filters count as polyphase passes, and a radial filter as a separable one.
-    const int64_t high = layer.out_size * layer.down;
-    const int64_t products =
-        (side + high) * high * layer.up_taps / layer.up + (high + layer.out_size) * layer.out_size * layer.down_taps;
+    const weights::MapSize high(out.width * layer.down, out.height * layer.down);
+    const int64_t products = (convolved.height + high.height) * high.width * layer.up_taps / layer.up +
+                             (high.height + out.height) * out.width * layer.down_taps;
     const auto filter_flop = static_cast<double>(2 * products * layer.out_channels);
     if (layer.is_thin()) {
       steps.push_back({layer.name, "both", conv_flop + filter_flop, (input + output) * element_bytes});
@@ -38,10 +38,10 @@ void add_synthesis(const weights::StyleGan3Architecture& architecture, double el
     }
   }
   // The last filter goes on through ToRGB, and writes bytes in the place of its map.
-  const double map = square_map(layers.back().in_size, layers.back().in_channels);
+  const double map = map_values(layers.back().in_size, layers.back().in_channels);
   steps.back().step = "pixels";
   steps.back().flop += 2 * map * layers.back().out_channels;
-  steps.back().bytes += square_map(layers.back().out_size, layers.back().out_channels) - map * element_bytes;
+  steps.back().bytes += map_values(layers.back().out_size, layers.back().out_channels) - map * element_bytes;
 }
 
 void add_synthesis(const weights::StyleGan2Architecture& architecture, double element_bytes, Steps& steps) {
@@ -94,24 +94,24 @@ Steps codeformer_steps(const weights::FixedModel& model, double element_bytes, b
   Steps steps;
   int64_t side = 512, channels = 3;
   const auto add = [&](const std::string& layer, const char* step, double input, double share_of_taps) {
-    steps.push_back({layer, step, 2 * weights_under(model, layer) * square_map(side, 1) * share_of_taps,
-                     (input + square_map(side, channels)) * element_bytes});
+    steps.push_back({layer, step, 2 * weights_under(model, layer) * map_values(side, 1) * share_of_taps,
+                     (input + map_values(side, channels)) * element_bytes});
   };
   const auto add_chain = [&](const std::string& chain, std::span<const plan::Block> blocks, bool fused) {
     for (size_t index = 0; index < blocks.size(); ++index) {
       const plan::Block& block = blocks[index];
       if (block.kind == plan::kNorm) continue;  // The convolution that follows applies it.
-      const double input = square_map(side, channels);
+      const double input = map_values(side, channels);
       side = block.kind == plan::kUp ? 2 * side : block.kind == plan::kDown ? side / 2 : side;
       channels = block.channels;
       add(concat(chain, ".blocks.", index), "block", input, block.kind == plan::kUp ? 4.0 / 9 : 1);
       if (fused && plan::has_fusion(model.architecture, block.skip)) {
-        add(concat("fuse_convs_dict.", block.skip), "fusion", square_map(side, channels), 1);
+        add(concat("fuse_convs_dict.", block.skip), "fusion", map_values(side, channels), 1);
       }
     }
   };
   add_chain("encoder", plan::kEncoder, false);
-  add("ft_layers", "transformer", square_map(side, channels), 1);
+  add("ft_layers", "transformer", map_values(side, channels), 1);
   steps.back().flop += 2 * plan::kTokens * (weights_under(model, "feat_emb") + weights_under(model, "idx_pred_layer"));
   add_chain("generator", plan::kGenerator, with_fusion);
   return steps;

@@ -15,14 +15,18 @@ constexpr int64_t kMaxKernel = 15;
 constexpr int64_t kMaxFactor = 64;
 constexpr int64_t kMaxTaps = 512;
 
+void check_size(const char* field, MapSize size, const Rules& rules) {
+  for (const int64_t side : {size.width, size.height}) rules.within(field, side, 1, kMaxSize);
+}
+
 void check_input(const StyleGan3Input& input, const Rules& rules) {
   rules.within("channels", input.channels, 1, kMaxWidth);
-  rules.within("size", input.size, 1, kMaxSize);
+  check_size("size", input.size, rules);
 }
 
 void check_ranges(const StyleGan3Layer& layer, const Rules& rules) {
   rules.within("out_channels", layer.out_channels, 1, kMaxWidth);
-  rules.within("out_size", layer.out_size, 1, kMaxSize);
+  check_size("out_size", layer.out_size, rules);
   rules.within("kernel", layer.kernel, 1, kMaxKernel);
   rules.within("up", layer.up, 1, kMaxFactor);
   rules.within("down", layer.down, 1, kMaxFactor);
@@ -36,8 +40,8 @@ void check_ranges(const StyleGan3Layer& layer, const Rules& rules) {
 void check_padding(const StyleGan3Layer& layer, const Rules& rules) {
   const auto [left, right, top, bottom] = layer.padding;
   const std::array<int64_t, 4> centred = centred_padding(layer);
-  const int64_t total = centred[0] + centred[1];
-  rules.require(left + right == total && top + bottom == total, "padding is ", checkpoint::list_text(layer.padding),
+  const MapSize total(centred[0] + centred[1], centred[2] + centred[3]);
+  rules.require(MapSize(left + right, top + bottom) == total, "padding is ", checkpoint::list_text(layer.padding),
                 ", but must add up to ", total, " on each axis to take size ", layer.in_size, " to ", layer.out_size);
 }
 
@@ -50,19 +54,21 @@ void check_image_layer(const StyleGan3Layer& layer, const Rules& rules) {
 
 void check_layers(const StyleGan3Architecture& architecture, std::string_view cure) {
   int64_t channels = architecture.input.channels;
-  int64_t size = architecture.input.size;
+  MapSize size = architecture.input.size;
   for (size_t index = 0; index < architecture.layers.size(); ++index) {
     const StyleGan3Layer& layer = architecture.layers[index];
     const Rules rules(concat("layer ", index, " (", excerpt(layer.name), ")"), cure);
     rules.equal("in_channels", layer.in_channels, channels, "the channels that it is given");
-    rules.equal("in_size", layer.in_size, size, "the size that it is given");
+    rules.require(layer.in_size == size, "in_size is ", layer.in_size, ", but must be ", size,
+                  ", the size that it is given");
     check_ranges(layer, rules);
     if (&layer == &architecture.layers.back()) check_image_layer(layer, rules);
     check_padding(layer, rules);
     channels = layer.out_channels;
     size = layer.out_size;
-    const std::string name = concat("L", index, "_", size, "_", channels);
-    rules.require(layer.name == name, "its place, out_size and out_channels are those of ", name);
+    const auto name = [&](int64_t side) { return concat("L", index, "_", side, "_", channels); };
+    rules.require(layer.name == name(size.width) || layer.name == name(size.height),
+                  "its place, out_size and out_channels are those of ", name(size.width));
   }
 }
 
@@ -72,6 +78,7 @@ void check_rates(const StyleGan3Architecture& architecture, const Rules& rules) 
   rules.positive("bandwidth", input.bandwidth);
   rules.require(input.bandwidth < input.sampling_rate / 2, "bandwidth is ", input.bandwidth,
                 ", but must be below half the sampling rate of ", input.sampling_rate);
+  if (!architecture.layers.back().out_size.is_square()) return;  // A fork may measure its rates along either side.
   const double rate = input_sampling_rate(architecture.layers);
   rules.require(std::abs(input.sampling_rate / rate - 1) < 1e-9, "sampling_rate is ", input.sampling_rate,
                 ", but the layers' factors and the resolution need ", rate);

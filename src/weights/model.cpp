@@ -13,8 +13,8 @@ std::string family_name(const StyleGan3Model& model) {
 std::string family_name(const StyleGan2Model&) { return "StyleGAN2"; }
 
 PictureShape picture_shape(const StyleGan3Model& model) {
-  const StyleGan3Architecture& architecture = model.architecture;
-  return {architecture.resolution(), architecture.resolution(), architecture.image_channels()};
+  const StyleGan3Layer& last = model.architecture.layers.back();
+  return {last.out_size.width, last.out_size.height, last.out_channels};
 }
 
 PictureShape picture_shape(const StyleGan2Model& model) {

@@ -20,6 +20,7 @@ struct Source {
   std::string container;                 ///< "pickle", "torch zip", "torch legacy" or "safetensors"
   std::string sha256;                    ///< in hexadecimal; known only once the checkpoint has been converted
   std::optional<FileVersion> version{};  ///< of the file that this process read the tensors from; it is not stored
+  std::string exported_to{};             ///< the `--to` with which `convert` wrote that file; it is not stored
 };
 
 /// A network in memory: its architecture, and its tensors under their original names.

@@ -25,6 +25,10 @@ class Writer {
  public:
   static ordered_json write(Connections connections) { return connections_name(connections); }
 
+  static ordered_json write(MapSize size) {
+    return size.is_square() ? ordered_json(size.width) : ordered_json::array({size.width, size.height});
+  }
+
   template <typename Value>
   static ordered_json write(const Value& value) {
     if constexpr (std::is_constructible_v<ordered_json, Value>) {
@@ -79,8 +83,19 @@ class Reader {
     expect(false, "skip, resnet or orig");
   }
 
-  void read(std::array<int64_t, 4>& values) const {
-    expect(node_->is_array() && node_->size() == values.size(), "a list of 4 numbers");
+  void read(MapSize& size) const {
+    std::array<int64_t, 2> sides{};
+    if (node_->is_array()) {
+      read(sides);
+    } else {
+      for (int64_t& side : sides) read(side);
+    }
+    size = {sides[0], sides[1]};
+  }
+
+  template <size_t kCount>
+  void read(std::array<int64_t, kCount>& values) const {
+    expect(node_->is_array() && node_->size() == kCount, concat("a list of ", kCount, " numbers"));
     read_items(values);
   }
 

@@ -50,6 +50,11 @@ TEST(Identify, SaysWhatAFileIsInstead) {
   EXPECT_THAT(reading(R"({"error": 404})"), FailsWith("JSON text"));
   EXPECT_THAT(reading("\x1F\x8B\x08"), FailsWith("compressed archive", "Unpack"));
   EXPECT_THAT(reading(test::read_bytes(test::sample("sg3_t_seed1.png"))), FailsWith("a picture"));
+  EXPECT_THAT(reading("\x08\x07\x12\x07pytorch"), FailsWith("exported to ONNX", "that it was exported from"));
+  EXPECT_THAT(reading("\x08\x0A\x3A\xE5\x01"), FailsWith("ONNX")) << "it names no producer";
+  EXPECT_THAT(reading(py::raw<uint32_t>({28}) + "TFL3"), FailsWith("TensorFlow Lite"));
+  EXPECT_THAT(reading(std::string(257, 'a') + "ustar"), FailsWith("tar archive"));
+  EXPECT_THAT(reading("\x93NUMPY\x01"), FailsWith("NumPy array", "--projected-w"));
   EXPECT_THAT(reading(std::string(100, '\0')), FailsWith("not a checkpoint"));
 }
 

@@ -116,6 +116,15 @@ TEST_F(Program, ConvertsDescribesAndRendersAFolder) {
   expect_picture("out/seed0002.png", "checkpoints/sg3_t_seed2.png");
 }
 
+TEST_F(Program, ConvertsForAnotherProgram) {
+  const json written = json::parse(run({"convert", small_model_, "model.pt", "--to", "state-dict", "--json"}).out);
+  EXPECT_THAT(written.at("constructor").get<std::string>(), HasSubstr("networks_stylegan3.Generator(z_dim="));
+  const json described = json::parse(run({"info", "model.pt", "--json"}).out);
+  EXPECT_EQ(described.at("to"), "state-dict");
+  EXPECT_EQ(described.at("constructor"), written.at("constructor"));
+  EXPECT_THAT(run({"convert", small_model_, "model.pkl", "--to", "state-dict"}, 2).err, HasSubstr("Name it .pt"));
+}
+
 TEST_F(Program, InfoDescribesAPresetOrTheBuild) {
   EXPECT_EQ(type("info --network demo").out, type("info demo").out);
   EXPECT_THAT(run({"info", "random:stylegan3-r-256"}).out, AllOf(HasSubstr("StyleGAN3-R"), HasSubstr("L14_256_3")));

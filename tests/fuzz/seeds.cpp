@@ -11,6 +11,8 @@
 #include "tests/weights_convert/rosinality_form.h"
 #include "tests/weights_convert/tensorflow_form.h"
 #include "weights/model_folder.h"
+#include "weights_convert/exported.h"
+#include "weights_convert/stylegan2/rosinality_names.h"
 
 namespace gan::fuzz {
 namespace {
@@ -33,14 +35,39 @@ Arrays rosinality_state_dict() {
   return tensors;
 }
 
+/// As an encoder's decoder, and with no filters.
+Arrays basicsr_state_dict() {
+  const Arrays stored = rosinality_state_dict();
+  const auto from = renamings(convert::stylegan2::kRosinality, 2, 3),
+             to = renamings(convert::stylegan2::kBasicSr, 2, 3);
+  Arrays tensors = {{"latent_avg", stored.at("latent_avg")}, {"encoder.weight", test::filled({1}, 1)}};
+  for (size_t index = 0; index < from.size(); ++index) {
+    const std::string& name = from[index].theirs;
+    if (stored.contains(name) && !name.ends_with(".kernel")) tensors["decoder." + to[index].theirs] = stored.at(name);
+  }
+  return tensors;
+}
+
+weights::StyleGan3Model tall_stylegan3() {
+  weights::StyleGan3Model model = test::tiny_model();
+  std::vector<weights::StyleGan3Layer>& layers = model.architecture.layers;
+  model.architecture.input.size.height = layers[0].in_size.height = 20;
+  layers[0].out_size.height = layers[1].in_size.height = layers[1].out_size.height = 32;
+  layers[0].padding = centred_padding(layers[0]);
+  return model;
+}
+
 std::map<std::string, Arrays> state_dicts() {
   return {{"stylegan3", test::tiny_model().tensors},
           {"stylegan2", stylegan2(Connections::kOrig).tensors},
-          {"rosinality", rosinality_state_dict()}};
+          {"rosinality", rosinality_state_dict()},
+          {"basicsr", basicsr_state_dict()}};
 }
 
 std::map<std::string, weights::AnyModel> models() {
-  return {{"stylegan3", test::tiny_model()}, {"stylegan2", stylegan2(Connections::kResnet)}};
+  return {{"stylegan3", test::tiny_model()},
+          {"stylegan3_tall", tall_stylegan3()},
+          {"stylegan2", stylegan2(Connections::kResnet)}};
 }
 
 std::vector<float> elements_of(const Arrays& tensors) {
@@ -90,6 +117,19 @@ std::string stylegan3_snapshot() {
         {"conv_clamp", numpy_scalar(protocol2_bytes)}}},
       {"synthesis.L1_16_3", {{"is_torgb", py::integer(1)}, {"conv_clamp", py::kNone}}}};
   return py::dict({{"G_ema", test::record(test::tiny_model().tensors, attributes)}, {"D", py::kNone}});
+}
+
+std::string tall_snapshot() {
+  const py::Dict first = {{"in_size", py::integers({12, 20})}, {"out_size", py::integers({16, 32})}};
+  return test::record(test::tiny_model().tensors,
+                      {{"synthesis.L0_16_6", first}, {"synthesis.L1_16_3", {{"out_size", py::integers({16, 32})}}}});
+}
+
+/// A training and an averaged generator, in a list under a number.
+std::string nested_generators() {
+  const Arrays tensors = stylegan2(Connections::kSkip, {1}).tensors;
+  const std::string both = py::dict({{"netG", test::record(tensors)}, {"ema", test::state_dict(tensors, "module.G.")}});
+  return "}" + py::integer(1) + py::tuple({both}) + "s";
 }
 
 std::string stylegan2_snapshot() {
@@ -150,6 +190,11 @@ Seeds torch_seeds() {
     seeds[name + "_deflated"] = test::zip_of(members, ZIP_CM_DEFLATE);
     seeds[name + "_legacy"] = py::torch_legacy(root, {{"0", elements_of(tensors)}});
   }
+  const weights::StyleGan3Model model = test::tiny_model();
+  seeds["exported_zip"] =
+      test::zip_of({{"a/data.pkl", py::dumps(torch_state_dict(model.tensors, py::storage("0")))},
+                    {"a/data/0", py::raw(elements_of(model.tensors))},
+                    {"a/gan-generate.json", convert::export_record(model, convert::kToStateDict).dump()}});
   return seeds;
 }
 
@@ -158,6 +203,8 @@ Seeds pickle_seeds() {
   without_mean.erase("latent_avg");
   Seeds seeds = {{"stylegan3_snapshot", py::dumps(stylegan3_snapshot())},
                  {"stylegan2_snapshot", py::dumps(stylegan2_snapshot())},
+                 {"tall_snapshot", py::dumps(tall_snapshot())},
+                 {"nested_generators", py::dumps(nested_generators())},
                  {"tensorflow_snapshot", py::dumps(tensorflow_snapshot())},
                  {"rosinality_without_mean", py::dumps(test::state_dict(without_mean))}};
   for (const auto& [name, tensors] : state_dicts()) {

@@ -47,6 +47,15 @@ class Cache : public HubTest {
   std::string sha256_ = weights::sha256_of(checkpoint_);
 };
 
+TEST_F(Cache, FindsWhatTheFirstReleaseCachedUnderAnotherName) {
+  const HttpServer server(checkpoint_);
+  const std::string address = server.url("/1/files?redirect=true&path=net.pkl");
+  const std::string former = "files-" + weights::sha256_of(address).substr(0, 16);
+  hub::pull({.name = former, .file = former + ".bin", .url = hub::Url(address)}, settings_);
+  EXPECT_EQ(open(hub::find_entry(address).value()).sha256, sha256_);
+  EXPECT_EQ(server.requests().size(), 1);
+}
+
 TEST_F(Cache, OnlyTheStartOfVgg16IsFetchedForItsTrunk) {
   checkpoint::Arrays tensors = expand_recipe(source_path("tests/data/projection/vgg16.json"));
   constexpr size_t kTail = 1 << 20;

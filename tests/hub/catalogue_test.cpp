@@ -38,6 +38,25 @@ TEST(Catalogue, AnEntryIsFoundByNameByFileOrByAddress) {
   EXPECT_FALSE(find_entry("ffhq.pkl"));
 }
 
+TEST(Catalogue, AnAddressMayNameItsFileInTheQuery) {
+  const std::string models = "https://api.ngc.nvidia.com/v2/models/", file = "stylegan3-t-ffhq-1024x1024.pkl";
+  const Entry official = find_entry(file).value();
+  for (const std::string& address :
+       {models + "org/nvidia/team/research/stylegan3/1/files?redirect=true&path=" + file,
+        models + "nvidia/research/stylegan3/versions/1/files/?path=" + file + "&redirect=true"}) {
+    const Entry entry = find_entry(address).value();
+    EXPECT_EQ(std::tie(entry.name, entry.sha256, entry.licence),
+              std::tie(official.name, official.sha256, official.licence));
+    EXPECT_EQ(entry.url.secret_text(), address);
+  }
+  for (const std::string& folder :
+       {models + "org/someone/team/research/stylegan3/1", std::string("https://a.invalid")}) {
+    const Entry entry = find_entry(folder + "/files?path=" + file).value();
+    EXPECT_FALSE(entry.official);
+    EXPECT_THAT(entry.file, MatchesRegex("stylegan3-t-ffhq-1024x1024-[0-9a-f]{16}\\.pkl"));
+  }
+}
+
 TEST(Catalogue, AnyOtherAddressGetsAHarmlessNameOfItsOwn) {
   const auto file = [](const std::string& url) { return find_entry(url).value().file; };
   EXPECT_THAT(file("http://a.invalid/x/$(my net).pt?id=1"), MatchesRegex("__my_net_-[0-9a-f]{16}\\.pt"));

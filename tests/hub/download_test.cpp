@@ -34,6 +34,24 @@ TEST_F(Download, FollowsRedirectsAndKeepsCredentialsFromOtherHosts) {
   EXPECT_THAT(storage.requests().at(0).headers, Not(Contains(Key("authorization"))));
 }
 
+TEST_F(Download, KeepsCookiesAcrossRedirects) {
+  const HttpServer server(in_turn({{302, "", {{"Location", "/b"}, {"Set-Cookie", "pass=1"}}}, {200, kContent}}));
+  EXPECT_EQ(get(server.url("/a")), kContent);
+  EXPECT_EQ(server.requests().at(1).headers["cookie"], "pass=1");
+}
+
+TEST_F(Download, NamesAProxysRefusal) {
+  const HttpServer server(kContent);
+  const HttpServer proxy(in_turn({{407}, {407}, {403}}));
+  const Variable plain("http_proxy", proxy.url()), tunnel("https_proxy", proxy.url());
+  for (const char* scheme : {"http://", "https://"}) {
+    EXPECT_THAT([&] { get(scheme + server.host()); },
+                FailsWith("the proxy answered with status 407", "USER:PASSWORD@"));
+  }
+  EXPECT_THAT([&] { get("https://" + server.host()); }, FailsWith("the proxy answered with status 403", "no_proxy"));
+  EXPECT_EQ(proxy.requests().size(), 3) << "none is tried again";
+}
+
 TEST_F(Download, RefusesEndlessRedirectsAndThoseToOtherSchemes) {
   const HttpServer circle(always({302, "", {{"Location", "/again"}}}));
   EXPECT_THAT([&] { get(circle.url()); }, FailsWith("redirects more than 20 times"));

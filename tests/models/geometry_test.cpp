@@ -31,8 +31,8 @@ TEST(Geometry, EveryLayerStillFeedsTheNext) {
     const std::vector<LayerGeometry> layers = trimmed(preset);
     for (size_t i = 0; i + 1 < layers.size(); ++i) {
       const LayerGeometry& layer = layers[i];
-      const int64_t high = layer.conv_size() * layer.up + layer.padding[0] + layer.padding[1] - layer.up_taps + 1;
-      EXPECT_EQ((high - layer.down_taps) / layer.down + 1, layer.out_size) << layer.name;
+      const int64_t high = layer.conv_size().width * layer.up + layer.padding[0] + layer.padding[1] - layer.up_taps + 1;
+      EXPECT_EQ((high - layer.down_taps) / layer.down + 1, layer.out_size.width) << layer.name;
       EXPECT_EQ(layer.out_size, layers[i + 1].in_size) << layer.name;
     }
     EXPECT_EQ(layers.back().out_size, 256);

@@ -70,9 +70,22 @@ inline void expect_same_model(const auto& actual, const auto& expected) {
   expect_same_tensors(actual.tensors, expected.tensors);
 }
 
-inline constexpr std::array kGeneratorSamples = {
-    "sg3_t.pkl",  "sg3_r_cond.pkl",      "sg3_gray.pkl",      "sg3_state.pt",           "sg3_r_half.safetensors",
-    "sg2.pkl",    "sg2_resnet.pkl",      "sg2_orig.pkl",      "sg2_ada_cond.pkl",       "sg2_state.safetensors",
-    "sg2_tf.pkl", "sg2_tf_ada_cond.pkl", "sg2_rosinality.pt", "sg2_rosinality_train.pt"};
+inline constexpr std::array kGeneratorSamples = {"sg3_t.pkl",
+                                                 "sg3_r_cond.pkl",
+                                                 "sg3_gray.pkl",
+                                                 "sg3_state.pt",
+                                                 "sg3_r_half.safetensors",
+                                                 "sg2.pkl",
+                                                 "sg2_resnet.pkl",
+                                                 "sg2_orig.pkl",
+                                                 "sg2_ada_cond.pkl",
+                                                 "sg2_state.safetensors",
+                                                 "sg2_tf.pkl",
+                                                 "sg2_tf_ada_cond.pkl",
+                                                 "sg2_rosinality.pt",
+                                                 "sg2_rosinality_train.pt",
+                                                 "sg3_tall.pkl",
+                                                 "sg2_encoder.pt",
+                                                 "sg2_basicsr.pth"};
 
 }  // namespace gan::test

@@ -88,11 +88,16 @@ TEST_F(FaceFiles, LoadingIsStrict) {
 TEST_F(FaceFiles, CodeFormersVariantsAreToldApart) {
   Arrays tensors{{"position_emb", test::filled({256, 512}, 0)},
                  {"quantize.embedding.weight", test::filled({512, 256}, 0)}};
+  EXPECT_THAT(opening(tensors), FailsWith("net.pth: this is CodeFormer after training stage 2", "put codeformer.pth"));
+  tensors["fuse_convs_dict.32.scale.0.bias"] = test::filled({256}, 0);
   EXPECT_THAT(opening(tensors), FailsWith("codeformer_inpainting.pth"));
   tensors["quantize.embedding.weight"] = test::filled({1024, 256}, 0);
   EXPECT_THAT(opening(tensors), FailsWith("codeformer_colorization.pth"));
   tensors["fuse_convs_dict.256.scale.0.bias"] = test::filled({128}, 0);
-  EXPECT_THAT(opening(tensors), FailsWith("codeformer.pth"));
+  EXPECT_THAT(opening(tensors), FailsWith("architecture of codeformer.pth"));
+  tensors.erase("position_emb");
+  tensors["generator.blocks.0.weight"] = test::filled({1}, 0);
+  EXPECT_THAT(opening(tensors), FailsWith("stage 1", "VQGAN"));
 }
 
 TEST_F(FaceFiles, AreNotMistakenForGenerators) {

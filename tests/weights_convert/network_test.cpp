@@ -3,7 +3,11 @@
 
 #include "base/mapped_file.h"
 #include "checkpoint/checkpoint.h"
+#include "tests/support/captured_log.h"
+#include "tests/weights/tiny_stylegan2.h"
 #include "tests/weights_convert/checkpoints.h"
+#include "tests/weights_convert/rosinality_form.h"
+#include "tests/weights_convert/tensorflow_form.h"
 
 namespace gan::convert {
 namespace {
@@ -59,6 +63,87 @@ TEST(FindNetwork, LooksInsideWrappersAndPrefersAveragedWeights) {
   }
 }
 
+Arrays under(const std::map<std::string, Arrays>& networks) {
+  Arrays all;
+  for (const auto& [prefix, tensors] : networks) {
+    for (const auto& [name, tensor] : tensors) all[prefix + name] = tensor;
+  }
+  return all;
+}
+
+TEST(FindNetwork, FindsTheGeneratorByItsTensorsWhereverItLies) {
+  const Arrays mapping = named({"fc0.weight"}), synthesis = named({"b4.const", "b4.conv1.bias"});
+  const Arrays wanted = under({{"mapping.", mapping}, {"synthesis.", synthesis}});
+  const Arrays training = named({"synthesis.b4.const"}), critic = named({"b4.conv.weight"});
+  const std::string dict = state_dict(wanted);
+  const std::vector<std::string> roots = {
+      py::dict({{"netG", dict}, {"netD", state_dict(critic)}}),
+      py::dict({{"model_state_dict", dict}, {"epoch", py::integer(3)}}),
+      py::dict({{"model", state_dict(critic)}, {"runs", py::tuple({py::kNone, py::dict({{"best", dict}})})}}),
+      "}" + py::integer(100) + dict + "s",
+      py::with_state(py::call("argparse", "Namespace", {}), py::dict({{"net", record(wanted)}})),
+      py::dict({{"G", state_dict(training)}, {"G_ema", py::tuple({dict})}}),
+      py::dict({{"G", record(wanted) + "q\1"}, {"G_ema", "h\1"}}),
+      py::dict({{"netG", state_dict(training)}, {"netGEma", dict}}),
+      py::dict({{"state_dict", state_dict(under({{"G.", training}, {"D.", critic}, {"G_ema.", wanted}}))}}),
+      state_dict(under({{"ema.online_model.", training}, {"ema.ema_model.module.", wanted}})),
+      state_dict(under({{"schema.", training}, {"g_running/", wanted}})),
+      state_dict(under({{"mapping.module.", mapping}, {"synthesis._orig_mod.", synthesis}})),
+      record(under({{"encoder.", critic}, {"decoder.", wanted}})),
+      py::dict({{"mapping", state_dict(mapping)}, {"synthesis", record(synthesis)}}),
+  };
+  for (size_t index = 0; index < roots.size(); ++index) {
+    SCOPED_TRACE(index);
+    test::expect_same_tensors(tensors_in_pickled(roots[index]), wanted);
+  }
+  const weights::StyleGan2Model model = test::tiny_stylegan2();
+  const std::string tensorflow = test::tensorflow::generator(test::tensorflow::Variables(model), {});
+  EXPECT_EQ(test::open_pickled<weights::StyleGan2Model>(py::dict({{"Gs", tensorflow}})).tensors.size(),
+            model.tensors.size());
+}
+
+TEST(FindNetwork, TakesTheNearestMeanLatent) {
+  const Arrays generator = test::rosinality::stored_form(test::tiny_stylegan2());
+  const auto mean_with = [&](const Arrays& beside) {
+    const std::string root = py::dict({{"latent_avg", py::numpy_array(test::filled({6, 7}, 1))},
+                                       {"state_dict", state_dict(under({{"decoder.", generator}, {"", beside}}))}});
+    return *test::open_pickled<weights::StyleGan2Model>(root).tensors.at(weights::kMeanLatent).data;
+  };
+  EXPECT_EQ(mean_with({{"mapper.latent_avg", test::filled({7}, 2)}}), 1);
+  EXPECT_EQ(mean_with({{"latent_avg", test::filled({1, 7}, 2)}}), 2);
+}
+
+TEST(FindNetwork, AsksWhichOfSeveralGeneratorsIsMeant) {
+  const Arrays small = test::tiny_stylegan2({.channels = {2}}).tensors, large = test::tiny_stylegan2().tensors;
+  const test::TempDir folder;
+  const auto tensors_of = [&](const py::Dict& root, const Overrides& overrides = {}) {
+    test::write_bytes(folder / "two.pkl", py::dumps(py::dict(root)));
+    return test::open_stylegan2(folder / "two.pkl", overrides).tensors.size();
+  };
+  const py::Dict equals = {{"frozen", state_dict(small)}, {"tuned", state_dict(large, "net.")}};
+  EXPECT_THAT([&] { tensors_of(equals); }, FailsWith("2 generators: 'frozen', 'tuned.net'", "--set generator=NAME"));
+  EXPECT_EQ(tensors_of(equals, {{"generator", "tuned.net"}}), large.size());
+  EXPECT_THAT([&] { tensors_of(equals, {{"generator", "x"}}); }, FailsWith("no generator named 'x'", "'frozen'"));
+
+  const py::Dict usual = {{"model", state_dict(small)}, {"ema", state_dict(large)}};
+  EXPECT_THAT(test::captured_log([&] { EXPECT_EQ(tensors_of(usual), small.size()); }),
+              testing::HasSubstr("averaged weights, as 'ema'"));
+  EXPECT_THAT([&] { tensors_of({{"G", state_dict(small)}, {"G_ema", state_dict(named({"w"}))}}); },
+              FailsWith("'G_ema' is neither"));
+
+  const py::Values many(1001, state_dict(named({"input.input"})));
+  EXPECT_THAT(opening_pickled(py::tuple(many)), FailsWith("more than 1000 generators"));
+}
+
+TEST(FindNetwork, NamesThePartsOfAnUnpackedFile) {
+  const test::TempDir folder;
+  std::filesystem::create_directory(folder / "data");
+  std::filesystem::copy(test::sample("unpacked_data.pkl"), folder / "data.pkl");
+  for (const std::filesystem::path& path : {folder / "data.pkl", folder.path()}) {
+    EXPECT_THAT([&] { open_model(path); }, FailsWith("an unpacked .pt file", "Name the .pt itself", "zip -r"));
+  }
+}
+
 TEST(FindNetwork, SaysWhatAFileHoldsInstead) {
   const std::string tensor = py::numpy_array(test::filled({1}, 1));
   EXPECT_THAT(opening_pickled(tensor), FailsWith("made.pkl: there is no generator", "a single tensor"));
@@ -99,6 +184,8 @@ TEST(Family, RefusesOthersByName) {
       {{"synthesis.input.freqs", "mapping.embed_proj.weight"}, "StyleGAN-XL"},
       {{"synthesis.b4.const", "mapping.embed_proj.weight"}, "StyleGAN-XL"},
       {{"backbone.synthesis.b4.const"}, "EG3D"},
+      {{"G.backbone.synthesis.b4.const"}, "EG3D"},
+      {{"stylegan_decoder.constant_input.weight", "stylegan_decoder.style_conv1.bias"}, "GFPGAN"},
   };
   for (const auto& [names, family] : families) {
     EXPECT_THAT(opening_pickled(state_dict(named(names))),

@@ -109,6 +109,15 @@ TEST(Rosinality, GivesFixedNoiseToAFileWithNone) {
   EXPECT_FLOAT_EQ(values(model.tensors.at("synthesis.b8.conv1.noise_const"))[0], -0.41675785F);
 }
 
+TEST(Rosinality, AMissingFilterIsTheUsualOne) {
+  const Arrays stored = stored_form(tiny_stylegan2());
+  for (const char* missing : {".kernel", ".blur.kernel", ".upsample.kernel"}) {
+    Arrays fewer = stored;
+    std::erase_if(fewer, [&](const auto& tensor) { return tensor.first.ends_with(missing); });
+    test::expect_same_model(open(file_of(fewer)), open(file_of(stored)));
+  }
+}
+
 TEST(Rosinality, MakesNoMoreNoiseThanTheFilesSizeAllows) {
   Arrays stored = stored_form(tiny_stylegan2({.image_channels = 1, .channels = {1, 1, 1}}));
   std::erase_if(stored, [](const auto& tensor) { return tensor.first.starts_with("noises."); });

@@ -114,7 +114,8 @@ TEST(StyleGan3, RefusesAttributesThatItCannotHonour) {
   };
   const std::string layer = "synthesis.L0_32_16";
   const std::vector<Case> cases = {
-      {"synthesis.input", "size", py::integers({32, 48}), "synthesis.input: size is not square"},
+      {"synthesis.input", "size", py::integers({32, 48, 3}), "synthesis.input: size is not a width and a height"},
+      {"synthesis.input", "size", py::integers({32, 48}), "in_size is 32, but must be 32x48"},
       {"synthesis", "output_scale", py::text("big"), "output_scale is not a number"},
       {"synthesis", "output_scale", py::integers({1, 2}), "is not one number"},
       {"synthesis", "output_scale", py::real(NAN), "must be a positive number"},
@@ -131,6 +132,18 @@ TEST(StyleGan3, RefusesAttributesThatItCannotHonour) {
   for (const auto& [module, key, value, complaint] : cases) {
     EXPECT_THAT(opening_pickled(record(tensors, {{module, {{key, value}}}})), FailsWith("made.pkl", complaint, "fork"));
   }
+}
+
+TEST(StyleGan3, KeepsSizesThatAreNotSquare) {
+  const StyleGan3Model tall = open_stylegan3(sample("sg3_tall.pkl"));
+  const nlohmann::ordered_json architecture = architecture_of(tall);
+  EXPECT_EQ(architecture["input"]["size"].dump(), "[18,36]");
+  EXPECT_EQ(architecture["layers"].back()["out_size"].dump(), "[32,64]");
+  EXPECT_THAT(tall.architecture.layers[2].padding, ElementsAre(4, 1, -6, -9));
+
+  // A state dict has only the widths, in its layers' names.
+  EXPECT_EQ(architecture_of(open_state_dict<StyleGan3Model>(tall.tensors)), architecture);
+  EXPECT_EQ(picture_shape(open_state_dict<StyleGan3Model>(tall.tensors, {{"square", "true"}})).height, 32);
 }
 
 TEST(StyleGan3, NeedsEveryTensorButTheMeanLatent) {

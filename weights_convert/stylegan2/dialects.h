@@ -15,7 +15,8 @@ weights::StyleGan2Model read_nvidia(checkpoint::Checkpoint& checkpoint, const Ne
 /// Reads a TensorFlow snapshot from stylegan2 or stylegan2-ada. Warns of options that it does not know.
 weights::StyleGan2Model read_tensorflow(checkpoint::Checkpoint& checkpoint, const Network& network);
 
-/// Reads a state dict from rosinality's stylegan2-pytorch. A mean latent or noise that it lacks comes from fixed seeds.
+/// Reads a state dict from rosinality's stylegan2-pytorch or from BasicSR. A mean latent or noise that it lacks comes
+/// from fixed seeds.
 weights::StyleGan2Model read_rosinality(checkpoint::Checkpoint& checkpoint, const Network& network,
                                         const Settings& settings);
 

@@ -3,10 +3,12 @@
 
 #include "base/log.h"
 #include "base/numpy_random.h"
+#include "weights/resample_filter.h"
 #include "weights_convert/stylegan2/architecture.h"
 #include "weights_convert/stylegan2/dialects.h"
 #include "weights_convert/stylegan2/foreign_tensors.h"
 #include "weights_convert/stylegan2/mean_latent.h"
+#include "weights_convert/stylegan2/rosinality_names.h"
 
 namespace gan::convert::stylegan2 {
 namespace {
@@ -14,76 +16,38 @@ namespace {
 using checkpoint::Array;
 using checkpoint::Arrays;
 
-/// Removes the gain of 4, for 2x upsampling on both axes, that rosinality's stored filters include.
-Array without_gain(const Array& filter) {
-  std::vector<float> taps;
-  for (const float tap : filter.values()) taps.push_back(tap / 4);
-  return checkpoint::make_array(filter.shape, std::move(taps));
+/// Adds a block's filter, which its convolution and its ToRGB may each store.
+void add_filter(ForeignTensors& stored, const Renaming& tensor, Arrays& tensors) {
+  const Array filter =
+      stored.take(tensor.theirs, tensor.axes, [](const Array& taps) { return scaled(taps, 1 / kFilterGain); });
+  if (!std::ranges::equal(tensors.emplace(tensor.ours, filter).first->second.values(), filter.values())) {
+    throw fork_or_damage(tensor.theirs, " and its block's convolution have different filters");
+  }
 }
 
-class Translator {
- public:
-  explicit Translator(ForeignTensors stored) : stored_(std::move(stored)) {}
+Arrays translate(ForeignTensors stored) {
+  using enum Renaming::Kind;
+  const Spelling& spelling = stored.has(std::string(kBasicSr.constant)) ? kBasicSr : kRosinality;
+  size_t mapping_layers = 1, blocks = 1;
+  while (stored.has(concat(spelling.mapping, mapping_layers + 1, ".weight"))) ++mapping_layers;
+  while (blocks <= weights::kMaxBlocks && stored.has(concat("to_rgbs.", blocks - 1, ".bias"))) ++blocks;
 
-  Arrays translate() && {
-    stored_.drop("latent_avg");
-    // `style.0` is the normalisation.
-    for (int index = 0; stored_.has(concat("style.", index + 1, ".weight")); ++index) {
-      add_dense(concat("mapping.fc", index), concat("style.", index + 1));
+  Arrays tensors;
+  for (const Renaming& tensor : renamings(spelling, mapping_layers, blocks)) {
+    if ((tensor.kind == kNoise || tensor.kind == kFilter) && !stored.has(tensor.theirs)) continue;
+    if (tensor.kind == kFilter) {
+      add_filter(stored, tensor, tensors);
+      continue;
     }
-    tensors_["synthesis.b4.const"] = stored_.take_squeezed("input.input", 1, 3);
-    add_layer(0, "synthesis.b4.conv1", "conv1");
-    add_rgb("synthesis.b4.torgb", "to_rgb1");
-    for (size_t index = 1; index <= weights::kMaxBlocks && stored_.has(concat("to_rgbs.", index - 1, ".bias"));
-         ++index) {
-      add_block(index);
-    }
-    stored_.require_none_left();
-    return std::move(tensors_);
+    Array& taken = tensors[tensor.ours] = stored.take_squeezed(tensor.theirs, tensor.unit_axes, tensor.axes);
+    if (tensor.kind == kRgbBias) taken.shape = {taken.size()};
   }
-
- private:
-  void add_dense(const std::string& module, const std::string& source) {
-    tensors_[module + ".weight"] = stored_.take(source + ".weight", 2);
-    tensors_[module + ".bias"] = stored_.take(source + ".bias", 1);
+  stored.require_none_left();
+  for (size_t index = 1; index < blocks; ++index) {
+    tensors.emplace(block_module(index) + ".resample_filter", weights::resample_filter(weights::kUsualResampleTaps));
   }
-
-  void add_modulated(const std::string& module, const std::string& source) {
-    tensors_[module + ".weight"] = stored_.take_squeezed(source + ".conv.weight", 1, 4);
-    add_dense(module + ".affine", source + ".conv.modulation");
-  }
-
-  void add_layer(size_t layer, const std::string& module, const std::string& source) {
-    add_modulated(module, source);
-    tensors_[module + ".bias"] = stored_.take(source + ".activate.bias", 1);
-    tensors_[module + ".noise_strength"] = stored_.take_squeezed(source + ".noise.weight", 1, 0);
-    const std::string noise = concat("noises.noise_", layer);
-    if (stored_.has(noise)) tensors_[module + ".noise_const"] = stored_.take_squeezed(noise, 2, 2);
-  }
-
-  void add_rgb(const std::string& module, const std::string& source) {
-    add_modulated(module, source);
-    const Array bias = stored_.take_squeezed(source + ".bias", 1, 3);
-    tensors_[module + ".bias"] = {{bias.size()}, bias.data};
-  }
-
-  void add_block(size_t index) {
-    const std::string block = block_module(index);
-    const std::string doubling = concat("convs.", 2 * index - 2);
-    const std::string rgb = concat("to_rgbs.", index - 1);
-    add_layer(2 * index - 1, block + ".conv0", doubling);
-    add_layer(2 * index, block + ".conv1", concat("convs.", 2 * index - 1));
-    add_rgb(block + ".torgb", rgb);
-    const Array filter = stored_.take(doubling + ".conv.blur.kernel", 2, without_gain);
-    if (!std::ranges::equal(filter.values(), stored_.take(rgb + ".upsample.kernel", 2, without_gain).values())) {
-      throw fork_or_damage(doubling, " and ", rgb, " have different filters");
-    }
-    tensors_[block + ".resample_filter"] = filter;
-  }
-
-  ForeignTensors stored_;
-  Arrays tensors_;
-};
+  return tensors;
+}
 
 /// Layer `j` gets `RandomState(j).randn(height, width)` if it has no noise. Returns whether it had none.
 bool add_missing_noise(weights::StyleGan2Model& model, size_t layer, checkpoint::Budget& budget) {
@@ -112,10 +76,8 @@ void scale_epsilons(weights::StyleGan2Architecture& architecture) {
 
 /// The checkpoint's mean latent `latent_avg`, if it is there as one row or as identical rows.
 std::optional<Array> stored_mean(checkpoint::Checkpoint& checkpoint, const Network& network, int64_t w_dim) {
-  const auto among_weights = network.tensors.find("latent_avg");
-  const checkpoint::Value* stored = among_weights != network.tensors.end() ? among_weights->second : network.latent_avg;
-  if (stored == nullptr) return std::nullopt;
-  const Array rows = checkpoint::to_array(checkpoint.tensor(*stored));
+  if (network.latent_avg == nullptr) return std::nullopt;
+  const Array rows = checkpoint::to_array(checkpoint.tensor(*network.latent_avg));
   const std::span<const float> values = rows.values();
   const bool has_rows = !values.empty() && !rows.shape.empty() && rows.shape.back() == w_dim;
   if (has_rows && std::equal(values.begin() + w_dim, values.end(), values.begin())) return Array{{w_dim}, rows.data};
@@ -128,7 +90,7 @@ std::optional<Array> stored_mean(checkpoint::Checkpoint& checkpoint, const Netwo
 weights::StyleGan2Model read_rosinality(checkpoint::Checkpoint& checkpoint, const Network& network,
                                         const Settings& settings) {
   weights::StyleGan2Model model;
-  model.tensors = Translator({checkpoint, network.tensors}).translate();
+  model.tensors = translate({checkpoint, network.tensors});
   const Assumptions assumed = {.lr_multiplier = settings.lr_multiplier.value_or(kUsualLrMultiplier), .conv_clamp = {}};
   model.architecture = read_architecture(checkpoint, Network(), model.tensors, assumed);
   scale_epsilons(model.architecture);

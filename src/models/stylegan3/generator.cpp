@@ -56,7 +56,7 @@ int64_t Generator::bytes_per_picture(const weights::StyleGan3Architecture& archi
   constexpr int64_t kPadding = 16;
   int64_t largest = 0;
   for (const weights::StyleGan3Layer& layer : architecture.layers) {
-    largest = std::max(largest, layer.out_size * layer.out_size * (layer.out_channels + kPadding));
+    largest = std::max(largest, layer.out_size.pixels() * (layer.out_channels + kPadding));
   }
   return 2 * largest * static_cast<int64_t>(c10::elementSize(dtype));
 }

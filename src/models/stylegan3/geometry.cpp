@@ -11,7 +11,7 @@ int64_t unread_rim(const LayerGeometry& layer) {
   const auto& [left, right, top, bottom] = layer.padding;
   // A pixel is the first of its `up` samples, so a crop takes it sooner at the start than at the end.
   const int64_t cropped = std::min(layer.up - 1 - std::max(left, top), -std::max(right, bottom));
-  return std::clamp<int64_t>(cropped / layer.up, 0, (layer.conv_size() - 1) / 2);
+  return std::clamp<int64_t>(cropped / layer.up, 0, (layer.conv_size().shorter() - 1) / 2);
 }
 
 }  // namespace
@@ -23,13 +23,13 @@ std::vector<LayerGeometry> trimmed_layers(const weights::StyleGan3Architecture& 
 
   int64_t unread = 0;  // by the next layer
   for (LayerGeometry& layer : std::views::reverse(layers)) {
-    layer.out_size -= 2 * unread;
+    layer.out_size = layer.out_size.grown(-2 * unread);
     for (int64_t& side : layer.padding) side -= unread * layer.down;
     const int64_t rim = unread_rim(layer);
     for (int64_t& side : layer.padding) side += rim * layer.up;
     unread = std::max<int64_t>(rim - layer.conv_padding, 0);
     layer.conv_padding -= rim - unread;
-    layer.in_size -= 2 * unread;
+    layer.in_size = layer.in_size.grown(-2 * unread);
   }
   return layers;
 }

@@ -10,7 +10,7 @@ namespace gan::models::stylegan3 {
 struct LayerGeometry : weights::StyleGan3Layer {
   int64_t conv_padding = 0;
 
-  int64_t conv_size() const { return in_size + 2 * conv_padding - kernel + 1; }
+  weights::MapSize conv_size() const { return in_size.grown(2 * conv_padding - kernel + 1); }
 
   /// Whether the convolution is 1x1 and so narrow that writing its result would cost more than computing it. The
   /// filter then computes it as it reads.

@@ -1,5 +1,7 @@
 #include "models/stylegan3/layers.h"
 
+#include <ATen/ops/cat.h>
+#include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
@@ -32,8 +34,9 @@ int64_t least_padding(int64_t channels) { return (channels + 15) / 16 * 16; }
 
 }  // namespace
 
-Input::Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size,
-             int64_t out_channels, const Placement& placement) {
+Input::Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, weights::MapSize size,
+             int64_t out_channels, const Placement& placement)
+    : size_(size) {
   const int64_t channels = architecture.input.channels;
   affine_ = register_module(
       "affine", std::make_shared<Dense>(weights.scope("affine"), affine_layer(architecture, 4), placement.device));
@@ -42,12 +45,27 @@ Input::Input(const weights::Weights& weights, const weights::StyleGan3Architectu
   const at::Tensor mix = weights.get("weight", {channels, channels}).div(std::sqrt(channels));
   weight_ = register_buffer(
       "weight", place_kernel(mix.view({channels, channels, 1, 1}), {out_channels, out_channels}, placement.maps()));
-  features_ = {size, architecture.input.sampling_rate, architecture.input.bandwidth, out_channels, placement.dtype};
+  features_ = {size.longer(), architecture.input.sampling_rate, architecture.input.bandwidth, out_channels,
+               placement.dtype};
+  if (size.is_square()) return;
+  const auto offset = [&](int64_t side) { return (size.longer() - side) % 2 == 0 ? 0 : 0.5 / features_.sampling_rate; };
+  shift_ = register_buffer("shift",
+                           at::tensor({offset(size.width), offset(size.height), 1.0}).to(placement.device, at::kFloat));
+}
+
+// The operator makes squares, so any other map is cut out of the middle of one.
+at::Tensor Input::waves(const at::Tensor& w, const at::Tensor& transform) const {
+  const at::Tensor pose = affine_->forward(w);
+  if (size_.is_square()) return ops::fourier_features(pose, transform, freqs_, phases_, features_);
+  const at::Tensor shifted = at::cat({transform.narrow(2, 0, 2), transform.mul(shift_).sum(2, /*keepdim=*/true)}, 2);
+  return ops::fourier_features(pose, shifted, freqs_, phases_, features_)
+      .narrow(2, (features_.size - size_.height) / 2, size_.height)
+      .narrow(3, (features_.size - size_.width) / 2, size_.width)
+      .contiguous(at::MemoryFormat::ChannelsLast);
 }
 
 at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const {
-  at::Tensor x =
-      ops::split_conv2d(ops::fourier_features(affine_->forward(w), transform, freqs_, phases_, features_), weight_, 0);
+  at::Tensor x = ops::split_conv2d(waves(w, transform), weight_, 0);
   x.narrow(1, 0, style.size(1)).mul_(style.unsqueeze(2).unsqueeze(3));
   return observed("input", "features", x);
 }
@@ -55,14 +73,16 @@ at::Tensor Input::forward(const at::Tensor& w, const at::Tensor& transform, cons
 Layer::Layer(const weights::Weights& weights, const LayerGeometry& layer, const Placement& placement)
     : name_(layer.name), conv_padding_(layer.conv_padding), thin_(layer.is_thin()) {
   ops::tuning::Tuner untimed(nullptr, {});
-  const ops::tuning::ConvShape shape{
-      placement.batch, layer.in_size, layer.kernel, layer.conv_padding, {layer.in_channels, layer.out_channels}};
+  const ops::tuning::ConvShape shape{placement.batch,
+                                     layer.in_size.longer(),
+                                     layer.kernel,
+                                     layer.conv_padding,
+                                     {layer.in_channels, layer.out_channels}};
   const Channels padded =
       thin_ ? Channels{least_padding(layer.in_channels), least_padding(layer.out_channels)}
             : ops::tuning::padded_channels(placement.tuner ? *placement.tuner : untimed, shape, placement.maps());
   weight_ = register_buffer("weight", place_kernel(unit_filters(weights, layer), padded, placement.maps()));
-  largest_map_ =
-      std::max(layer.in_size * layer.in_size * padded.in, layer.conv_size() * layer.conv_size() * padded.out);
+  largest_map_ = std::max(layer.in_size.pixels() * padded.in, layer.conv_size().pixels() * padded.out);
 
   const auto filter = [&](const char* name, int64_t taps, size_t rank) {
     return ops::place_filter(weights.get(name, std::vector(rank, taps)), placement.device);

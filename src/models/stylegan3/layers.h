@@ -18,14 +18,18 @@ namespace gan::models::stylegan3 {
 /// Fourier features, posed by w, with their channels mixed.
 class Input : public torch::nn::Module {
  public:
-  Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, int64_t size,
+  Input(const weights::Weights& weights, const weights::StyleGan3Architecture& architecture, weights::MapSize size,
         int64_t out_channels, const Placement& placement);
 
   /// w: [N,w_dim]. transform: [N,3,3]. style: [N,C], the first layer's.
   at::Tensor forward(const at::Tensor& w, const at::Tensor& transform, const at::Tensor& style) const;
 
  private:
+  at::Tensor waves(const at::Tensor& w, const at::Tensor& transform) const;
+
   std::shared_ptr<Dense> affine_;
+  weights::MapSize size_;
+  at::Tensor shift_;  ///< (x, y, 1): half a pixel along a side that cannot be cut evenly out of a square
   at::Tensor freqs_, phases_, weight_;
   ops::FourierFeaturesOptions features_{};
 };

@@ -32,7 +32,7 @@ class Golden : public OnDevice {
   static void expect_checkpoints(bool reference_ops) {
     const std::string folder = "tests/data/checkpoints/";
     const auto cases = nlohmann::json::parse(read_bytes(source_path(folder + "cases.json")));
-    ASSERT_EQ(cases.size(), 30U);
+    ASSERT_EQ(cases.size(), 34U);
     for (const auto& sample : cases) {
       std::map<std::string, std::string> flags{{"--trunc", "1"}, {"--translate", "0,0"}, {"--rotate", "0"}};
       for (size_t i = 0; i < sample["args"].size(); i += 2) flags[sample["args"][i]] = sample["args"][i + 1];
