@@ -31,10 +31,11 @@ Progress::~Progress() {
   if (columns_) log::set_status_line("");
 }
 
-void Progress::update(int64_t done, double seconds, std::string remark) {
+void Progress::update(int64_t done, double seconds, std::string remark, double part) {
   if (done == total_ || seconds - last_shown_ < (columns_ ? kSecondsBetweenBars : kSecondsBetweenLines)) return;
   last_shown_ = seconds;
   remark_ = std::move(remark);
+  part_ = part;
   if (columns_) {
     log::set_status_line(bar(done, seconds));
   } else {
@@ -46,12 +47,13 @@ std::string Progress::figures(int64_t done, double seconds) const {
   const bool bytes = unit_ == Unit::kBytes;
   const auto amount = [&](int64_t count) { return bytes ? megabytes(count) : concat(count); };
   std::string text = concat(amount(done), total_ > 0 ? "/" + amount(total_) : "", bytes ? " MB" : "");
-  if (done <= head_start_) return text;
-  const double rate = static_cast<double>(done - head_start_) / seconds;
+  const double reached = static_cast<double>(done) + part_;
+  if (reached <= head_start_) return text;
+  const double rate = (reached - head_start_) / seconds;
   text += "  " + (bytes       ? megabytes(std::llround(rate)) + " MB/s"
                   : rate >= 1 ? fixed(rate, 1) + "/s"
                               : fixed(1 / rate, 1) + " s each");
-  if (total_ > 0) text += concat("  ", clock_time(static_cast<double>(total_ - done) / rate), " left");
+  if (total_ > 0) text += concat("  ", clock_time((total_ - reached) / rate), " left");
   return remark_.empty() ? text : concat(text, "  ", remark_);
 }
 
@@ -61,7 +63,7 @@ std::string Progress::bar(int64_t done, double seconds) const {
   const int width = std::clamp(columns - kColumnsForFigures - static_cast<int>(remark_.size()), 5, 40);
   std::string line = figures(done, seconds);
   if (total_ > 0) {
-    const int64_t filled = width * std::min(done, total_) / total_;
+    const auto filled = static_cast<int64_t>(width * std::min<double>(done + part_, total_) / total_);
     line = concat("[", std::string(filled, '#'), std::string(width - filled, '.'), "] ", line);
   }
   return line.substr(0, columns - 1);  // A line that wraps could not be erased.

@@ -19,8 +19,9 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// `done` items have taken `seconds`. `remark` follows the figures. Most calls print nothing.
-  void update(int64_t done, double seconds, std::string remark = "");
+  /// `done` items have taken `seconds`. `remark` follows the figures. `part` is how far work on the
+  /// further items has got, in items, and moves the bar and the time left. Most calls print nothing.
+  void update(int64_t done, double seconds, std::string remark = "", double part = 0);
   /// One of the items that will be counted as done took no work, and is left out of the rate.
   void skip() { ++head_start_; }
 
@@ -35,6 +36,7 @@ class Progress {
   int64_t head_start_;
   double last_shown_ = 0;
   std::string remark_;
+  double part_ = 0;
 };
 
 }  // namespace gan

@@ -17,12 +17,17 @@ struct FacesCommand : Command {
  protected:
   void declare_files(Flags& flags, const std::string& default_input);
   void declare_running(Flags& flags);
+
+ private:
+  bool has_operand_ = false;
 };
 
 struct RestoreCommand : FacesCommand {
-  static constexpr const char* kSummary = "Restores the faces in photos or a video with CodeFormer.";
+  static constexpr const char* kSummary = "Restores the faces in photos and videos with CodeFormer.";
   static constexpr const char* kEpilogue = R"(Examples:
-  gan-generate restore -i photos
+  gan-generate restore scans phone clip.mov -o restored
+  gan-generate restore class.jpg --detect-only --draw-box
+  gan-generate restore class.jpg --faces 0,2 -w 0.3,0.7 --compare
   gan-generate restore -i class.jpg -w 0.7 -s 1 --detection-size 2000 --compare
   gan-generate restore -i wedding.mp4 -w 1 --bg-upsampler realesrgan
 )";

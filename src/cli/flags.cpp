@@ -130,8 +130,8 @@ void Flags::toggle_or_option(const std::string& name, const std::string& value, 
 
 void Flags::positional(const std::string& name, Presence presence, const std::string& help, Reader read) {
   CLI::Option* option = app_->add_option(name, callback(name, "", each(std::move(read))), help);
-  option->required(presence != Presence::kOptional)->option_text(" ");
-  if (presence == Presence::kOneOrMore) option->expected(1, -1)->allow_extra_args();
+  option->required(presence == Presence::kRequired || presence == Presence::kOneOrMore)->option_text(" ");
+  if (presence == Presence::kOneOrMore || presence == Presence::kAnyNumber) option->expected(1, -1)->allow_extra_args();
 }
 
 std::vector<std::string> Flags::long_names(const std::string& prefix) const {

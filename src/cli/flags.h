@@ -70,7 +70,7 @@ class Flags {
   /// Has the files that --config names added to `files`, so that no output replaces them.
   void collect_configs(std::vector<std::filesystem::path>& files) { configs_ = &files; }
 
-  enum class Presence { kRequired, kOptional, kOneOrMore };
+  enum class Presence { kRequired, kOptional, kOneOrMore, kAnyNumber };
   void positional(const std::string& name, Presence presence, const std::string& help, Reader read);
 
   /// Calls the readers, or returns the text to print if --help or --version is among `arguments`.

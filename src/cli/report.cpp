@@ -9,6 +9,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "media/file_kind.h"
 
 namespace gan::cli {
 namespace {
@@ -40,7 +41,8 @@ jobs::Observer Report::observer() {
   return {.started = std::bind_front(&Report::start, this),
           .finished = std::bind_front(&Report::add, this),
           .advanced = std::bind_front(&Report::advance, this),
-          .grid_finished = std::bind_front(&Report::add_grid, this)};
+          .grid_finished = std::bind_front(&Report::add_grid, this),
+          .progressed = std::bind_front(&Report::move_bar, this)};
 }
 
 void Report::start(std::optional<int64_t> total) {
@@ -71,17 +73,46 @@ void Report::print(const Json& line) {
   print_json(line);
 }
 
+void Report::move_bar(double outputs, const std::string& remark) {
+  if (!progress_ || total_ == 0) return;
+  const int64_t done = std::min(written_ + skipped_ + failed_, total_);
+  reached_ = std::clamp<double>(std::max(reached_, outputs), done, total_);
+  progress_->update(done, seconds(), remark, reached_ - done);
+}
+
 void Report::add(const jobs::Output& output) {
+  const bool is_video =
+      noun_ == "picture" && media::kind_by_name(output.key.value("input", "")) == media::FileKind::kVideo;
   if (!output.error.empty()) {
     add_failure(output);
   } else if (output.skipped) {
     ++skipped_;
+    if (is_video) ++videos_skipped_;
     if (progress_ && total_ > 0) progress_->skip();
   } else {
-    add_written(output);
+    if (output.details.contains("faces")) add_faces(output);
+    if (!output.is_part) add_written(output);
+    if (!output.is_part && is_video) ++videos_written_;
   }
   if (reporting_.json) print_json(result_line(output));
-  if (progress_ && total_ > 0) progress_->update(std::min(written_ + skipped_ + failed_, total_), seconds());
+  if (!output.is_part) move_bar(0, "");
+}
+
+void Report::add_faces(const jobs::Output& output) {
+  const std::string input = output.key.value("input", "");
+  const Json source = Json::array({input, output.key.value("frame", Json())});
+  if (std::exchange(last_source_, source) == source) return;
+  const Json& details = output.details;
+  if (details.contains("warnings")) second_look_.add(input, details["warnings"]);
+  const int64_t faces = std::ssize(details["faces"]);
+  faces_ += faces;
+  if (!counts_faces_ || output.key.contains("frame")) return;
+  if (details.contains("turn")) {
+    log::info(concat(input, ": ", counted(faces, "face"), ", lying ",
+                     details["turn"] == 180 ? "upside down" : "sideways", ". The photo itself is not turned."));
+  } else {
+    log::debug(concat(input, ": ", counted(faces, "face"), "."));
+  }
 }
 
 void Report::add_written(const jobs::Output& output) {
@@ -90,11 +121,6 @@ void Report::add_written(const jobs::Output& output) {
     log::info(concat(output.key.value("target", ""), ": LPIPS ", fixed(found["lpips"], 4), " and ",
                      fixed(found["psnr"], 1), " dB after ", counted(found["steps"], "step"), "."));
   }
-  if (!counts_faces_) return;
-  const int64_t faces = std::ssize(output.details.at("faces"));
-  faces_ += faces;
-  if (output.key.contains("frame")) return;
-  (faces == 0 ? log::info : log::debug)(concat(output.key.value("input", ""), ": ", counted(faces, "face"), "."));
 }
 
 void Report::add_failure(const jobs::Output& output) {
@@ -128,16 +154,24 @@ void Report::add_grid(const jobs::Output& grid) {
   if (reporting_.json) print_json(object);
 }
 
+std::string Report::describe(int64_t outputs, int64_t videos) const {
+  if (videos == 0) return counted(outputs, noun_);
+  return (outputs > videos ? counted(outputs - videos, noun_) + " and " : "") + counted(videos, "video");
+}
+
 int Report::finish(int64_t failures) {
   progress_.reset();
-  if (skipped_ > 0) log::info(concat("Skipped ", counted(skipped_, noun_), " that an earlier run has made."));
+  if (skipped_ > 0)
+    log::info(concat("Skipped ", describe(skipped_, videos_skipped_), " that an earlier run has made."));
   if (written_ > 0) {
     const std::string what =
-        written_ == 1 ? place_.string() : counted(written_, noun_) + (place_.empty() ? "" : " to " + place_.string());
+        written_ == 1 ? place_.string()
+                      : describe(written_, videos_written_) + (place_.empty() ? "" : " to " + place_.string());
     log::info(concat("Wrote ", what, counts_faces_ ? concat(", with ", counted(faces_, "face"), ",") : "", " in ",
                      fixed(seconds(), 2), " s."));
   }
   if (!grid_.empty()) log::info(concat("Wrote ", grid_.string(), "."));
+  second_look_.summarise();
   if (failed_ > 0) {
     log::error(concat(failed_, " of ", written_ + skipped_ + failed_, " failed: ", failures_are_,
                       join(first_failures_, ","),

@@ -9,6 +9,7 @@
 
 #include "base/progress.h"
 #include "cli/common_flags.h"
+#include "cli/second_look.h"
 #include "jobs/output.h"
 
 namespace gan::cli {
@@ -37,10 +38,15 @@ class Report {
   void start(std::optional<int64_t> total);
   void show_progress(int64_t total);
   void advance(int64_t done, int64_t total, const std::string& remark);
+  void move_bar(double outputs, const std::string& remark);
   void add(const jobs::Output& output);
+  void add_faces(const jobs::Output& output);
   void add_written(const jobs::Output& output);
   void add_failure(const jobs::Output& output);
   void add_grid(const jobs::Output& grid);
+
+  /// Such as "3 pictures and 1 video".
+  std::string describe(int64_t outputs, int64_t videos) const;
 
   std::string noun_;
   Reporting reporting_;
@@ -50,6 +56,10 @@ class Report {
   std::optional<Progress> progress_;  ///< of the outputs if there is a `total_`, and otherwise of the work at hand
   bool printed_ = false;
   int64_t written_ = 0, skipped_ = 0, failed_ = 0, faces_ = 0;
+  int64_t videos_written_ = 0, videos_skipped_ = 0;  ///< among pictures
+  double reached_ = 0;                               ///< where the bar stands, in outputs
+  jobs::Output::Json last_source_;  ///< the photo or frame of the output before, which may have several
+  SecondLook second_look_;
   std::filesystem::path place_;  ///< the one file, or the deepest folder, that holds all that was written
   std::filesystem::path grid_;
   std::string failures_are_;  ///< such as "lines "

@@ -38,6 +38,13 @@ FivePoints in_float32(FivePoints points) {
 
 }  // namespace
 
+Similarity Similarity::unturning(Size size, int turn) {
+  const double right = size.width - 1;
+  const double bottom = size.height - 1;
+  const std::array<Similarity, 4> moves{{{1, 0}, {{0, 1}, right}, {-1, {right, bottom}}, {{0, -1}, {0, bottom}}}};
+  return moves.at(turn);
+}
+
 std::optional<Similarity> fit_similarity(const FivePoints& from, const FivePoints& to) {
   // Every pair that OpenCV's LMEDS draws from five points, with its fixed random sequence.
   constexpr std::array<std::array<size_t, 2>, 6> kPairs{{{0, 4}, {0, 3}, {1, 2}, {0, 1}, {1, 4}, {1, 3}}};

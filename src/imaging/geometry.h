@@ -35,6 +35,9 @@ struct Similarity {
 
   /// The transform that resizing a picture by `scale` applies to its points.
   static Similarity resizing(double scale) { return {scale, Point(1, 1) * (scale - 1) / 2.0}; }
+  /// The transform that takes points back to a picture of that size, from its copy after 0 to 3 quarter turns
+  /// anticlockwise.
+  static Similarity unturning(Size size, int turn);
 
   Point operator()(Point p) const { return factor * p + shift; }
   Similarity inverse() const { return {1.0 / factor, -shift / factor}; }

@@ -40,9 +40,11 @@ class Walk {
     const fs::path& path = entry.path();
     std::error_code ignored;
     if (!entry.is_directory(ignored)) {
-      if (media::kind_by_name(path) == media::FileKind::kPicture) {
+      const media::FileKind kind = media::kind_by_name(path);
+      const bool may_be_taken = kind == media::FileKind::kVideo && options_.takes_video;
+      if (kind == media::FileKind::kPicture || (may_be_taken && options_.takes_video(path))) {
         pictures.push_back({path, relative / path.stem()});
-      } else {
+      } else if (!may_be_taken) {
         others.push_back(path);
       }
       return;
@@ -60,13 +62,13 @@ class Walk {
   const InputOptions& options_;
 };
 
-void name_what_is_left_out(std::vector<fs::path> files, std::string_view video_cure) {
+void name_what_is_left_out(std::vector<fs::path> files) {
   constexpr size_t kMostNamed = 5;
   std::ranges::sort(files);
   std::vector<std::string> names;
   for (const fs::path& file : files) {
     if (media::kind_by_name(file) == media::FileKind::kVideo) {
-      log::warning(concat(file.string(), ": left out, since it is a video.", video_cure));
+      log::warning(concat(file.string(), ": left out, since it is a video."));
     } else {
       names.push_back(file.string());
     }
@@ -79,22 +81,52 @@ void name_what_is_left_out(std::vector<fs::path> files, std::string_view video_c
                    count > kMostNamed ? concat(" and ", count - kMostNamed, " more, which --verbose names") : "", "."));
 }
 
-/// Inputs that share a name keep their extensions in it. That may make a name that a third one has, as a.jpg does
-/// beside a.png and a.jpg.png, so it goes on until nothing changes.
-void make_names_unique(std::vector<Input>& inputs) {
+/// An input whose name may have to grow.
+struct Naming {
+  Input* input;
+  fs::path unused;  ///< the folders above its name's own that are not in its name yet
+
+  explicit Naming(Input& named) : input(&named), unused(fs::absolute(named.file).lexically_normal().parent_path()) {
+    for (fs::path below = named.name.parent_path(); !below.empty(); below = below.parent_path())
+      unused = unused.parent_path();
+  }
+
+  bool add_extension() const {
+    if (input->name.string().ends_with(input->file.filename().string())) return false;
+    input->name += input->file.extension();
+    return true;
+  }
+
+  bool add_folder() {
+    if (!unused.has_filename()) return false;
+    input->name.replace_filename(concat(unused.filename().string(), "_", input->name.filename().string()));
+    unused = unused.parent_path();
+    return true;
+  }
+};
+
+}  // namespace
+
+// A longer name may be one that a third input has, as a.jpg is beside a.png and a.jpg.png. So this goes on until
+// nothing changes.
+void keep_names_apart(std::vector<Input>& inputs) {
+  std::vector<Naming> namings(inputs.begin(), inputs.end());
   for (bool changed = true; changed;) {
-    std::map<std::string, int> uses;  // Some file systems do not tell the cases apart.
-    for (const Input& input : inputs) ++uses[lowercase(input.name)];
+    // Some file systems do not tell the cases apart. A video's results never have a picture's extension.
+    std::map<std::pair<std::string, bool>, std::vector<Naming*>> by_name;
+    for (Naming& naming : namings) {
+      const bool is_video = media::kind_by_name(naming.input->file) == media::FileKind::kVideo;
+      by_name[{lowercase(naming.input->name), is_video}].push_back(&naming);
+    }
     changed = false;
-    for (Input& input : inputs) {
-      if (uses[lowercase(input.name)] == 1 || input.name.filename() == input.file.filename()) continue;
-      input.name.replace_filename(input.file.filename());
-      changed = true;
+    for (const auto& [name, sharing] : by_name) {
+      if (sharing.size() == 1) continue;
+      const fs::path& first = sharing.front()->unused;
+      const bool together = std::ranges::all_of(sharing, [&](const Naming* other) { return other->unused == first; });
+      for (Naming* naming : sharing) changed |= together ? naming->add_extension() : naming->add_folder();
     }
   }
 }
-
-}  // namespace
 
 std::vector<Input> list_pictures(const InputOptions& options) {
   std::error_code error;
@@ -105,13 +137,13 @@ std::vector<Input> list_pictures(const InputOptions& options) {
   if (!fs::is_directory(status)) return {{options.path, options.path.stem()}};
 
   Walk walk(options);
-  name_what_is_left_out(std::move(walk.others), options.video_cure);
+  name_what_is_left_out(std::move(walk.others));
   if (walk.pictures.empty()) {
     throw UserError(concat(options.path.string(), ": there is no picture in this folder. Name another with ",
                            options.flag, options.recursive ? "." : ", or add --recursive for its sub-folders."));
   }
   std::ranges::sort(walk.pictures, {}, &Input::file);
-  make_names_unique(walk.pictures);
+  keep_names_apart(walk.pictures);
   return std::move(walk.pictures);
 }
 

@@ -33,6 +33,7 @@ struct Output {
   Json details = Json::object();  ///< what --json says after the path, such as the faces that were found
   bool skipped = false;           ///< an earlier run has made it
   std::string error{};
+  bool is_part = false;  ///< a frame of a video that counts as one output, which its last frame stands for
 
   bool is_pending() const { return !skipped && error.empty(); }
 };
@@ -48,6 +49,8 @@ struct Observer {
                                                                                             const std::string&) {};
   /// A contact sheet comes after the outputs that it shows, and is not counted among them.
   std::function<void(const Output&)> grid_finished = [](const Output&) {};
+  /// Work on an output has gone on: 2.5 is half way through the third. `remark` says what is being done.
+  std::function<void(double outputs, const std::string& remark)> progressed = [](double, const std::string&) {};
 };
 
 }  // namespace gan::jobs

@@ -55,7 +55,10 @@ TEST_F(Program, FindsFacesWithAConvertedDetectorAndListsWhatFailed) {
   EXPECT_EQ(test::read_png(folder_ / "results/box_0.5/cropped_faces/photo_01.png").width, 512);
 
   arguments.insert(arguments.end(), {"--detection-threshold", "1"});
-  EXPECT_THAT(run(arguments, 1).err, HasSubstr("box/photo.png: 0 faces"));
+  const Outcome none = run(arguments, 1);
+  EXPECT_THAT(none.err, AllOf(HasSubstr("box/photo.png: 0 faces"), HasSubstr("1 file needs a second look"),
+                              HasSubstr("no faces (1): box/photo.png. Try --detection-size 1280")));
+  EXPECT_EQ(json_lines(none).at(1)["warnings"][0]["kind"], "no_faces");
 }
 
 TEST_F(Program, RendersTheDemoAndSaysSo) {

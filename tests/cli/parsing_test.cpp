@@ -118,6 +118,21 @@ TEST(Parsing, Convert) {
   EXPECT_THAT(command.overrides, ElementsAre(Pair("conv_clamp", "none"), Pair("output_scale", "1")));
 }
 
+TEST(Parsing, RestoreTakesItsInputsAnywhereAmongItsChoices) {
+  const restore::Job job =
+      parse<RestoreCommand>({"restore", "a.jpg", "-w", "0.3,1", "scans", "--faces", "4,0-1", "--turn=off",
+                             "--smooth=off", "--min-face=40", "--blend=0.5", "--metadata=all", "--compare", "b.mov"})
+          .job;
+  EXPECT_THAT(job.paths(), ElementsAre("a.jpg", "scans", "b.mov"));
+  const restore::Settings& settings = job.settings;
+  EXPECT_THAT(settings.fidelities, ElementsAre(0.3, 1));
+  EXPECT_THAT(settings.faces, ElementsAre(0, 1, 4));
+  EXPECT_FALSE(settings.turn || settings.smooth);
+  EXPECT_EQ(std::pair(settings.min_face, settings.blend), std::pair(40, 0.5));
+  EXPECT_EQ(settings.metadata, media::MetadataKept::kAll);
+  EXPECT_THAT(parse<RestoreCommand>({"restore", "-i", "a.jpg", "b.jpg"}).job.paths(), ElementsAre("a.jpg", "b.jpg"));
+}
+
 TEST(Parsing, TakesTheCommandLinesOfCodeFormer) {
   const restore::Job job = parse<RestoreCommand>({"restore",
                                                   "-w",
@@ -145,7 +160,7 @@ TEST(Parsing, TakesTheCommandLinesOfCodeFormer) {
   const restore::Settings& settings = job.settings;
   EXPECT_THAT((std::array{job.input.string(), job.files.folder.string(), job.suffix, job.frame_rate}),
               ElementsAre("in", "there", "x", "24"));
-  EXPECT_THAT((std::array<double, 3>{settings.fidelity, 1.0 * settings.upscale, 1.0 * settings.tile}),
+  EXPECT_THAT((std::array<double, 3>{settings.fidelities.at(0), 1.0 * settings.upscale, 1.0 * settings.tile}),
               ElementsAre(0.7, 4, 0));
   EXPECT_TRUE(settings.upsample_background && settings.upsample_faces && settings.centre_only && settings.draw_boxes &&
               settings.mobile_detector);
@@ -179,7 +194,7 @@ TEST(Parsing, TakesOtherToolsSpellings) {
   EXPECT_EQ(job.request.settings.truncation, 0.5);
   EXPECT_EQ(job.request.latents->space, generate::LatentSpace::kW);
   const restore::Job faces = parse<RestoreCommand>({"restore", "--w", "0.2", "--test_path", "old"}).job;
-  EXPECT_EQ(faces.settings.fidelity, 0.2);
+  EXPECT_EQ(faces.settings.fidelities, std::vector{0.2});
   EXPECT_EQ(faces.input, "old");
   EXPECT_EQ(parse<ColorizeCommand>({"colorize", "--input", "gray"}).job.input, "gray");
   EXPECT_EQ(parse<ConvertCommand>({"convert", "a.pkl", "-o", "there"}).files.folder, "there");
@@ -275,6 +290,9 @@ TEST(Parsing, BadUsageSaysWhatIsWrong) {
       {{"convert", "a.pkl"}, "OUTDIR is required. See `gan-generate convert --help`."},
       {{"convert", "a", "b", "--set", "conv_clamp"}, "--set: 'conv_clamp' is not KEY=VALUE"},
       {{"restore", "-w", "1.5"}, "--fidelity-weight: '1.5' is not between 0 and 1"},
+      {{"restore", "-w", "0.5,.5"}, "'.5' comes twice"},
+      {{"restore", "--faces", "1,x"}, "--faces: 'x' is not a whole number"},
+      {{"restore", "--blend", "2"}, "--blend: '2' is not between 0 and 1"},
       {{"restore", "-s", "0"}, "--upscale: '0' is not a whole number from 1 to 16"},
       {{"restore", "--detection_model", "YOLOv5l"},
        "'YOLOv5l' is not one of retinaface_resnet50, retinaface_mobile0.25"},

@@ -13,7 +13,7 @@
 #include "imaging/resize.h"
 #include "imaging/warp.h"
 #include "media/read_picture.h"
-#include "pipelines/restore/detection.h"
+#include "pipelines/restore/face_finder.h"
 
 namespace gan::project {
 namespace {

@@ -5,6 +5,7 @@
 #include "pipelines/restore/face_image.h"
 #include "pipelines/restore/gray.h"
 #include "pipelines/restore/source.h"
+#include "pipelines/restore/warnings.h"
 
 namespace gan::restore {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 class AlignedFace : public FaceImage {
  public:
   AlignedFace(media::Picture picture, const Settings& settings, at::Device device, at::Tensor holes)
-      : settings_(settings), source_(std::move(picture), device), holes_(std::move(holes)) {
+      : settings_(settings), source_(std::move(picture), device), holes_(std::move(holes)), faces_(settings.results()) {
     const imaging::Size size = source_.size();
     if (settings.task != Task::kRestore && size != kFaceSize) {
       throw UserError(concat("it is ", size.width, "x", size.height, ", but must be an aligned face of 512x512. ",
@@ -31,27 +32,35 @@ class AlignedFace : public FaceImage {
 
   at::Tensor crop(int /*face*/) override { return crop_; }
 
-  at::Tensor take(int /*face*/, const at::Tensor& restored) override {
+  at::Tensor take(int /*face*/, size_t result, const at::Tensor& restored) override {
     const bool gray = settings_.task == Task::kRestore && counts_as_gray(crop_, settings_.gray);
-    face_ = gray ? toned_like(crop_, restored) : restored;
+    faces_[result] = gray ? toned_like(crop_, restored) : restored;
     return {};
   }
 
   RestoredImage finish() override {
-    const at::Tensor canvas =
-        source_.canvas(kFaceSize, settings_.task == Task::kColorize || settings_.gray == Gray::kOff);
-    const at::Tensor colours = colours_of(canvas);
-    const at::Tensor face = fitted_to(colours, face_);
-    colours.copy_(holes_.defined() ? face.to(at::kInt).where(holes_, colours.to(at::kInt)) : face);
+    std::vector<at::Tensor> canvases;
+    canvases.reserve(faces_.size());
+    for (const at::Tensor& face : faces_) canvases.push_back(canvas_with(face));
     RestoredImage made;
-    source_.give(canvas, settings_.compare, made);
+    source_.give(std::move(canvases), settings_.compare, made);
+    if (settings_.task == Task::kRestore) warn_of_sepia(crop_, settings_, made.warnings);
     return made;
   }
 
  private:
+  at::Tensor canvas_with(const at::Tensor& restored) const {
+    at::Tensor canvas = source_.canvas(kFaceSize, settings_.task == Task::kColorize || settings_.gray == Gray::kOff);
+    const at::Tensor colours = colours_of(canvas);
+    const at::Tensor face = blended(colours, fitted_to(colours, restored), settings_.blend);
+    colours.copy_(holes_.defined() ? face.to(at::kInt).where(holes_, colours.to(at::kInt)) : face);
+    return canvas;
+  }
+
   const Settings& settings_;
   Source source_;
-  at::Tensor holes_, crop_, face_;
+  at::Tensor holes_, crop_;
+  std::vector<at::Tensor> faces_;  ///< for each fidelity
 };
 
 }  // namespace

@@ -5,7 +5,6 @@
 
 #include "imaging/resize.h"
 #include "imaging/warp.h"
-#include "pipelines/restore/settings.h"
 
 namespace gan::restore {
 namespace {
@@ -20,13 +19,20 @@ double scale_to_side(imaging::Size size, int64_t side) {
   return std::min(static_cast<double>(side) / std::min(size.width, size.height), most);
 }
 
-WorkingPicture::WorkingPicture(const at::Tensor& photo)
-    : can_hold_a_face(std::min(photo.size(0), photo.size(1)) >= kSmallestFace), original(photo), pixels(photo) {
-  const auto [width, height] = imaging::size_of(photo);
-  if (!can_hold_a_face || std::min(width, height) >= kFaceSize.width) return;
-  enlargement = scale_to_side({width, height}, kFaceSize.width);
+WorkingPicture::WorkingPicture(const at::Tensor& photo, int quarter_turns, int64_t least_side)
+    : can_hold_a_face(std::min(photo.size(0), photo.size(1)) >= kSmallestFace),
+      turn(quarter_turns),
+      original(photo),
+      pixels(turn == 0 ? photo : photo.rot90(turn).contiguous()) {
+  const auto [width, height] = imaging::size_of(pixels);
+  if (!can_hold_a_face || std::min(width, height) >= least_side) return;
+  enlargement = scale_to_side({width, height}, least_side);
   const imaging::Size size{std::llrint(enlargement * width), std::llrint(enlargement * height)};
-  pixels = imaging::resize_linear(photo, size, 1 / enlargement);
+  pixels = imaging::resize_linear(pixels, size, 1 / enlargement);
+}
+
+imaging::Similarity WorkingPicture::to_photo() const {
+  return imaging::Similarity{1 / enlargement, 0}.then(imaging::Similarity::unturning(imaging::size_of(original), turn));
 }
 
 std::optional<imaging::Similarity> alignment(const imaging::FivePoints& landmarks) {

@@ -44,7 +44,7 @@ jobs::LayerReport time_blocks(Job job, const Networks& networks, const jobs::Ben
   const at::Tensor faces =
       at::empty({networks.batch, 3, kFaceSize.height, kFaceSize.width}, maps, at::MemoryFormat::ChannelsLast)
           .uniform_(-1, 1);
-  const double fidelity = job.settings.fidelity_of_task();
+  const double fidelity = job.settings.fidelities_of_task().front();
   const auto steps = models::codeformer_steps(model, static_cast<double>(faces.element_size()), fidelity > 0);
   const ops::ReferenceScope scope(job.runtime.reference_ops);
   return jobs::time_layers(networks.target, report, steps, [&] { network.forward(faces, fidelity); });

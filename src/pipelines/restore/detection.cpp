@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/error.h"
-#include "base/text.h"
-#include "imaging/resize.h"
-#include "pipelines/restore/alignment.h"
+#include "imaging/pixels.h"
 #include "weights/fixed/face_plans.h"
 
 namespace gan::restore {
@@ -40,9 +37,12 @@ Detection decode(const float* values, const Anchor& anchor) {
   return face;
 }
 
+/// Marks the scores of the anchors that count as candidates.
+using Selection = std::function<at::Tensor(const at::Tensor& scores)>;
+
 /// Adds the candidates whose anchors lie in `core`. The network also sees `margin` more pixels on every side.
-void search(const Networks& networks, const at::Tensor& picture, const Region& core, int64_t margin, double threshold,
-            std::vector<Detection>& candidates) {
+void search(const Networks& networks, const at::Tensor& picture, const Region& core, int64_t margin,
+            const Selection& select, std::vector<Detection>& candidates) {
   const int64_t left = std::max<int64_t>(core.left - margin, 0);
   const int64_t top = std::max<int64_t>(core.top - margin, 0);
   const int64_t right = core.left + core.size.width;
@@ -51,7 +51,7 @@ void search(const Networks& networks, const at::Tensor& picture, const Region& c
   const at::Tensor rows = networks.detect(imaging::part_of(picture, {left, top, window}).unsqueeze(0))[0];
   require_finite(rows, "detector");
 
-  const at::Tensor chosen = rows.select(1, 4).gt(threshold).nonzero().flatten();
+  const at::Tensor chosen = select(rows.select(1, 4)).nonzero().flatten();
   const at::Tensor values = rows.index_select(0, chosen).cpu();
   const at::Tensor indices = chosen.cpu();
   for (int64_t i = 0; i < indices.size(0); ++i) {
@@ -91,10 +91,8 @@ std::vector<Detection> nms(std::vector<Detection> candidates) {
   return kept;
 }
 
-}  // namespace
-
-std::vector<Detection> detect(const Networks& networks, const at::Tensor& picture, double threshold,
-                              int64_t most_pixels) {
+std::vector<Detection> search_tiles(const Networks& networks, const at::Tensor& picture, const Selection& select,
+                                    int64_t most_pixels) {
   // Both are multiples of the largest stride, so a tile's anchors are those of the whole picture.
   constexpr int64_t kTile = 1280;
   constexpr int64_t kMargin = 384;
@@ -103,34 +101,27 @@ std::vector<Detection> detect(const Networks& networks, const at::Tensor& pictur
   std::vector<Detection> candidates;
   for (int64_t top = 0; top < size.height; top += tile) {
     for (int64_t left = 0; left < size.width; left += tile) {
-      search(networks, picture, {left, top, {tile, tile}}, kMargin, threshold, candidates);
+      search(networks, picture, {left, top, {tile, tile}}, kMargin, select, candidates);
     }
   }
   return nms(std::move(candidates));
 }
 
-std::vector<Detection> find_faces(const Networks& networks, const at::Tensor& picture, const Settings& settings) {
-  constexpr double kLeastEyeDistance = 5;
-  const auto [width, height] = imaging::size_of(picture);
-  const double scale = scale_to_side({width, height}, settings.detection_size);
-  const Size seen{static_cast<int64_t>(scale * width), static_cast<int64_t>(scale * height)};
-  if (seen.area() > media::kMaxPixels) {
-    throw UserError(concat("the detector would see it at ", seen.width, "x", seen.height, ", which is over ",
-                           media::kMaxPixels / 1'000'000, " megapixels. Use a smaller --detection-size."));
-  }
-  const at::Tensor resized = scale < 1 ? imaging::resize_area(picture, seen) : imaging::resize_linear(picture, seen);
+}  // namespace
 
-  std::vector<Detection> faces = detect(networks, resized, settings.detection_threshold);
-  for (Detection& face : faces) face = face.moved({1 / scale, 0});
-  std::erase_if(
-      faces, [](const Detection& face) { return std::abs(face.landmarks[0] - face.landmarks[1]) < kLeastEyeDistance; });
-  if (settings.centre_only && !faces.empty()) {
-    const Point corner(width, height);
-    faces = {std::ranges::min(
-        faces, {}, [&](const Detection& face) { return std::abs(face.top_left + face.bottom_right - corner); })};
-  }
-  if (settings.max_faces && std::ssize(faces) > *settings.max_faces) faces.resize(*settings.max_faces);
-  return faces;
+std::vector<Detection> detect(const Networks& networks, const at::Tensor& picture, double threshold,
+                              int64_t most_pixels) {
+  return search_tiles(networks, picture, [&](const at::Tensor& scores) { return scores.gt(threshold); }, most_pixels);
+}
+
+std::vector<Detection> detect_with_faint(const Networks& networks, const at::Tensor& picture, double threshold) {
+  constexpr double kFaintest = 0.03;
+  constexpr int64_t kMostFaint = 64;  // anchors, of which one face may take dozens
+  const auto select = [&](const at::Tensor& scores) {
+    const at::Tensor last_faint = std::get<0>(scores.topk(std::min(kMostFaint, scores.size(0))))[-1];
+    return scores.gt(last_faint.clamp(std::min(kFaintest, threshold), threshold));
+  };
+  return search_tiles(networks, picture, select, kMostPixelsUntiled);
 }
 
 }  // namespace gan::restore

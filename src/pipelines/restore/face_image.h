@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "imaging/pixels.h"
-#include "pipelines/restore/networks.h"
+#include "pipelines/restore/face_finder.h"
 
 namespace gan::restore {
 
@@ -17,17 +17,19 @@ class FaceImage {
   virtual int faces() const = 0;
   /// A face's crop, as bytes [512,512,3].
   virtual at::Tensor crop(int face) = 0;
-  /// Takes the network's bytes for that crop. Gives the face as it should look, if it is to be pasted.
-  virtual at::Tensor take(int face, const at::Tensor& restored) = 0;
-  /// Takes that face again, perhaps enlarged, and the parser's classes. It is called once for each face, in their
-  /// order.
-  virtual void paste(int /*face*/, const at::Tensor& /*pixels*/, const at::Tensor& /*classes*/) {}
+  /// Takes the network's bytes for that crop and the fidelity of that `result`. Gives the face as it should look, if it
+  /// is to be pasted.
+  virtual at::Tensor take(int face, size_t result, const at::Tensor& restored) = 0;
+  /// Takes that face again, perhaps enlarged, and the parser's classes. It is called once for each face and result,
+  /// in the faces' order.
+  virtual void paste(int /*face*/, size_t /*result*/, const at::Tensor& /*pixels*/, const at::Tensor& /*classes*/) {}
   /// Gives the result, once every face is back.
   virtual RestoredImage finish() = 0;
 };
 
 /// A photo, whose faces are looked for at once. `settings` and `networks` must outlive it.
-std::unique_ptr<FaceImage> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks);
+std::unique_ptr<FaceImage> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks,
+                                       FaceFinder& finder);
 
 /// A photo that is enlarged at once, and whose faces are left to the upscaler.
 std::unique_ptr<FaceImage> upscaled_photo(media::Picture picture, const Settings& settings, const Networks& networks);

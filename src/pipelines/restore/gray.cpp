@@ -1,5 +1,10 @@
 #include "pipelines/restore/gray.h"
 
+#include <algorithm>
+#include <array>
+
+#include "imaging/resize.h"
+
 namespace gan::restore {
 
 bool counts_as_gray(const at::Tensor& picture, Gray choice) {
@@ -17,6 +22,39 @@ bool counts_as_gray(const at::Tensor& picture, Gray choice) {
   }
   const auto mean = [&](const at::Tensor& total) { return total.to(at::kDouble).div(pixels.size(0)); };
   return mean(squares).sub(mean(sums).square()).mean().item<double>() <= kMostVariance;
+}
+
+bool has_one_tone(const at::Tensor& picture) {
+  // Each pixel of the thumbnail is the mean of a few samples, which evens out a scanner's colour noise.
+  constexpr int64_t kSide = 96;
+  const auto sampled = [&](const at::Tensor& pixels, int axis) {
+    return pixels.slice(axis, 0, std::nullopt, std::max<int64_t>(pixels.size(axis) / (3 * kSide), 1));
+  };
+  const imaging::Size size{std::min(kSide, picture.size(1)), std::min(kSide, picture.size(0))};
+  const at::Tensor thumbnail =
+      imaging::resize_area(sampled(sampled(picture, 0), 1).contiguous(), size).contiguous().cpu();
+
+  // The tint of a pixel is its R - G and G - B. It is compared with the mean tint of those that are as bright.
+  struct Shade {
+    double pixels = 0;
+    imaging::Point tints = 0;
+  };
+  std::array<Shade, 32> shades{};
+  double strength = 0;
+  for (int64_t i = 0; i < size.area(); ++i) {
+    const uint8_t* const rgb = thumbnail.const_data_ptr<uint8_t>() + 3 * i;
+    const imaging::Point tint(rgb[0] - rgb[1], rgb[1] - rgb[2]);
+    Shade& shade = shades.at((rgb[0] + rgb[1] + rgb[2]) / 24);
+    ++shade.pixels;
+    shade.tints += tint;
+    strength += std::norm(tint);
+  }
+  double scatter = strength;
+  for (const Shade& shade : shades) scatter -= std::norm(shade.tints) / std::max(shade.pixels, 1.0);
+  constexpr double kNoise = 6;
+  constexpr double kMostScatter = 40;
+  constexpr double kMostShare = 0.04;
+  return scatter <= std::clamp(kMostShare * strength, kNoise * size.area(), kMostScatter * size.area());
 }
 
 at::Tensor toned_like(const at::Tensor& crop, const at::Tensor& face) {

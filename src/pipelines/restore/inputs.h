@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <vector>
 
 #include "jobs/input_files.h"
@@ -12,9 +11,12 @@ namespace gan::restore {
 
 using jobs::Input;
 
-/// The job's pictures, as jobs::list_pictures gives them.
+/// The pictures and videos that the job names or that lie in its folders, each once and in that order.
 std::vector<Input> list_inputs(const Job& job);
 
-bool is_video(const Job& job);
+bool is_video(const std::filesystem::path& file);
+
+/// Whether the job names one video and nothing else.
+bool is_one_video(const Job& job);
 
 }  // namespace gan::restore

@@ -1,94 +1,70 @@
 #include "pipelines/restore/job.h"
 
 #include <algorithm>
-#include <deque>
-#include <future>
 
+#include "base/error.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "jobs/writer.h"
-#include "media/read_picture.h"
-#include "pipelines/restore/restorer.h"
-#include "pipelines/restore/result_files.h"
+#include "pipelines/restore/frame_reports.h"
+#include "pipelines/restore/photos.h"
 #include "pipelines/restore/video.h"
 
 namespace gan::restore {
 namespace {
 
-/// One input of this shard, and its result.
-struct Photo {
-  Input input;
-  jobs::Output output;
-};
+/// Reports the outputs of an input that needs no work, and returns how many failed.
+int64_t report_as_they_are(const InputResults& results, const jobs::Observer& observer) {
+  for (const jobs::Output& output : results.outputs) observer.finished(output);
+  return std::ranges::count_if(results.outputs, [](const jobs::Output& output) { return !output.error.empty(); });
+}
 
-/// Reads and hashes a few of the pending photos on other threads, ahead of the networks.
-class ReadAhead {
- public:
-  ReadAhead(std::vector<Photo>& photos, ResultFiles& files, int threads)
-      : files_(files), provenance_(files.provenance()), threads_(threads) {
-    for (Photo& photo : photos) {
-      if (photo.output.is_pending()) unread_.push_back(&photo);
-    }
+/// Restores a video that is the whole job, whose outputs are then its frames. What goes wrong ends the job.
+void restore_only_video(const Job& job, const InputResults& video, ResultFiles& files, const jobs::Observer& observer,
+                        const NetworkLoader& load) {
+  if (const std::string& error = video.outputs.front().error; !error.empty()) throw UserError(error);
+  if (!video.is_pending()) {
+    report_as_they_are(video, observer);
+    return;
   }
-
-  /// The picture of the next photo that was pending. If it cannot be read, that photo's output has the error.
-  media::Picture next() {
-    for (; !unread_.empty() && std::ssize(reading_) <= threads_; unread_.pop_front()) {
-      reading_.push_back(std::async(&ReadAhead::read, this, unread_.front()));
-    }
-    media::Picture picture = reading_.front().get();
-    reading_.pop_front();
-    return picture;
+  FrameReports reports(observer, /*as_one_output=*/false);
+  const auto start = [&](std::optional<int64_t> frames) {
+    observer.started(frames ? std::optional(*frames * std::ssize(video.outputs)) : std::nullopt);
+  };
+  try {
+    restore_video(job, video, files, {start, std::bind_front(&FrameReports::add, &reports)}, load);
+  } catch (const UserError&) {
+    reports.flush();
+    throw;
   }
+  reports.finish();
+}
 
- private:
-  media::Picture read(Photo* photo) const {
-    media::Picture picture;
-    jobs::attempt(photo->output, [&] {
-      const FileVersion version = version_of(photo->input.file);
-      picture = media::read_picture(photo->input.file);
-      files_.check_size(photo->input.name, picture);
-      photo->output.provenance = provenance_.of(photo->input.file);
-      check_unchanged(photo->input.file, version);
-    });
-    return picture;
+/// Restores a video among other inputs, and returns 1 if it failed.
+int64_t restore_video_among_others(const Job& job, const InputResults& video, ResultFiles& files,
+                                   const jobs::Observer& observer, const std::shared_ptr<const Networks>& networks) {
+  if (!video.is_pending()) return report_as_they_are(video, observer);
+  FrameReports reports(observer, /*as_one_output=*/true);
+  std::optional<int64_t> frames;
+  const auto add = [&](const jobs::Output& frame) {
+    reports.add(frame);
+    const int64_t done = reports.frames();
+    const double share = frames ? 1.0 * done / (std::max(done, *frames) + 1) : 0;
+    observer.progressed(video.outputs_before + share * video.outputs.size(),
+                        concat("frame ", done, frames ? concat("/", *frames) : ""));
+  };
+  jobs::Output outcome{.path = video.outputs.front().path};
+  jobs::attempt(outcome, [&] {
+    restore_video(job, video, files, {[&](std::optional<int64_t> count) { frames = count; }, add},
+                  [&](const Job&) { return networks; });
+  });
+  if (outcome.error.empty()) {
+    reports.finish();
+    return 0;
   }
-
-  const ResultFiles& files_;
-  const JobProvenance& provenance_;
-  int threads_;
-  std::deque<Photo*> unread_;
-  std::deque<std::future<media::Picture>> reading_;
-};
-
-int64_t restore_photos(const Job& job, std::vector<Photo>& photos, ResultFiles& files, const jobs::Observer& observer,
-                       const NetworkLoader& load) {
-  const JobProvenance& provenance = files.provenance();
-  Restorer restorer(job.settings, load(job));
-  provenance.confirm();
-  files.prepare_folders();
-  observer.started(photos.size());
-
-  std::vector<bool> pending;
-  pending.reserve(photos.size());
-  for (const Photo& photo : photos) pending.push_back(photo.output.is_pending());
-  ReadAhead reader(photos, files, restorer.spare_threads());
-  jobs::Writer writer(observer, restorer.spare_threads(), /*capacity=*/1);
-  for (size_t index = 0; index < photos.size() && !interrupted(); ++index) {
-    Photo& photo = photos[index];
-    media::Picture picture = pending[index] ? reader.next() : media::Picture();
-    if (!photo.output.is_pending()) {
-      restorer.keep_place([&](const RestoredImage&) { writer.add(std::move(photo.output)); });
-      continue;
-    }
-    restorer.add(std::move(picture), photo.input.file, [&](RestoredImage made) {
-      describe_result(made, photo.output);
-      writer.add(std::move(photo.output), [&, made = std::move(made)](const jobs::Output& output) {
-        files.write(photo.input.name, made, output.provenance);
-      });
-    });
-  }
-  restorer.finish();
-  return writer.finish();
+  reports.flush();
+  observer.finished(failure_of(video.input, outcome.error));
+  return 1;
 }
 
 }  // namespace
@@ -97,21 +73,37 @@ int64_t run(const Job& job, const jobs::Observer& observer, const NetworkLoader&
   const std::vector<Input> inputs = list_inputs(job);
   if (job.files.shard.share_of(std::ssize(inputs)) == 0) return 0;
   ResultFiles files(job, inputs);
-  if (is_video(job)) {
-    restore_video(job, inputs.front(), files, observer, load);
+  std::vector<InputResults> work;
+  int64_t outputs = 0;
+  for (size_t index = job.files.shard.index; index < inputs.size(); index += job.files.shard.count) {
+    work.push_back({inputs[index], files.outputs_for(inputs[index]), outputs});
+    outputs += std::ssize(work.back().outputs);
+  }
+  if (is_one_video(job)) {
+    restore_only_video(job, work.front(), files, observer, load);
     return 0;
   }
+  int64_t failures = 0;
+  if (std::ranges::none_of(work, &InputResults::is_pending)) {
+    for (const InputResults& results : work) failures += report_as_they_are(results, observer);
+    return failures;
+  }
 
-  std::vector<Photo> photos;
-  for (size_t index = job.files.shard.index; index < inputs.size(); index += job.files.shard.count) {
-    photos.push_back({inputs[index], files.output_for(inputs[index])});
+  const JobProvenance& provenance = files.provenance();
+  const std::shared_ptr<const Networks> networks = load(job);
+  provenance.confirm();
+  files.prepare_folders();
+  observer.started(outputs);
+  for (auto next = work.begin(); next != work.end() && !interrupted();) {
+    const auto video = std::find_if(next, work.end(), [](const InputResults& it) { return is_video(it.input.file); });
+    if (video == next) {
+      failures += restore_video_among_others(job, *next++, files, observer, networks);
+    } else {
+      failures += restore_photos(job, {next, video}, files, observer, networks);
+      next = video;
+    }
   }
-  if (std::ranges::any_of(photos, [](const Photo& photo) { return photo.output.is_pending(); })) {
-    return restore_photos(job, photos, files, observer, load);
-  }
-  jobs::Writer writer(observer, /*threads=*/1, /*capacity=*/1);
-  for (Photo& photo : photos) writer.add(std::move(photo.output));
-  return writer.finish();
+  return failures;
 }
 
 }  // namespace gan::restore

@@ -1,4 +1,4 @@
-// Restores or enlarges pictures or a video, from files to files.
+// Restores or enlarges pictures and videos, from files to files.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "jobs/output.h"
 #include "media/encode_picture.h"
@@ -16,7 +17,8 @@ namespace gan::restore {
 
 struct Job {
   Settings settings;
-  std::filesystem::path input;        ///< a picture, a video or a folder of pictures
+  std::filesystem::path input;  ///< a picture, a video or a folder of them
+  std::vector<std::filesystem::path> more_inputs;
   jobs::OutputOptions files;          ///< if its folder is empty, the results go to one under `results`
   std::filesystem::path weights_dir;  ///< if empty, the cache, into which what is missing is downloaded
   std::string suffix;
@@ -27,6 +29,13 @@ struct Job {
   std::string frame_rate;  ///< of the video that is written; if empty, the source's
   media::VideoCodec codec;
   runtime::Options runtime;
+
+  /// All the inputs that it names.
+  std::vector<std::filesystem::path> paths() const {
+    std::vector<std::filesystem::path> all{input};
+    all.insert(all.end(), more_inputs.begin(), more_inputs.end());
+    return all;
+  }
 };
 
 struct Networks;
@@ -35,9 +44,10 @@ using NetworkLoader = std::function<std::shared_ptr<const Networks>(const Job&)>
 /// Chooses the device, and loads those networks that the job needs.
 std::shared_ptr<const Networks> load_networks(const Job& job);
 
-/// Returns the number of inputs that failed. A picture that fails does not stop the others. What stops them all (no
-/// input, no weights, a frame of a video that fails, a full disk) is a UserError. Nothing is loaded if there is nothing
-/// to do. An output's key has the `input`, and for a video the `frame`; its details have the `faces`.
+/// Returns the number of outputs that failed. An input that fails does not stop the others. What stops them all (no
+/// input, no weights, a full disk, the failure of a video that is the whole job) is a UserError. The networks are
+/// loaded once, and not at all if there is nothing to do. An output's key has the `input`, for a video the `frame`, and
+/// the `fidelity_weight` if there are several. Its details have the `faces`, and any `turn` and `warnings`.
 int64_t run(const Job& job, const jobs::Observer& observer = {}, const NetworkLoader& load = load_networks);
 
 }  // namespace gan::restore

@@ -1,5 +1,6 @@
 #include "pipelines/restore/networks.h"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/zeros.h>
@@ -39,7 +40,8 @@ at::Tensor channels_last(const at::Tensor& maps) { return maps.permute({0, 2, 3,
 at::Tensor signed_unit(const at::Tensor& pictures) { return channels_first(pictures).div(127.5).sub_(1); }
 
 /// Builds a network for that type of map, as a function for `Networks`.
-Networks::Function build(const weights::FixedModel& model, const at::TensorOptions& maps, double fidelity) {
+Networks::Function build(const weights::FixedModel& model, const at::TensorOptions& maps,
+                         const std::vector<double>& fidelities) {
   const models::Site root{weights::Weights(model), maps};
   switch (model.architecture) {
     case FixedNetwork::kResNetDetector:
@@ -53,8 +55,12 @@ Networks::Function build(const weights::FixedModel& model, const at::TensorOptio
         return best.to(at::kFloat).mul_(0).add_(classes);
       };
     default:
-      return [module = std::make_shared<models::CodeFormer>(model, maps), fidelity](const at::Tensor& faces) {
-        return channels_last(module->forward(signed_unit(faces), fidelity)).add(1).mul_(127.5);
+      return [module = std::make_shared<models::CodeFormer>(model, maps), fidelities](const at::Tensor& faces) {
+        const models::CodeFormer::Encoding encoding = module->encode(signed_unit(faces));
+        std::vector<at::Tensor> results;
+        results.reserve(fidelities.size());
+        for (const double fidelity : fidelities) results.push_back(channels_last(module->generate(encoding, fidelity)));
+        return (results.size() == 1 ? results.front() : at::cat(results, 1)).add(1).mul_(127.5);
       };
   }
 }
@@ -92,8 +98,8 @@ void add(Networks& networks, const weights::FixedModel& model, const Job& job) {
   const at::ScalarType usual = detects ? at::kFloat : networks.target.dtype;
   const c10::Device device = networks.target.device;
   const bool replays = !detects && !job.runtime.reference_ops && !device.is_cpu();
-  const auto in = [=, fidelity = job.settings.fidelity_of_task(), batch = networks.batch](at::ScalarType type) {
-    const Networks::Function network = build(model, at::TensorOptions(device).dtype(type), fidelity);
+  const auto in = [=, fidelities = job.settings.fidelities_of_task(), batch = networks.batch](at::ScalarType type) {
+    const Networks::Function network = build(model, at::TensorOptions(device).dtype(type), fidelities);
     return replays && type == usual ? with_graph(network, device, batch) : network;
   };
   (detects                         ? networks.detect

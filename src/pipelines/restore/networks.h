@@ -19,7 +19,7 @@ struct Networks {
   runtime::Target target;
   int batch = 1;       ///< of faces
   Function detect{};   ///< gives what models::RetinaFace does
-  Function restore{};  ///< float32 [N,512,512,3], unbounded
+  Function restore{};  ///< float32 [N,K*512,512,3], unbounded: a face for each of K fidelities, one below another
   Function parse{};    ///< each pixel's class as float32 [N,512,512]; NaN where the logits are not finite
   upscale::Upscaler upscaler{};
 

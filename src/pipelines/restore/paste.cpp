@@ -39,7 +39,7 @@ void blend(const at::Tensor& canvas, const at::Tensor& colour, const at::Tensor&
 }  // namespace
 
 Pasted paste(const at::Tensor& canvas, const at::Tensor& face, const at::Tensor& classes,
-             const imaging::Similarity& to_canvas, int64_t upscale) {
+             const imaging::Similarity& to_canvas, int64_t upscale, double opacity) {
   Pasted pasted{imaging::size_of(face), to_canvas};
   const Region region = imaging::footprint(pasted.face, to_canvas, imaging::size_of(canvas));
   if (region.size.area() == 0) return pasted;
@@ -55,7 +55,7 @@ Pasted paste(const at::Tensor& canvas, const at::Tensor& face, const at::Tensor&
       return mask.narrow(0, strip.top - region.top, strip.size.height);
     };
     blend(imaging::part_of(canvas, strip), rows_of(square).mul(imaging::warp(face, to_canvas, strip)),
-          rows_of(soft_square).minimum(imaging::warp(face_mask, to_canvas, strip)));
+          rows_of(soft_square).minimum(imaging::warp(face_mask, to_canvas, strip)).mul_(opacity));
   }
   return pasted;
 }

@@ -13,10 +13,10 @@ struct Pasted {
 };
 
 /// Blends a square RGB face into `canvas`, which is gray or RGB, in bytes or 16 bits. The mask is soft: the face's
-/// square less an edge of `2 * upscale`, within the skin, eyes, mouth and so on of `classes`, [512,512]. Where the mask
-/// is 0 the canvas keeps its bits.
+/// square less an edge of `2 * upscale`, within the skin, eyes, mouth and so on of `classes`, [512,512]. It is
+/// scaled by `opacity`, and where it is 0 the canvas keeps its bits.
 Pasted paste(const at::Tensor& canvas, const at::Tensor& face, const at::Tensor& classes,
-             const imaging::Similarity& to_canvas, int64_t upscale);
+             const imaging::Similarity& to_canvas, int64_t upscale, double opacity = 1);
 
 /// Draws the face's square in green on an RGB canvas.
 void draw_box(const at::Tensor& canvas, const Pasted& pasted);

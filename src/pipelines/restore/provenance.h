@@ -15,7 +15,7 @@ namespace gan::restore {
 /// settings that shape a result. Failures are UserErrors.
 class JobProvenance {
  public:
-  /// Finds the job's weights, and hashes them on other threads.
+  /// Finds the job's weights, and hashes them on other threads. `job` must outlive this object.
   explicit JobProvenance(const Job& job);
 
   const JobWeights& weights() const { return weights_; }
@@ -28,10 +28,14 @@ class JobProvenance {
   jobs::Provenance of(const std::filesystem::path& input) const;
 
  private:
+  const Job& job_;
   JobWeights weights_;
   std::map<std::filesystem::path, FileVersion> versions_;
   std::shared_future<jobs::Provenance> settings_;
 };
+
+/// The record of one of an input's results. It is the one that a job with that fidelity alone would give it.
+jobs::Provenance result_provenance(jobs::Provenance input, size_t result);
 
 /// The part of a result's record that shapes its crops, which runs with other settings share.
 jobs::Provenance crop_provenance(const jobs::Provenance& result);

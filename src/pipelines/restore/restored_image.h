@@ -1,6 +1,7 @@
 // What the networks make of a picture.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,20 +14,44 @@ namespace gan::restore {
 struct Detection {
   imaging::Point top_left, bottom_right;
   double score = 0;
-  imaging::FivePoints landmarks{};  ///< the eyes, the nose and the corners of the mouth, left before right as seen
+  imaging::FivePoints landmarks{};  ///< the eyes, the nose and the corners of the mouth, left before right when upright
+  int number = 0;                   ///< what its files and --faces call it
 
-  /// The detection after a move that does not rotate.
+  imaging::Point centre() const { return (top_left + bottom_right) / 2.0; }
+  imaging::Point sides() const { return bottom_right - top_left; }
+
+  /// The detection after a move that rotates by whole quarter turns, if at all.
   Detection moved(const imaging::Similarity& move) const {
-    Detection result{move(top_left), move(bottom_right), score, landmarks};
+    const imaging::Point a = move(top_left), b = move(bottom_right);
+    Detection result = *this;
+    result.top_left = {std::min(a.real(), b.real()), std::min(a.imag(), b.imag())};
+    result.bottom_right = {std::max(a.real(), b.real()), std::max(a.imag(), b.imag())};
     for (imaging::Point& point : result.landmarks) point = move(point);
     return result;
   }
 };
 
+/// A reason to take a second look at a result.
+struct Warning {
+  const char* kind;  ///< a name for scripts
+  std::string message;
+  std::vector<std::string> cures;  ///< flags to try
+};
+
+inline constexpr const char* kNoFaces = "no_faces";
+inline constexpr const char* kMissingFace = "missing_face";
+
 struct RestoredImage {
-  std::vector<Detection> faces;  ///< in pixels of the input; this and the next two are for whole photos
-  std::vector<media::Picture> crops, restored_faces;
-  std::optional<media::Picture> result, comparison;
+  // These are for whole photos.
+  std::vector<Detection> faces;  ///< in pixels of the input
+  int turn = 0;                  ///< the quarter turns, anticlockwise, that would bring the faces upright
+  std::vector<media::Picture> crops;
+  std::vector<std::vector<media::Picture>> restored_faces;  ///< for each fidelity
+  std::optional<media::Picture> numbered;                   ///< the photo with each face's box and number
+
+  std::vector<media::Picture> results;  ///< one for each fidelity
+  std::optional<media::Picture> comparison;
+  std::vector<Warning> warnings;
   std::string error;  ///< if there is one, there is nothing else
 };
 

@@ -32,18 +32,21 @@ std::string cause_and_cure(const std::exception& error, Task task) {
 class Restorer::Queue {
  public:
   Queue(const Settings& settings, std::shared_ptr<const Networks> networks)
-      : settings_(settings), networks_(std::move(networks)), batch_size_(networks_->batch) {
+      : settings_(settings),
+        networks_(std::move(networks)),
+        finder_(*networks_, settings),
+        batch_size_(networks_->batch) {
     if (!settings.mask.empty()) holes_ = read_holes(settings.mask, target().device);
   }
 
   const runtime::Target& target() const { return networks_->target; }
 
-  void add(media::Picture input, std::string origin, Done done) {
-    Waiting& picture =
-        waiting_.emplace_back(Waiting{std::move(origin), {std::move(done)}, int64_t{input.width} * input.height});
+  void add(media::Picture input, std::string origin, Done done, Advanced advanced) {
+    Waiting& picture = waiting_.emplace_back(
+        Waiting{std::move(origin), {std::move(done)}, std::move(advanced), int64_t{input.width} * input.height});
     attempt(picture, [&] {
       picture.image = settings_.task == Task::kUpscale ? upscaled_photo(std::move(input), settings_, *networks_)
-                      : settings_.whole_photos() ? whole_photo(std::move(input), settings_, *networks_)
+                      : settings_.whole_photos() ? whole_photo(std::move(input), settings_, *networks_, finder_)
                                                  : aligned_face(std::move(input), settings_, target().device, holes_);
     });
     advance(/*to_the_end=*/false);
@@ -63,6 +66,8 @@ class Restorer::Queue {
       if (std::ssize(batch) < batch_size_ && !to_the_end && !is_crowded()) return;
       for (const Slot& slot : batch) ++slot.picture->next_face;
       run(batch);
+      const Waiting& last = *batch.back().picture;
+      if (last.advanced) last.advanced(last.next_face, last.image->faces());
     }
   }
 
@@ -71,6 +76,7 @@ class Restorer::Queue {
   struct Waiting {
     std::string origin;
     std::vector<Done> done;  ///< its own, and then those of the places that were kept behind it
+    Advanced advanced;
     int64_t pixels;
     std::unique_ptr<FaceImage> image{};
     int next_face = 0;
@@ -118,14 +124,25 @@ class Restorer::Queue {
     std::vector<at::Tensor> faces, classes;
   };
 
-  /// Gives nothing if the faces are not to be pasted. It can be done again.
-  Parsed through_networks(std::span<const Slot> batch) const {
-    std::vector<at::Tensor> faces;
-    for (const auto& [picture, face] : batch) faces.push_back(picture->image->crop(face));
-    const at::Tensor restored = networks_->restore(at::stack(faces));
+  /// Gives the batch for each fidelity. It can be done again.
+  std::vector<Parsed> through_networks(std::span<const Slot> batch) const {
+    std::vector<at::Tensor> crops;
+    for (const auto& [picture, face] : batch) crops.push_back(picture->image->crop(face));
+    const at::Tensor restored = networks_->restore(at::stack(crops));
     require_finite(restored, "network");
-    const at::Tensor bytes = imaging::in_type(restored, at::kByte);
-    for (size_t i = 0; i < batch.size(); ++i) faces[i] = batch[i].picture->image->take(batch[i].face, bytes[i]);
+    std::vector<Parsed> parsed;
+    for (const at::Tensor& bytes : imaging::in_type(restored, at::kByte).split(kFaceSize.height, 1)) {
+      // The parser's next call would overwrite its last result.
+      if (!parsed.empty()) std::ranges::for_each(parsed.back().classes, [](at::Tensor& map) { map = map.clone(); });
+      parsed.push_back(parse(batch, parsed.size(), bytes));
+    }
+    return parsed;
+  }
+
+  /// Hands the restored faces of one fidelity to their pictures. Gives nothing if they are not to be pasted.
+  Parsed parse(std::span<const Slot> batch, size_t result, const at::Tensor& bytes) const {
+    std::vector<at::Tensor> faces = bytes.unbind();
+    for (size_t i = 0; i < batch.size(); ++i) faces[i] = batch[i].picture->image->take(batch[i].face, result, faces[i]);
     if (!settings_.whole_photos()) return {};
     if (settings_.upsample_faces) {
       for (at::Tensor& face : faces) face = imaging::in_type(face, at::kByte);
@@ -139,7 +156,7 @@ class Restorer::Queue {
   }
 
   void run(std::span<const Slot> batch) {
-    Parsed parsed;
+    std::vector<Parsed> parsed;
     if (batch.size() == 1) {
       attempt(*batch[0].picture, [&] { parsed = through_networks(batch); });
     } else {
@@ -154,9 +171,12 @@ class Restorer::Queue {
         run(batch.subspan(batch.size() / 2));
       }
     }
-    for (size_t i = 0; i < parsed.faces.size(); ++i) {
-      attempt(*batch[i].picture,
-              [&] { batch[i].picture->image->paste(batch[i].face, parsed.faces[i], parsed.classes[i]); });
+    for (size_t result = 0; result < parsed.size(); ++result) {
+      const Parsed& these = parsed[result];
+      for (size_t i = 0; i < these.faces.size(); ++i) {
+        attempt(*batch[i].picture,
+                [&] { batch[i].picture->image->paste(batch[i].face, result, these.faces[i], these.classes[i]); });
+      }
     }
   }
 
@@ -174,6 +194,7 @@ class Restorer::Queue {
 
   const Settings& settings_;
   std::shared_ptr<const Networks> networks_;
+  FaceFinder finder_;
   int64_t batch_size_;  ///< it falls when a batch does not fit
   at::Tensor holes_;
   std::deque<Waiting> waiting_;
@@ -184,8 +205,8 @@ Restorer::Restorer(const Settings& settings, std::shared_ptr<const Networks> net
 
 Restorer::~Restorer() = default;
 
-void Restorer::add(media::Picture picture, std::string origin, Done done) {
-  queue_->add(std::move(picture), std::move(origin), std::move(done));
+void Restorer::add(media::Picture picture, std::string origin, Done done, Advanced advanced) {
+  queue_->add(std::move(picture), std::move(origin), std::move(done), std::move(advanced));
 }
 
 void Restorer::keep_place(Done done) { queue_->keep_place(std::move(done)); }

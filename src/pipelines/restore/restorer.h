@@ -14,6 +14,8 @@ namespace gan::restore {
 class Restorer {
  public:
   using Done = std::function<void(RestoredImage)>;
+  /// Hears that `done` of a picture's faces have been through the networks.
+  using Advanced = std::function<void(int done, int faces)>;
 
   /// `settings` must outlive it.
   Restorer(const Settings& settings, std::shared_ptr<const Networks> networks);
@@ -22,7 +24,7 @@ class Restorer {
   Restorer& operator=(const Restorer&) = delete;
 
   /// `done` is called in the order of the pictures, from this call or a later one. Errors start with `origin`.
-  void add(media::Picture picture, std::string origin, Done done);
+  void add(media::Picture picture, std::string origin, Done done, Advanced advanced = {});
 
   /// Calls `done` with an empty image once the pictures before it are done, for an input that needs no work.
   void keep_place(Done done);

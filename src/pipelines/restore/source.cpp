@@ -50,6 +50,11 @@ at::Tensor fitted_to(const at::Tensor& colours, const at::Tensor& rgb) {
   return imaging::in_type(fitting, colours.scalar_type());
 }
 
+at::Tensor blended(const at::Tensor& before, const at::Tensor& after, double share) {
+  if (share == 1) return after;
+  return imaging::rounded(before.to(at::kFloat).lerp(after.to(at::kFloat), share), after.scalar_type());
+}
+
 Source::Source(media::Picture picture, at::Device device) : metadata_(std::move(picture.metadata)) {
   const auto owner = std::make_shared<media::Picture>(std::move(picture));
   pixels_ = view_of(*owner, [owner](void*) {}).to(device);
@@ -73,15 +78,17 @@ at::Tensor Source::canvas(imaging::Size size, bool in_colour) const {
   return widened;
 }
 
-void Source::give(const at::Tensor& canvas, bool compare, RestoredImage& made) const {
-  const imaging::Size grown = imaging::size_of(canvas);
+void Source::give(std::vector<at::Tensor> canvases, bool compare, RestoredImage& made) const {
+  const imaging::Size grown = imaging::size_of(canvases.front());
   media::Metadata metadata = metadata_;
   if (metadata.density) {
     metadata.density->x *= static_cast<double>(grown.width) / size().width;
     metadata.density->y *= static_cast<double>(grown.height) / size().height;
   }
-  made.result = side_by_side({canvas}, metadata);
-  if (compare) made.comparison = side_by_side({this->canvas(grown, canvas.size(2) >= 3), canvas}, metadata);
+  for (const at::Tensor& result : canvases) made.results.push_back(side_by_side({result}, metadata));
+  if (!compare) return;
+  canvases.insert(canvases.begin(), canvas(grown, canvases.front().size(2) >= 3));
+  made.comparison = side_by_side(canvases, metadata);
 }
 
 media::Picture Source::face_picture(const at::Tensor& face) const {

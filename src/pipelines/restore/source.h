@@ -24,8 +24,8 @@ class Source {
   /// A resized copy to work on. A gray picture stays gray unless `in_colour`.
   at::Tensor canvas(imaging::Size size, bool in_colour) const;
 
-  /// Puts a canvas in `made`, and beside the input if `compare`. Both keep the input's size in print.
-  void give(const at::Tensor& canvas, bool compare, RestoredImage& made) const;
+  /// Puts the canvases in `made`, and all beside the input if `compare`. They keep the input's size in print.
+  void give(std::vector<at::Tensor> canvases, bool compare, RestoredImage& made) const;
 
   /// A face as a picture, in the input's colour profile.
   media::Picture face_picture(const at::Tensor& face) const;
@@ -40,5 +40,8 @@ at::Tensor colours_of(const at::Tensor& canvas);
 
 /// Converts an RGB picture to the channels and the depth of `colours`.
 at::Tensor fitted_to(const at::Tensor& colours, const at::Tensor& rgb);
+
+/// The picture that lies `share` of the way from `before` to `after`, in the type of `after`. Both have one white.
+at::Tensor blended(const at::Tensor& before, const at::Tensor& after, double share);
 
 }  // namespace gan::restore

@@ -1,5 +1,7 @@
 #include "pipelines/restore/video.h"
 
+#include <deque>
+
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -10,9 +12,16 @@
 namespace gan::restore {
 namespace {
 
+/// What one of a video's outputs shows of a frame, or null if the job only detects.
+const media::Picture* picture_for(size_t output, const RestoredImage& made) {
+  if (made.comparison) return &*made.comparison;
+  return made.results.empty() ? nullptr : &made.results[output];
+}
+
 media::VideoWriter::Settings encoder_settings(const Job& job, const Input& input, const media::VideoReader& reader,
                                               const std::filesystem::path& video, const media::Picture& first) {
   media::OriginalVideo original = reader.original();
+  original.tags = job.settings.metadata;
   if (!job.frame_rate.empty()) original.times = media::OriginalVideo::Times::kIgnored;
   return {.width = first.width,
           .height = first.height,
@@ -24,11 +33,14 @@ media::VideoWriter::Settings encoder_settings(const Job& job, const Input& input
           .original = original};
 }
 
-void restore_frames(const Job& job, const Input& input, const FileVersion& version, const jobs::Output& video,
-                    ResultFiles& files, const jobs::Observer& observer, const NetworkLoader& load) {
+void restore_frames(const Job& job, const InputResults& video, const FileVersion& version, ResultFiles& files,
+                    const jobs::Observer& observer, const NetworkLoader& load) {
+  const Input& input = video.input;
+  const std::vector<jobs::Output>& outputs = video.outputs;
   media::VideoReader reader(input.file);
-  if (!job.settings.detect_only) media::check_encoder(video.path, job.codec);
+  if (!job.settings.detect_only) media::check_encoder(outputs.front().path, job.codec);
   Settings settings = job.settings;
+  settings.video = true;
   settings.keep_faces = job.save_frames || settings.detect_only;
   const JobProvenance& shared = files.provenance();
   Restorer restorer(settings, load(job));
@@ -37,58 +49,63 @@ void restore_frames(const Job& job, const Input& input, const FileVersion& versi
   files.prepare_folders();
   observer.started(reader.frames());
 
-  const auto shown = [&](const RestoredImage& made) -> auto& {
-    return settings.compare ? made.comparison : made.result;
+  std::deque<media::VideoWriter> encoders;
+  const auto start_encoder = [&](const std::filesystem::path& path, const media::Picture& picture) {
+    make_folder(path.parent_path());
+    encoders.emplace_back(path, encoder_settings(job, input, reader, path, picture));
   };
-  std::optional<media::VideoWriter> encoder;
+  const auto save_pictures = [&](int64_t frame, const RestoredImage& made) {
+    jobs::Provenance record = provenance;
+    record["frame"] = frame;
+    for (size_t i = 0; i < settings.results(); ++i) files.write(files.frame_of(input, frame), made, record, i);
+  };
   jobs::Writer writer(observer, /*threads=*/1, /*capacity=*/2);
-  const auto save = [&](int64_t frame, double seconds, RestoredImage made) {
-    if (!made.error.empty()) throw UserError(made.error);
+  const auto save = [&](int64_t frame, double seconds, RestoredImage image) {
+    if (!image.error.empty()) throw UserError(image.error);
+    const auto made = std::make_shared<const RestoredImage>(std::move(image));
     // ffmpeg ends with the thread that starts it, so this one does.
-    if (const std::optional<media::Picture>& picture = shown(made); picture && !encoder) {
-      encoder.emplace(video.path, encoder_settings(job, input, reader, video.path, *picture));
+    for (size_t i = encoders.size(); i < outputs.size() && !settings.detect_only; ++i) {
+      start_encoder(outputs[i].path, *picture_for(i, *made));
     }
-    jobs::Output output{.key = video.key, .path = video.path, .provenance = provenance};
-    output.key["frame"] = output.provenance["frame"] = frame;
-    describe_result(made, output);
-    writer.add(std::move(output), {}, [&, frame, seconds, made = std::move(made)](const jobs::Output& named) {
-      if (settings.keep_faces) files.write(padded(frame, 6), made, named.provenance);
-      if (const std::optional<media::Picture>& picture = shown(made)) encoder->write(*picture, seconds);
-    });
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      jobs::Output output = outputs[i];
+      output.key["frame"] = frame;
+      describe_result(*made, output);
+      writer.add(std::move(output), {}, [&, frame, seconds, made, i](const jobs::Output&) {
+        if (settings.keep_faces && i == 0) save_pictures(frame, *made);
+        if (const media::Picture* const picture = picture_for(i, *made)) encoders[i].write(*picture, seconds);
+      });
+    }
   };
 
   for (int64_t frame = 0;; ++frame) {
     std::optional<media::Picture> picture = reader.next();
     if (!picture) break;
     check_not_interrupted();
-    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame),
-                 std::bind_front(save, frame, reader.time()));
+    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), std::bind_front(save, frame, reader.time()));
   }
   restorer.finish();
   writer.finish();
   check_not_interrupted();
   check_unchanged(input.file, version);
-  if (!encoder) return;
-  files.rule().make_way(video.path, provenance);
-  encoder->finish(jobs::as_note(provenance));
+  for (size_t i = 0; i < encoders.size(); ++i) {
+    const jobs::Provenance record = encoders.size() > 1 ? result_provenance(provenance, i) : provenance;
+    files.rule().make_way(outputs[i].path, record);
+    encoders[i].finish(jobs::as_note(record));
+    files.keep_time(outputs[i].path, input);
+  }
 }
 
 }  // namespace
 
-void restore_video(const Job& job, const Input& input, ResultFiles& files, const jobs::Observer& observer,
+void restore_video(const Job& job, const InputResults& video, ResultFiles& files, const jobs::Observer& observer,
                    const NetworkLoader& load) {
-  const jobs::Output video = files.output_for(input);
-  if (!video.error.empty()) throw UserError(video.error);
-  if (video.skipped) {
-    observer.finished(video);
-    return;
-  }
-  const FileVersion version = version_of(input.file);
+  const FileVersion version = version_of(video.input.file);
   try {
-    restore_frames(job, input, version, video, files, observer, load);
+    restore_frames(job, video, version, files, observer, load);
   } catch (const UserError&) {
-    check_not_interrupted(video.path);  // An interrupt kills ffmpeg, and that is then no news.
-    check_unchanged(input.file, version);
+    check_not_interrupted(video.outputs.front().path);  // An interrupt kills ffmpeg, and that is then no news.
+    check_unchanged(video.input.file, version);
     throw;
   }
 }

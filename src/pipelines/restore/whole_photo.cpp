@@ -1,12 +1,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "imaging/resize.h"
-#include "pipelines/restore/alignment.h"
-#include "pipelines/restore/detection.h"
 #include "pipelines/restore/face_image.h"
 #include "pipelines/restore/gray.h"
+#include "pipelines/restore/numbered_photo.h"
 #include "pipelines/restore/paste.h"
 #include "pipelines/restore/source.h"
+#include "pipelines/restore/warnings.h"
 
 namespace gan::restore {
 namespace {
@@ -19,93 +19,104 @@ imaging::Size canvas_size(imaging::Size photo, const Settings& settings) {
     throw UserError(concat("the result would be ", size.width, "x", size.height, ", which is over ",
                            media::kMaxPixels / 1'000'000, " megapixels. Use a smaller --upscale."));
   }
+  constexpr int64_t kMostPixelsInAll = 4 * media::kMaxPixels;
+  if (std::cmp_greater(size.area() * settings.results(), kMostPixelsInAll) && !settings.detect_only) {
+    throw UserError(concat("its ", settings.results(), " results would together be over ", kMostPixelsInAll / 1'000'000,
+                           " megapixels. Give -w fewer values, or use a smaller --upscale."));
+  }
   return size;
 }
 
 class WholePhoto : public FaceImage {
  public:
-  WholePhoto(media::Picture picture, const Settings& settings, const Networks& networks)
+  WholePhoto(media::Picture picture, const Settings& settings, const Networks& networks, FaceFinder& finder)
       : settings_(settings),
         networks_(networks),
         source_(std::move(picture), networks.target.device),
         canvas_size_(canvas_size(source_.size(), settings)),
-        working_(source_.rgb_bytes()) {
-    if (!working_.can_hold_a_face) return;
-    for (const Detection& found : find_faces(networks, working_.pixels, settings)) {
-      const std::optional<Similarity> to_crop = alignment(found.landmarks);
-      if (!to_crop) continue;  // Its landmarks lie in one spot, so it is no face.
-      faces_.push_back({*to_crop});
-      made_.faces.push_back(found.moved({1 / working_.enlargement, 0}));
+        found_(finder.find(source_.rgb_bytes())),
+        crops_(found_.chosen.size()) {
+    const WorkingPicture& working = found_.working;
+    for (const AlignedDetection& face : found_.chosen) made_.faces.push_back(face.found.moved(working.to_photo()));
+    made_.turn = working.turn;
+    warn_of_faces(found_, settings, made_.warnings);
+    if (crops_.empty()) return;
+    made_.crops.resize(crops_.size());
+    if (!settings.detect_only) {
+      made_.restored_faces.assign(settings.results(), made_.crops);
+      gray_ = counts_as_gray(working.original, settings.gray);
     }
-    made_.crops.resize(faces_.size());
-    if (settings.detect_only) return;
-    made_.restored_faces.resize(faces_.size());
-    gray_ = !faces_.empty() && counts_as_gray(working_.original, settings.gray);
+    if (!gray_) warn_of_sepia(working.original, settings, made_.warnings);
   }
 
-  int faces() const override { return settings_.detect_only ? 0 : static_cast<int>(faces_.size()); }
+  int faces() const override { return settings_.detect_only ? 0 : static_cast<int>(crops_.size()); }
 
   at::Tensor crop(int face) override {
-    faces_[face].crop = cut_crop(working_.pixels, faces_[face].to_crop);
-    if (settings_.keep_faces) made_.crops[face] = source_.face_picture(faces_[face].crop);
-    return faces_[face].crop;
+    crops_[face] = cut_crop(found_.working.pixels, found_.chosen[face].to_crop);
+    if (settings_.keep_faces) made_.crops[face] = source_.face_picture(crops_[face]);
+    return crops_[face];
   }
 
-  at::Tensor take(int face, const at::Tensor& restored) override {
-    at::Tensor pixels = gray_ ? toned_like(faces_[face].crop, restored) : restored;
-    if (settings_.keep_faces) made_.restored_faces[face] = source_.face_picture(pixels);
+  at::Tensor take(int face, size_t result, const at::Tensor& restored) override {
+    at::Tensor pixels = gray_ ? toned_like(crops_[face], restored) : restored;
+    if (settings_.keep_faces) {
+      made_.restored_faces[result][face] = source_.face_picture(blended(crops_[face], pixels, settings_.blend));
+    }
     return pixels;
   }
 
-  void paste(int face, const at::Tensor& pixels, const at::Tensor& classes) override {
-    const Face done = std::exchange(faces_[face], {});
+  void paste(int face, size_t result, const at::Tensor& pixels, const at::Tensor& classes) override {
+    crops_[face].reset();
     const Similarity to_canvas = Similarity::resizing(static_cast<double>(kFaceSize.width) / pixels.size(1))
-                                     .then(done.to_crop.inverse())
-                                     .then(Similarity::resizing(settings_.upscale / working_.enlargement));
-    pasted_.push_back(restore::paste(colours_of(canvas()), pixels, classes, to_canvas, settings_.upscale));
+                                     .then(found_.chosen[face].to_crop.inverse())
+                                     .then(Similarity::resizing(settings_.upscale / found_.working.enlargement))
+                                     .then(Similarity::unturning(canvas_size_, found_.working.turn));
+    const Pasted pasted =
+        restore::paste(colours_of(canvases()[result]), pixels, classes, to_canvas, settings_.upscale, settings_.blend);
+    if (settings_.draw_boxes && result == 0) boxes_.push_back(pasted);
   }
 
   RestoredImage finish() override {
     if (settings_.detect_only) {
-      for (int face = 0; face < std::ssize(faces_); ++face) {
+      for (int face = 0; face < std::ssize(crops_); ++face) {
         crop(face);
-        faces_[face] = {};
+        crops_[face].reset();
+      }
+      if (settings_.shows_numbers()) {
+        made_.numbered = source_.face_picture(numbered_photo(found_.working.original, made_.faces, made_.turn));
       }
       return std::move(made_);
     }
-    if (settings_.draw_boxes) {
-      for (const Pasted& pasted : pasted_) draw_box(colours_of(canvas()), pasted);
+    for (const at::Tensor& canvas : canvases()) {
+      for (const Pasted& box : boxes_) draw_box(colours_of(canvas), box);
     }
-    source_.give(canvas(), settings_.compare, made_);
+    source_.give(canvases(), settings_.compare, made_);
     return std::move(made_);
   }
 
  private:
-  struct Face {
-    Similarity to_crop;
-    at::Tensor crop{};
-  };
-
-  /// Made when it is first needed, so that photos that wait for a batch hold none.
-  const at::Tensor& canvas() {
-    if (canvas_.defined()) return canvas_;
-    canvas_ = source_.canvas(canvas_size_, settings_.gray == Gray::kOff || settings_.draw_boxes);
+  /// One for each fidelity. They are made when first needed, so that photos that wait for a batch hold none.
+  const std::vector<at::Tensor>& canvases() {
+    if (!canvases_.empty()) return canvases_;
+    const at::Tensor canvas = source_.canvas(canvas_size_, settings_.gray == Gray::kOff || settings_.draw_boxes);
     if (settings_.upsample_background) {
-      const at::Tensor colours = colours_of(canvas_);
+      const at::Tensor colours = colours_of(canvas);
       colours.copy_(fitted_to(colours, networks_.upsample({source_.rgb()}, settings_.upscale, settings_.tile).front()));
     }
-    return canvas_;
+    canvases_.push_back(canvas);
+    while (canvases_.size() < settings_.results()) canvases_.push_back(canvas.clone());
+    return canvases_;
   }
 
   const Settings& settings_;
   const Networks& networks_;
   Source source_;
   imaging::Size canvas_size_;
-  WorkingPicture working_;
+  FoundFaces found_;
+  std::vector<at::Tensor> crops_;  ///< each is held only until its face is pasted
   bool gray_ = false;
-  std::vector<Face> faces_;
-  std::vector<Pasted> pasted_;
-  at::Tensor canvas_;
+  std::vector<Pasted> boxes_;
+  std::vector<at::Tensor> canvases_;
   RestoredImage made_;
 };
 
@@ -116,13 +127,13 @@ class UpscaledPhoto : public FaceImage {
     const imaging::Size size = canvas_size({picture.width, picture.height}, settings);
     upscale::enlarged_size(networks.upscaler, {picture.width, picture.height});
     const Source source(std::move(picture), networks.target.device);
-    source.give(imaging::resize_lanczos(upscale::enlarge(networks.upscaler, source.pixels(), settings.tile), size),
+    source.give({imaging::resize_lanczos(upscale::enlarge(networks.upscaler, source.pixels(), settings.tile), size)},
                 settings.compare, made_);
   }
 
   int faces() const override { return 0; }
   at::Tensor crop(int /*face*/) override { return {}; }
-  at::Tensor take(int /*face*/, const at::Tensor& /*restored*/) override { return {}; }
+  at::Tensor take(int /*face*/, size_t /*result*/, const at::Tensor& /*restored*/) override { return {}; }
   RestoredImage finish() override { return std::move(made_); }
 
  private:
@@ -135,8 +146,9 @@ std::unique_ptr<FaceImage> upscaled_photo(media::Picture picture, const Settings
   return std::make_unique<UpscaledPhoto>(std::move(picture), settings, networks);
 }
 
-std::unique_ptr<FaceImage> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks) {
-  return std::make_unique<WholePhoto>(std::move(picture), settings, networks);
+std::unique_ptr<FaceImage> whole_photo(media::Picture picture, const Settings& settings, const Networks& networks,
+                                       FaceFinder& finder) {
+  return std::make_unique<WholePhoto>(std::move(picture), settings, networks, finder);
 }
 
 }  // namespace gan::restore

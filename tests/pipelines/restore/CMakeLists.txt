@@ -1,5 +1,6 @@
 gan_test(restore
-  SOURCES geometry_test.cpp inputs_test.cpp nothing_lost_test.cpp photos_test.cpp stand_ins.cpp video_test.cpp
+  SOURCES archive_test.cpp choices_test.cpp geometry_test.cpp inputs_test.cpp nothing_lost_test.cpp photos_test.cpp
+    stand_ins.cpp turns_test.cpp video_test.cpp
   LIBRARIES gan_checkpoint gan_restore nlohmann_json::nlohmann_json)
 
 gan_test(face_networks

@@ -4,7 +4,7 @@
 #include "imaging/warp.h"
 #include "models/faces/codeformer.h"
 #include "pipelines/restore/alignment.h"
-#include "pipelines/restore/detection.h"
+#include "pipelines/restore/face_finder.h"
 #include "tests/pipelines/restore/goldens.h"
 #include "tests/support/captured_log.h"
 #include "tests/support/recipe.h"

@@ -27,12 +27,12 @@ TEST_F(Files, AnUntidyFolderIsDoneAndItsBadFilesAreListed) {
   for (const char* name : {"a.jpg", "a.png", "a.jpg.png", "b.JPEG", "c; $(d).webp", "e.tiff", "sub/f.png"}) {
     give(std::string("old [1970s] 照片/") + name, photo_);
   }
-  for (const char* name : {"empty.jpg", "notes.txt", "clip.mov", "._a.jpg"}) write_bytes(job_.input / name, "");
+  for (const char* name : {"empty.jpg", "notes.txt", "._a.jpg"}) write_bytes(job_.input / name, "");
   write_bytes(job_.input / "phone.HEIC", std::string("\0\0\0\x18", 4) + "ftypheic............");
 
   std::vector<jobs::Output> results;
   const std::string log = captured_log([&] { results = run(2); });
-  EXPECT_THAT(log, AllOf(HasSubstr("notes.txt"), HasSubstr("clip.mov: left out")));
+  EXPECT_THAT(log, HasSubstr("notes.txt"));
   ASSERT_EQ(results.size(), 8);
   EXPECT_THAT(results[6].error, AllOf(HasSubstr("empty.jpg"), HasSubstr("empty")));
   EXPECT_THAT(results[7].error, HasSubstr("phone.HEIC: "));
@@ -58,7 +58,7 @@ TEST_F(Files, TheDefaultFolderIsTheOriginals) {
   };
   EXPECT_EQ(folder_for(folder_ / "in/"), "results/in_0.5");
   EXPECT_EQ(folder_for(folder_ / "in/."), "results/in_0.5");
-  job_.settings.fidelity = 1;
+  job_.settings.fidelities = {1};
   EXPECT_EQ(folder_for(picture), "results/test_img_1.0");
   EXPECT_EQ(folder_for("films/wedding.MP4"), "results/wedding_1.0");
   job_.settings.task = Task::kColorize;

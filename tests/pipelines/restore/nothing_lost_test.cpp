@@ -82,7 +82,7 @@ TEST_P(NothingLost, ResumeComparesTheRecordInEveryFormat) {
   job_.settings.compare = true;
   EXPECT_FALSE(skips());
   EXPECT_TRUE(skips());
-  job_.settings.fidelity = 0.9;
+  job_.settings.fidelities = {0.9};
   EXPECT_EQ(skips(), GetParam() != Task::kRestore);
   for (const std::string& name : names_in(weights_.path())) write_bytes(weights_ / name, "fine-tuned");
   EXPECT_THAT(captured_log([&] { EXPECT_FALSE(skips()); }), HasSubstr("Replaced 2 files made with other settings"));
@@ -179,7 +179,7 @@ TEST_F(Crops, OfAnEarlierRunAreNotedAndOnesThatAreTheSameAreNoOtherSettings) {
   spots_ = {{0.3, 0.3}, {0.7, 0.7}};
   EXPECT_THAT(captured_log([&] { run(); }), Not(HasSubstr("earlier run")));
   job_.suffix = "soft";
-  job_.settings.fidelity = 0.2;
+  job_.settings.fidelities = {0.2};
   EXPECT_THAT(captured_log([&] { run(); }), Not(HasSubstr("other settings")));
   job_.settings.max_faces = 1;
   EXPECT_THAT(captured_log([&] { run(); }), HasSubstr("cropped_faces/a_01.png: this is from an earlier run"));

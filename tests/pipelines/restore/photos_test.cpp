@@ -177,6 +177,7 @@ TEST_P(Photos, FacesAreReportedInPixelsOfTheInput) {
 
 TEST_P(Photos, ALargeDetectionSizeGoesThroughInTiles) {
   spots_.clear();
+  job_.settings.turn = false;
   job_.input = give("a.png", grain(400, 300, 1));
   run();
   EXPECT_THAT(searched_, ElementsAre(imaging::Size{853, 640}));

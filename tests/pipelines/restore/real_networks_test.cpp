@@ -6,6 +6,7 @@
 #include "pipelines/restore/alignment.h"
 #include "pipelines/restore/benchmark.h"
 #include "pipelines/restore/detection.h"
+#include "pipelines/restore/face_finder.h"
 #include "tests/pipelines/restore/goldens.h"
 #include "tests/support/upscaler_weights.h"
 
@@ -78,8 +79,10 @@ class RealNetworks : public test::OnDevice {
 TEST_P(RealNetworks, RestoresAnAlignedFace) {
   provide("restoration", "codeformer");
   job_.settings.aligned = true;
-  EXPECT_TRUE(
-      within(read_pixels(run_on(golden_path("face.png")).path), test::golden_picture("restoration_result"), 1, 0.01));
+  job_.settings.fidelities = {1, 0.5};  // The second is made from an encoding that has served before.
+  const at::Tensor result = read_pixels(run_on(golden_path("face.png")).path);
+  EXPECT_TRUE(within(result, test::golden_picture("restoration_result"), 1, 0.01));
+  EXPECT_FALSE(within(read_pixels(job_.files.folder / "restored_faces/face_w1.0.png"), result, 1));
 }
 
 TEST_P(RealNetworks, Inpaints) {
@@ -142,6 +145,31 @@ TEST_P(RealNetworks, TheTrainedDetectorFindsWhatTheOriginalDoes) {
       EXPECT_TRUE(within(box_of(faces[i]), at::tensor(expected[i]["box"].get<std::vector<double>>()), 1));
       EXPECT_TRUE(within(landmarks_of(faces[i]), at::tensor(expected[i]["landmarks"].get<std::vector<double>>()), 1));
       EXPECT_NEAR(faces[i].score, expected[i]["score"].get<double>(), 1e-3);
+    }
+  }
+}
+
+TEST_P(RealNetworks, ATurnedPhotoGivesTheCropsThatItGivesUpright) {
+  GAN_SKIP_WITHOUT_SHARED();
+  provide_trained_detector();
+  const auto networks = load_networks(job_);
+  for (const auto& [name, count] : {std::pair("faces/astronaut.png", 1),
+                                    {"faces/pilots.jpg", 3},
+                                    {"faces/solvay_1927.jpg", 29},
+                                    {"formats/jpeg/progressive_big_icc.jpg", 0}}) {
+    const at::Tensor photo =
+        read_pixels(test::shared_path(std::string("real/") + name)).to(device()).expand({-1, -1, 3});
+    const FoundFaces upright = FaceFinder(*networks, job_.settings).find(photo);
+    EXPECT_EQ(upright.working.turn, 0) << name;
+    for (int turn = 1; turn < 4; ++turn) {
+      const FoundFaces turned = FaceFinder(*networks, job_.settings).find(photo.rot90(turn));
+      ASSERT_EQ(turned.chosen.size(), count) << name << turn;
+      ASSERT_EQ(upright.chosen.size(), count) << name;
+      for (int i = 0; i < count; ++i) {
+        EXPECT_TRUE(cut_crop(turned.working.pixels, turned.chosen[i].to_crop)
+                        .equal(cut_crop(upright.working.pixels, upright.chosen[i].to_crop)))
+            << name << turn;
+      }
     }
   }
 }

@@ -1,5 +1,6 @@
 #include "tests/pipelines/restore/stand_ins.h"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/tensor.h>
 
 #include <algorithm>
@@ -40,8 +41,24 @@ at::Tensor anchors_for(const at::Tensor& pictures, const std::vector<Point>& spo
   return rows;
 }
 
-at::Tensor restored(const at::Tensor& crops, Restoration restoration) {
+/// Finds the face of `marked_photo`. Like the real detector, it takes any face for an upright one.
+at::Tensor anchors_for_mark(const at::Tensor& pictures, double score_when_turned) {
+  const auto centre_of = [&](int channel) {
+    const at::Tensor places = pictures[0].select(2, channel).gt(200).nonzero().to(at::kDouble).mean(0);
+    return Point(places[1].item<double>(), places[0].item<double>());
+  };
+  const Point red = centre_of(0), down = centre_of(2) - red, centre = red + down / 2.0;
+  if (std::isnan(std::abs(down))) return anchors_for(pictures, {}, 0);
+  const double width = pictures.size(2), height = pictures.size(1);
+  at::Tensor rows = anchors_for(pictures, {{centre.real() / width, centre.imag() / height}},
+                                std::abs(down) / std::min(width, height));
+  if (down.imag() < std::abs(down.real())) rows.select(2, 4).clamp_max_(score_when_turned);
+  return rows;
+}
+
+at::Tensor restored(const at::Tensor& crops, Restoration restoration, double fidelity) {
   at::Tensor faces = crops.to(at::kFloat);
+  if (restoration == Restoration::kFidelity) return faces.fill_(200 * fidelity);
   if (restoration != Restoration::kCopy) faces.copy_(at::tensor(at::ArrayRef(kPaintColour)));
   if (restoration == Restoration::kShades) faces.slice(1, 250, 262).slice(2, 250, 262).fill_(255);
   return faces;
@@ -59,6 +76,15 @@ media::Picture grain(int width, int height, int channels, int depth) {
 
 media::Picture flat(int width, int height, int channels, uint8_t value) {
   return {width, height, channels, 8, std::vector(size_t{1} * width * height * channels, value)};
+}
+
+media::Picture marked_photo(int width, int height) {
+  media::Picture picture = flat(width, height, 3, 100);
+  const int half = std::min(width, height) / 8;
+  for (int y = 0; y < 2 * half; ++y) {
+    for (int x = 0; x < 2 * half; ++x) picture.row(half + y)[3 * (2 * half + x) + (y < half ? 0 : 2)] = 255;
+  }
+  return picture;
 }
 
 std::vector<int> pixel(const media::Picture& picture, int x, int y) {
@@ -92,15 +118,22 @@ restore::NetworkLoader StandIns::loader() {
   auto networks = std::make_shared<restore::Networks>(no_networks(device_));
   networks->batch = batch_;
   networks->detect = [this](const at::Tensor& pictures) {
-    searched_.push_back({pictures.size(2), pictures.size(1)});
-    return anchors_for(pictures, spots_, eye_distance_);
+    std::vector<at::Tensor> rows = pictures.split(1);
+    for (at::Tensor& one : rows) {
+      searched_.push_back({one.size(2), one.size(1)});
+      one = score_when_turned_ ? anchors_for_mark(one, *score_when_turned_) : anchors_for(one, spots_, eye_distance_);
+    }
+    return at::cat(rows);
   };
   networks->restore = [this](const at::Tensor& crops) {
     batches_.push_back(crops.size(0));
     if (crops.size(0) > largest_batch_) throw std::bad_alloc();
     const at::Tensor white =
         crops.slice(1, 256, 257).slice(2, 256, 257).eq(255).logical_and(crops.new_full({}, fail_on_white_));
-    return restored(crops, restoration_).masked_fill(white, NAN);
+    std::vector<at::Tensor> faces;
+    for (const double fidelity : job_.settings.fidelities_of_task())
+      faces.push_back(restored(crops, restoration_, fidelity));
+    return at::cat(faces, 1).masked_fill(white, NAN);
   };
   networks->parse = [](const at::Tensor& faces) { return faces.new_ones({faces.size(0), 512, 512}, at::kFloat); };
   networks->upscaler.network = [](const at::Tensor& tiles) {
@@ -119,7 +152,8 @@ std::vector<jobs::Output> StandIns::run(int64_t failures) {
     results.push_back(result);
     if (on_result_) on_result_(result);
   };
-  EXPECT_EQ(restore::run(job_, {.finished = keep}, loader()), failures)
+  const auto move = [&](double outputs, const std::string&) { progress_.push_back(outputs); };
+  EXPECT_EQ(restore::run(job_, {.finished = keep, .progressed = move}, loader()), failures)
       << (results.empty() ? "" : results.back().error);
   return results;
 }

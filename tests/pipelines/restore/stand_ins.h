@@ -19,7 +19,8 @@ namespace gan::test {
 enum class Restoration {
   kPaint,  ///< all kPaintColour
   kCopy,
-  kShades,  ///< colourful, and dark but for a few bright pixels
+  kFidelity,  ///< a gray of 200 times the fidelity
+  kShades,    ///< colourful, and dark but for a few bright pixels
 };
 
 inline constexpr std::array<int, 3> kPaintColour{250, 10, 120};
@@ -29,6 +30,9 @@ media::Picture grain(int width, int height, int channels = 3, int depth = 8);
 
 /// Bytes, all of one value.
 media::Picture flat(int width, int height, int channels, uint8_t value);
+
+/// A gray RGB photo with one face: a square, red above and blue below, left of the centre and above it.
+media::Picture marked_photo(int width, int height);
 
 /// The samples of one pixel.
 std::vector<int> pixel(const media::Picture& picture, int x, int y);
@@ -58,6 +62,9 @@ class StandIns : public testing::Test {
   /// The detector finds a face at each of these, in shares of the width and the height, unless all it sees is black.
   std::vector<imaging::Point> spots_{{0.5, 0.5}};
   double eye_distance_ = 0.1;  ///< as a share of the shorter side
+  /// If set, the detector finds the face of `marked_photo` in place of the spots, and gives it this score unless it is
+  /// upright.
+  std::optional<double> score_when_turned_;
   Restoration restoration_ = Restoration::kPaint;
   c10::DeviceType device_ = c10::kCPU;
   int batch_ = 1;
@@ -66,7 +73,8 @@ class StandIns : public testing::Test {
 
   int loads_ = 0;
   std::vector<int64_t> batches_;
-  std::vector<imaging::Size> searched_;
+  std::vector<imaging::Size> searched_;  ///< each picture or patch
+  std::vector<double> progress_;
   std::function<void(const jobs::Output&)> on_result_;
 };
 

@@ -88,7 +88,7 @@ TEST_F(Videos, AnUnrelatedVideoIsKeptAndOurOwnIsResumedByItsRecord) {
 
   job_.files.resume = true;
   EXPECT_TRUE(run().at(0).skipped);
-  job_.settings.fidelity = 1;
+  job_.settings.fidelities = {1};
   EXPECT_FALSE(run().at(0).skipped);
   EXPECT_THAT(written(), ElementsAre("old film.mp4", "old film.mp4.~1~"));
 }
