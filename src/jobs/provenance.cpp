@@ -84,7 +84,8 @@ std::optional<FoundProvenance> read_provenance(const fs::path& path) {
 }
 
 bool same_settings(Provenance first, Provenance second) {
-  for (const char* name : {"model", "projected_w", "z", "mix_w", "direction", "input", "mask", "start", "upscaler", "audio"}) {
+  for (const char* name :
+       {"model", "projected_w", "z", "mix_w", "direction", "input", "mask", "start", "upscaler", "audio"}) {
     first.erase(name);
     second.erase(name);
   }

@@ -82,7 +82,8 @@ void restore_frames(const Job& job, const InputResults& video, const FileVersion
     std::optional<media::Picture> picture = reader.next();
     if (!picture) break;
     check_not_interrupted();
-    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame), std::bind_front(save, frame, reader.time()));
+    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame),
+                 std::bind_front(save, frame, reader.time()));
   }
   restorer.finish();
   writer.finish();

@@ -191,7 +191,9 @@ def ink_profile():
     corners = ((lab + [0, 128, 128]) * [652.8, 256, 256]).astype(">u2").tobytes()
     ramp, matrix = b"\0\0\xff\xff", (np.eye(3) * 65536).astype(">u4").tobytes()
     table = b"mft2" + bytes([0, 0, 0, 0, 4, 3, 2, 0]) + matrix + b"\0\2\0\2" + 4 * ramp + corners + 3 * ramp
-    header = struct.pack(">I4xI12s12x4s28x3I48x", 144 + len(table), 0x02400000, b"prtrCMYKLab ", b"acsp", 63190, 65536, 54061)
+    header = struct.pack(
+        ">I4xI12s12x4s28x3I48x", 144 + len(table), 0x02400000, b"prtrCMYKLab ", b"acsp", 63190, 65536, 54061
+    )
     return header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
 
 
@@ -210,7 +212,9 @@ def make_colour_spaces():
     lab = tifffile.imread(HERE / "lab.tif").view(np.uint8).astype(np.uint16)
     options = {"extrasamples": ["unassalpha"], "planarconfig": "contig"}
     tiff("lab16.tif", np.dstack([lab * np.uint16([257, 256, 256]), RGBA16[..., 3]]), photometric="cielab", **options)
-    tiff("icc_lab.tif", np.dstack([lab ^ [0, 128, 128], RGBA[..., 3]]).astype(np.uint8), photometric="icclab", **options)
+    tiff(
+        "icc_lab.tif", np.dstack([lab ^ [0, 128, 128], RGBA[..., 3]]).astype(np.uint8), photometric="icclab", **options
+    )
 
 
 def make_scans():
