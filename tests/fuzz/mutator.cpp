@@ -1,5 +1,6 @@
 #include "tests/fuzz/mutator.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -168,6 +169,15 @@ std::string Mutator::latents(std::string file) {
 
 std::string Mutator::npy_or_its_pickle(std::string file) {
   return file.find("'|O'") != std::string::npos && below(8) != 0 ? pickle(std::move(file)) : npy(std::move(file));
+}
+
+std::string Mutator::picture(std::string file) {
+  // Lengths, offsets and counts are numbers of up to four bytes, in either order.
+  if (file.size() < sizeof(uint32_t) || below(2) == 0) return blind_(std::move(file));
+  std::string number = py::raw<uint32_t>({static_cast<uint32_t>(integer())}).substr(0, size_t{1} << below(3));
+  if (below(2) == 0) std::ranges::reverse(number);
+  const size_t at = below(8) == 0 ? 0 : below(file.size() - number.size());
+  return file.replace(at, number.size(), number);
 }
 
 std::string Mutator::torch(std::string file) {

@@ -22,6 +22,7 @@ class Mutator {
   std::string latents(std::string file);
   std::string numpy(std::string file);
   std::string pickle(std::string file);
+  std::string picture(std::string file);
   std::string safetensors(std::string file);
   std::string torch(std::string file);
 

@@ -7,6 +7,7 @@
 #include "tests/fuzz/harnesses.h"
 #include "tests/fuzz/latent_seeds.h"
 #include "tests/fuzz/mutator.h"
+#include "tests/fuzz/pictures.h"
 #include "tests/fuzz/seeds.h"
 
 namespace gan::fuzz {
@@ -25,6 +26,7 @@ inline constexpr auto kTargets = std::to_array<Target>({
     {"torch", read_checkpoint, torch_seeds, &Mutator::torch},
     {"pickle", read_checkpoint, pickle_seeds, &Mutator::pickle},
     {"model_json", read_model_json, model_json_seeds, &Mutator::json},
+    {"picture", read_picture, picture_seeds, &Mutator::picture},
 });
 
 }  // namespace gan::fuzz

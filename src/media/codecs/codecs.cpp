@@ -19,6 +19,10 @@ void fail_encoding(std::string_view format, std::string_view detail) {
 }
 
 void check_pixel_count(int64_t width, int64_t height) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  // A fuzzer would spend its time and its memory on filling large pictures.
+  if (std::max(width, height) > 512) throw CodecError("this is too large to fuzz.");
+#endif
   if (width < 1 || height < 1) fail_damaged("file", concat("its size is given as ", width, "x", height));
   if (width > kMaxPixels / height) {
     throw CodecError(concat("at ", width, "x", height, ", this is over the limit of ", kMaxPixels / 1'000'000,

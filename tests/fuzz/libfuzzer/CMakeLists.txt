@@ -9,7 +9,7 @@ include_directories(${root} ${root}/src)
 
 set(instruments -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fprofile-instr-generate)
 add_compile_options(-O1 -gline-tables-only -fcoverage-mapping ${instruments})
-add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_compile_definitions(_GLIBCXX_ASSERTIONS FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 add_link_options(${instruments})
 
 find_package(GTest REQUIRED)
@@ -21,13 +21,13 @@ pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 set(GAN_UNITY OFF CACHE BOOL "")
 include(${root}/cmake/Unity.cmake)
 add_library(gan::torch INTERFACE IMPORTED)  # for the one library below that names it, which is not built
-foreach(folder src/base src/checkpoint src/weights weights_convert)
+foreach(folder src/base src/checkpoint src/media src/weights weights_convert)
   add_subdirectory(${root}/${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 
-add_executable(fuzz entry_points.cpp ../harnesses.cpp ../latent_seeds.cpp ../mutator.cpp ../seeds.cpp
-  ../../support/files.cpp)
+add_executable(fuzz entry_points.cpp ../harnesses.cpp ../latent_seeds.cpp ../mutator.cpp ../pictures.cpp
+  ../seeds.cpp ../../support/files.cpp)
 set_source_files_properties(../latent_seeds.cpp ../seeds.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 target_compile_definitions(fuzz PRIVATE GAN_SOURCE_DIR="${root}")
-target_link_libraries(fuzz PRIVATE gan_weights_convert GTest::gmock PkgConfig::LIBZIP)
+target_link_libraries(fuzz PRIVATE gan_media gan_weights_convert GTest::gmock PkgConfig::LIBZIP)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
