@@ -20,19 +20,19 @@ void DeviceQueue::check_room() const {
 }
 
 Drawing DeviceQueue::draw(generate::Sample sample, const std::string& channel) {
-  Order order{std::move(sample)};
-  std::future<Drawing> drawing = order.drawing.get_future();
+  PendingSample pending{std::move(sample)};
+  std::future<Drawing> drawing = pending.drawing.get_future();
   {
     const std::scoped_lock lock(mutex_);
     const auto stale = std::ranges::find(live_, channel, [](const auto& waiting) { return waiting.first; });
     if (stale != live_.end()) {
-      std::exchange(stale->second, std::move(order))
+      std::exchange(stale->second, std::move(pending))
           .drawing.set_exception(std::make_exception_ptr(
               Refusal(Status::kConflict, "a newer request on this channel has taken its place.")));
     } else if (check_room(); channel.empty()) {
-      batched_.push_back(std::move(order));
+      batched_.push_back(std::move(pending));
     } else {
-      live_.emplace_back(channel, std::move(order));
+      live_.emplace_back(channel, std::move(pending));
     }
   }
   arrived_.notify_one();
@@ -84,18 +84,18 @@ void DeviceQueue::serve_short_work(std::unique_lock<std::mutex> lock) {
     do_first(tasks_, std::move(lock));
     return;
   }
-  std::vector<Order> orders;
+  std::vector<PendingSample> samples;
   if (!live_.empty() && (batched_.empty() || live_in_a_row_ < kMostLiveInARow)) {
     live_in_a_row_ = batched_.empty() ? 0 : live_in_a_row_ + 1;
-    orders.push_back(std::move(live_.front().second));
+    samples.push_back(std::move(live_.front().second));
     live_.pop_front();
   } else {
     live_in_a_row_ = 0;
-    for (; !batched_.empty() && std::ssize(orders) < renderer_.batch(); batched_.pop_front())
-      orders.push_back(std::move(batched_.front()));
+    for (; !batched_.empty() && std::ssize(samples) < renderer_.batch(); batched_.pop_front())
+      samples.push_back(std::move(batched_.front()));
   }
   lock.unlock();
-  renderer_.draw(std::move(orders));
+  renderer_.draw(std::move(samples));
 }
 
 void DeviceQueue::do_first(std::deque<Task>& tasks, std::unique_lock<std::mutex> lock) {
@@ -114,8 +114,8 @@ void DeviceQueue::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
   const auto refuse = [](auto& promise) { promise.set_exception(std::make_exception_ptr(stopping())); };
-  for (auto& [channel, order] : std::exchange(live_, {})) refuse(order.drawing);
-  for (Order& order : std::exchange(batched_, {})) refuse(order.drawing);
+  for (auto& [channel, pending] : std::exchange(live_, {})) refuse(pending.drawing);
+  for (PendingSample& pending : std::exchange(batched_, {})) refuse(pending.drawing);
   for (Task& task : std::exchange(tasks_, {})) refuse(task.done);
   for (Task& task : std::exchange(long_tasks_, {})) refuse(task.done);
 }

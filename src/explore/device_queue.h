@@ -56,8 +56,8 @@ class DeviceQueue {
 
   std::mutex mutex_;
   std::condition_variable arrived_;
-  std::deque<std::pair<std::string, Order>> live_;
-  std::deque<Order> batched_;
+  std::deque<std::pair<std::string, PendingSample>> live_;
+  std::deque<PendingSample> batched_;
   std::deque<Task> tasks_, long_tasks_;
   bool closed_ = false;
 };

@@ -14,7 +14,7 @@ Explorer::Explorer(const Job& job)
     : model_(hub::open_network(job.network)),
       renderer_(job, model_),
       queue_(renderer_),
-      files_(job.files, renderer_.model_record()),
+      files_(job.files, renderer_.model_provenance()),
       pictures_(job, renderer_, queue_, files_),
       favourites_(files_.folder() / files_.name_for_model("favourites", ".json")),
       directions_(job, model_, renderer_, queue_, files_),
@@ -24,7 +24,7 @@ Site Explorer::site() const {
   const models::GeneratorInfo& info = renderer_.info();
   const runtime::Target& target = renderer_.target();
   return {.token = "",
-          .network = renderer_.model_record().at("model"),
+          .network = renderer_.model_provenance().at("model"),
           .device = target.device.str(),
           .device_name = target.device_name,
           .precision = target.precision(),
@@ -35,7 +35,7 @@ Site Explorer::site() const {
 
 Json Explorer::describe() const {
   const models::GeneratorInfo& info = renderer_.info();
-  return {{"name", renderer_.model_record().at("model")},
+  return {{"name", renderer_.model_provenance().at("model")},
           {"width", info.picture.width},
           {"height", info.picture.height},
           {"classes", info.c_dim},

@@ -23,16 +23,25 @@ Json::iterator entry_of(Json& entries, const std::string& latent) {
 
 Json Favourites::read() const {
   if (!identify_file(file_)) return Json::array();
-  const Json whole = read_mapped(file_, [](const Bytes& bytes) {
-    return Json::parse(bytes.view, nullptr, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+  const auto refusal = [&](std::string_view cause) {
+    return Refusal(Status::kFailure,
+                   concat(file_.string(), ": ", cause, ". Mend it, or move it away to begin a new list."));
+  };
+  // Comments are refused, since the next change would erase them.
+  const Json whole = read_mapped(file_, [&](const Bytes& bytes) {
+    try {
+      return Json::parse(bytes.view);
+    } catch (const Json::exception& error) {
+      const std::string_view message = error.what();
+      throw refusal(message.substr(message.find(' ') + 1));
+    }
   });
   if (whole.is_object() && whole.value("version", Json()) == kFavouritesVersion) {
     Json entries = whole.value("favourites", Json());
     if (entries.is_array() && std::all_of(entries.begin(), entries.end(), is_entry)) return entries;
   }
-  throw Refusal(Status::kFailure, file_.string() +
-                                      ": this is no list of favourites that this release can read. Mend it, or move it "
-                                      "away to begin a new one.");
+  throw refusal(
+      concat("it must have the version ", kFavouritesVersion, ", and favourites that each have a latent and a line"));
 }
 
 Json Favourites::write(const Json& entries) const {

@@ -25,9 +25,13 @@ bool is_saved_array(const std::filesystem::directory_entry& entry) {
 
 KnownFiles::KnownFiles(const jobs::OutputOptions& options, const jobs::Provenance& model)
     : folder_(resolved(options.folder)), model_(model), files_(options) {
+  scan_folder();
+}
+
+void KnownFiles::scan_folder() const {
   std::error_code ignored;
   for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder_, ignored)) {
-    if (is_saved_array(entry)) paths_[entry.path().filename()] = entry.path();
+    if (is_saved_array(entry)) paths_.try_emplace(entry.path().filename(), entry.path());
   }
 }
 
@@ -39,6 +43,7 @@ void KnownFiles::add_input(const std::string& name, const std::filesystem::path&
 
 std::filesystem::path KnownFiles::path_of(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
+  if (!paths_.contains(name)) scan_folder();  // Another server may share the folder.
   if (const auto found = paths_.find(name); found != paths_.end()) return found->second;
   throw UserError(concat(checkpoint::excerpt(name), " is not the name of a file that this server has saved or was ",
                          "given, and it reads no other. Start it with the same --outdir and --direction as before."));

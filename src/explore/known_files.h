@@ -37,11 +37,13 @@ class KnownFiles {
   const std::filesystem::path& folder() const { return folder_; }
 
  private:
+  void scan_folder() const;
+
   std::filesystem::path folder_;
   jobs::Provenance model_;
   jobs::OutputFiles files_;
   mutable std::mutex mutex_;
-  std::map<std::string, std::filesystem::path> paths_;
+  mutable std::map<std::string, std::filesystem::path> paths_;
 };
 
 }  // namespace gan::explore

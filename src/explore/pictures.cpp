@@ -13,7 +13,7 @@ int64_t frames_between(const Call& call) {
 
 }  // namespace
 
-struct Pictures::Loop {
+struct Pictures::LoopPreview {
   std::string line;
   generate::VideoJob job;
   std::optional<generate::Keyframes> keyframes{};
@@ -21,7 +21,7 @@ struct Pictures::Loop {
 
 std::shared_ptr<const Drawing> Pictures::drawing_of(const generate::Sample& sample, const std::string& channel) {
   if (!sample.output) return std::make_shared<Drawing>(queue_.draw(sample, channel));
-  const std::string note = jobs::as_note(renderer_.record_of(sample));
+  const std::string note = jobs::as_note(renderer_.provenance_of(sample));
   std::unique_lock lock(mutex_);
   if (last_.note == note) return last_.drawing;
   lock.unlock();
@@ -34,10 +34,10 @@ std::shared_ptr<const Drawing> Pictures::drawing_of(const generate::Sample& samp
 generate::Sample Pictures::frame_of(const Call& call) {
   constexpr int64_t kMostKeyframes = 500;
   std::unique_lock lock(mutex_);
-  std::shared_ptr<const Loop> loop = loop_;
+  std::shared_ptr<const LoopPreview> loop = loop_;
   lock.unlock();
   if (!loop || loop->line != call.body || loop->job.frames_between != frames_between(call)) {
-    const auto fresh = std::make_shared<Loop>(call.body, generate::VideoJob());
+    const auto fresh = std::make_shared<LoopPreview>(call.body, generate::VideoJob());
     fresh->job.request = reader_.read(call.body);
     fresh->job.frames_between = frames_between(call);
     if (generate::SampleList(fresh->job.request, renderer_.info()).size() > kMostKeyframes) {
@@ -58,7 +58,7 @@ Reply Pictures::draw(const Call& call, media::Format format) {
       call.parameters.contains("frame") ? frame_of(call) : reader_.only_sample(reader_.read(call.body));
   const std::shared_ptr<const Drawing> drawing = drawing_of(sample, call.text("channel"));
   const std::optional<int> quality = sample.settings.finishing.quality;
-  jobs::Provenance record = renderer_.record_of(sample);
+  jobs::Provenance record = renderer_.provenance_of(sample);
   if (media::quality_counts(format, quality)) record["quality"] = *quality;
 
   const std::string name = concat("picture", media::extension(format));
@@ -70,7 +70,7 @@ Reply Pictures::draw(const Call& call, media::Format format) {
 
 std::string Pictures::save_picture(std::string_view line) {
   const generate::Sample sample = reader_.only_sample(reader_.read(line));
-  const jobs::Provenance record = renderer_.record_of(sample);
+  const jobs::Provenance record = renderer_.provenance_of(sample);
   std::string name = KnownFiles::name_for(sample.name, record, ".png");
   files_.save(name, record,
               media::encode_picture(name, media::view_of(drawing_of(sample, "")->picture), media::Format::kPng,
@@ -80,14 +80,14 @@ std::string Pictures::save_picture(std::string_view line) {
 
 std::string Pictures::save_latent(std::string_view line) {
   const generate::Sample sample = reader_.only_sample(reader_.read(line));
-  return files_.save_latent(sample.name, renderer_.record_of(sample), drawing_of(sample, "")->ws.data(),
+  return files_.save_latent(sample.name, renderer_.provenance_of(sample), drawing_of(sample, "")->ws.data(),
                             {1, renderer_.info().num_ws, renderer_.info().w_dim});
 }
 
 Json Pictures::picture_command(std::string_view line) {
   const generate::Request request = reader_.read(line);
   const generate::Sample sample = reader_.only_sample(request);
-  const jobs::Provenance record = renderer_.record_of(sample);
+  const jobs::Provenance record = renderer_.provenance_of(sample);
   Json flags = line_of(record, request);
   flags["output"] = KnownFiles::name_for(sample.name, record, ".png");
   return {{"command", command_of(job_, "", flags)}, {"line", flags}};

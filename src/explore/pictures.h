@@ -27,7 +27,7 @@ class Pictures {
   Json loop_command(const Call& call);
 
  private:
-  struct Loop;
+  struct LoopPreview;
   struct Kept {
     std::string note;
     std::shared_ptr<const Drawing> drawing;
@@ -45,7 +45,7 @@ class Pictures {
 
   std::mutex mutex_;
   Kept last_;
-  std::shared_ptr<const Loop> loop_;  ///< the last that was asked for
+  std::shared_ptr<const LoopPreview> loop_;  ///< the last that was asked for
 };
 
 }  // namespace gan::explore

@@ -36,34 +36,35 @@ Renderer::Renderer(const generate::Job& job, const weights::GeneratorModel& mode
       batch_(job.runtime.batch.value_or(target_.device.is_cpu() || job.runtime.deterministic ? 1 : kGpuBatch)),
       single_(model, with_batch(job.runtime, 1), kPlannedBatches, /*with_latents=*/true, target_),
       finisher_(job, target_, single_.info().picture),
-      model_record_(single_.provenance()) {
+      model_provenance_(single_.provenance()) {
   warm_up(single_);
   if (batch_ == 1) return;
   warm_up(batched_.emplace(model, with_batch(job.runtime, batch_), kPlannedBatches * batch_, /*with_latents=*/true,
                            target_));
 }
 
-jobs::Provenance Renderer::record_of(const generate::Sample& sample) {
-  jobs::Provenance record = model_record_;
+jobs::Provenance Renderer::provenance_of(const generate::Sample& sample) {
+  jobs::Provenance record = model_provenance_;
   if (sample.output) record.update(sample.output->provenance);
   record.update(finisher_.provenance(sample.settings.finishing));
   return record;
 }
 
-void Renderer::draw(std::vector<Order> orders) {
+void Renderer::draw(std::vector<PendingSample> batch) {
   std::vector<generate::Sample> samples;
   try {
-    for (Order& order : orders) generate::complete_offset(samples.emplace_back(std::move(order.sample)), single_);
-    samples = run_and_wait(orders.size() > 1 ? batched_.value() : single_, std::move(samples));
+    for (PendingSample& pending : batch)
+      generate::complete_offset(samples.emplace_back(std::move(pending.sample)), single_);
+    samples = run_and_wait(batch.size() > 1 ? batched_.value() : single_, std::move(samples));
   } catch (const std::exception&) {
-    for (Order& order : orders) order.drawing.set_exception(std::current_exception());
+    for (PendingSample& pending : batch) pending.drawing.set_exception(std::current_exception());
     return;
   }
-  for (auto drawn = samples.begin(); Order& order : orders) {
+  for (auto drawn = samples.begin(); PendingSample& pending : batch) {
     try {
-      order.drawing.set_value(finish(*drawn++, std::ssize(orders)));
+      pending.drawing.set_value(finish(*drawn++, std::ssize(samples)));
     } catch (const std::exception&) {
-      order.drawing.set_exception(std::current_exception());
+      pending.drawing.set_exception(std::current_exception());
     }
   }
 }

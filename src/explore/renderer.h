@@ -16,7 +16,7 @@ struct Drawing {
 };
 
 /// A sample that someone is waiting for.
-struct Order {
+struct PendingSample {
   generate::Sample sample;
   std::promise<Drawing> drawing{};
 };
@@ -28,18 +28,18 @@ class Renderer {
   /// The job must outlive it.
   Renderer(const generate::Job& job, const weights::GeneratorModel& model);
 
-  /// Keeps each order's promise, with a drawing or an error.
-  void draw(std::vector<Order> orders);
+  /// Keeps each sample's promise, with a drawing or an error.
+  void draw(std::vector<PendingSample> batch);
 
   /// The largest number of pictures that are worth drawing together.
   int batch() const { return batch_; }
   const models::GeneratorInfo& info() const { return single_.info(); }
   const runtime::Target& target() const { return target_; }
-  const jobs::Provenance& model_record() const { return model_record_; }
+  const jobs::Provenance& model_provenance() const { return model_provenance_; }
   /// The whole record of a sample's picture.
-  jobs::Provenance record_of(const generate::Sample& sample);
+  jobs::Provenance provenance_of(const generate::Sample& sample);
 
-  /// For the thread that draws.
+  /// The session for single pictures. Only the drawing thread may use it.
   generate::GeneratorSession& session() { return single_; }
 
  private:
@@ -50,7 +50,7 @@ class Renderer {
   generate::GeneratorSession single_;
   std::optional<generate::GeneratorSession> batched_;
   generate::Finisher finisher_;
-  jobs::Provenance model_record_;
+  jobs::Provenance model_provenance_;
 };
 
 }  // namespace gan::explore

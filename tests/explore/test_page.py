@@ -198,6 +198,17 @@ class Page(ServerTest):
         self.button("Compute PCA").click()
         expect(self.page.get_by_label("Set of directions")).to_have_value(re.compile("^pca-"))
 
+    def test_a_favourite_that_a_script_added_opens_as_its_picture(self):
+        self.visit("--network", STYLEGAN3)
+        for line in ({"seeds": "22", "trunc": "0.5"}, {"seed": 21, "truncation": 0.7}):
+            self.assertTrue(self.page.request.post(self.server.url + "api/favourites", data=json.dumps(line)).ok)
+        self.page.reload()
+        self.page.locator("#tab-favourites").click()
+        for place, line in enumerate(({"seed": 22, "truncation": 0.5}, {"seed": 21, "truncation": 0.7})):
+            self.page.locator("#keyframes li > :first-child").nth(place).click()
+            self.expect_shown(line)
+            expect(self.button("★ Favourite")).to_be_visible()
+
     def test_favourites_survive_a_restart_and_make_a_loop(self):
         self.visit("--network", STYLEGAN3, state="#truncation=0.5")
         for count, seed in enumerate((4, 9, 2, 6), 1):

@@ -114,7 +114,7 @@ class Requests(ServerTest):
         (file,) = self.out.glob("favourites-*.json")
         file.write_text(file.read_text()[:-9])
         damaged = file.read_text()
-        self.expect_refusal(server.ask("api/favourites", {"seed": 2}), 500, f"{file.name}: this is no list")
+        self.expect_refusal(server.ask("api/favourites", {"seed": 2}), 500, f"{file.name}: parse error at line")
         self.assertEqual(file.read_text(), damaged)
         photo = server.ask("api/picture.png", {"seed": 1}).content
         self.expect_refusal(server.ask("api/projection", photo), 400, "vgg16")

@@ -72,7 +72,10 @@ async function compute(method) {
 
 export function startDirections() {
   byId("direction-set").onchange = (event) => choose(event.target.value);
-  byId("unedit").onclick = () => choose(state.direction);
+  byId("unedit").onclick = () => {
+    choose(state.direction);
+    byId("direction-set").focus();
+  };
   for (const method of Object.keys(METHODS)) byId(`compute-${method}`).onclick = reporting(() => compute(method));
   watch(show);
 }

@@ -42,7 +42,7 @@ document.addEventListener("change", (event) => delete event.target.dataset.typin
 /** A slider with a field, which also takes numbers beyond its ends. `show(value, disabled)` sets both. */
 export function slider({ label, min, max, step, usual = 0 }, onChange) {
   const range = element("input", { type: "range", min, max, step });
-  const field = element("input", { type: "number", step: "any", "aria-label": `${label}, as a number` });
+  const field = element("input", { type: "number", step, "aria-label": `${label}, as a number` });
   range.oninput = () => onChange(range.valueAsNumber);
   range.ondblclick = () => onChange(usual);
   field.onchange = () => onChange(Number.isFinite(field.valueAsNumber) ? field.valueAsNumber : usual);

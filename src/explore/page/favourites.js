@@ -3,9 +3,9 @@
 import { connection, get, post } from "./api.js";
 import { button, byId, element, fill } from "./dom.js";
 import { pictureCell } from "./gallery.js";
-import { copy, reporting } from "./notices.js";
+import { copy, notify, reporting } from "./notices.js";
 import { borrowView } from "./stage.js";
-import { isSame, lineOf, model, only, open, set, state, titleOf, watch } from "./state.js";
+import { isSame, lineOf, model, only, open, PICTURE_KEYS, set, state, titleOf, watch } from "./state.js";
 import { forgetThumbnails } from "./thumbnails.js";
 
 /** The defaults of the video command. */
@@ -19,10 +19,12 @@ let loop = null;
 const latentLine = ({ latent, line }) =>
   lineOf({ ...only(["seed", "noise_mode", "translate", "rotate"], line), projected_w: latent });
 
-/** The line that it was made from has every control live, unless this server lacks its directions. */
+/** The line that it was made from has every control live, unless the page lacks its keys or its directions. */
 function lineToOpen(favourite) {
-  const { direction } = favourite.line;
-  return !direction || model.directions.some(({ name }) => name === direction) ? favourite.line : latentLine(favourite);
+  const { line } = favourite;
+  const fits = Object.entries(line).every(([key, value]) => PICTURE_KEYS.includes(key) && typeof value !== "object");
+  const isKnown = !line.direction || model.directions.some(({ name }) => name === line.direction);
+  return fits && isKnown ? line : latentLine(favourite);
 }
 
 const current = () => favourites.find((favourite) => isSame(lineToOpen(favourite), state));
@@ -68,7 +70,9 @@ function itemFor(favourite, place) {
 function list(all) {
   favourites = all;
   forgetThumbnails(byId("keyframes"));
+  const hadFocus = byId("keyframes").contains(document.activeElement);
   byId("keyframes").replaceChildren(...all.map(itemFor));
+  if (hadFocus) byId("tab-favourites").focus();
   byId("tab-favourites").textContent = all.length ? `Favourites (${all.length})` : "Favourites";
   byId("no-favourites").hidden = all.length > 1;
   byId("copy-jobs").disabled = all.length === 0;
@@ -88,8 +92,9 @@ function mark() {
 }
 
 async function toggle() {
-  const chosen = current();
+  const [chosen, before] = [current(), favourites.length];
   list(await (chosen ? post("favourites/remove", {}, { latent: chosen.latent }) : post("favourites", lineOf())));
+  if (!chosen && favourites.length === before) notify(["This picture is a favourite already."]);
 }
 
 export const stopLoop = () => loop?.giveBack();

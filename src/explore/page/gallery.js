@@ -35,12 +35,14 @@ export class Gallery {
   /** Begins at `first`, and marks the `current` number, which may be null. */
   show(first, current) {
     if (first !== this.#first) {
+      const hadFocus = this.grid.contains(document.activeElement);
       forgetThumbnails(this.grid);
       this.grid.replaceChildren();
       this.#first = first;
       this.#extend();
       this.grid.scrollTop = 0;
       this.#makeTabStop(this.grid.firstChild);
+      if (hadFocus) this.grid.firstChild.focus({ preventScroll: true });
       this.#fill();
     }
     const drawn = JSON.stringify(this.lineAt(first));

@@ -30,6 +30,13 @@ function textOf(rows) {
 
 const seedLine = (seed) => lineOf({ ...only(["truncation", "class", "noise_mode"], state), seed });
 
+/** A seed that gives styles takes the picture's class, so it is shown as a mix of all the rows. */
+const donorLine = () =>
+  lineOf({
+    ...only(["seed", "truncation", "class", "noise_mode", "mix_seed"], state),
+    mix_styles: `0-${model.num_ws - 1}`,
+  });
+
 export function setPicking(on) {
   picking = on;
   document.body.classList.toggle("picking", on);
@@ -69,12 +76,15 @@ function addToggle(container, text, label, rows) {
 export function startMixing() {
   setPicking(false);
   byId("pick").onclick = () => setPicking(!picking);
-  byId("unmix").onclick = () => go(without(["mix_seed", "mix_w", "mix_styles"]));
+  byId("unmix").onclick = () => {
+    go(without(["mix_seed", "mix_w", "mix_styles"]));
+    byId("pick").focus();
+  };
   for (const [name, rows] of Object.entries(bands())) addToggle(byId("bands"), name, `${name} rows`, rows);
   for (const row of range(0, model.num_ws)) addToggle(byId("rows"), row, `Row ${row}`, [row]);
   watch(() => {
     const isMixed = Boolean(state.mix_seed || state.mix_w);
     for (const id of ["donor", "mixed", "unmix"]) byId(id).hidden = !isMixed;
-    if (isMixed) showThumbnail(byId("donor"), state.mix_w ? { projected_w: state.mix_w } : seedLine(state.mix_seed));
+    if (isMixed) showThumbnail(byId("donor"), state.mix_w ? { projected_w: state.mix_w } : donorLine());
   });
 }

@@ -1,6 +1,6 @@
 // What the page shows. It is a jobs line with a few keys of the page's own, and lives in the address after the #.
 
-const PICTURE_KEYS = [
+export const PICTURE_KEYS = [
   "seed",
   "projected_w",
   "truncation",
@@ -75,11 +75,12 @@ export function readAddress() {
 }
 
 /** Whether the truncation and the class have a say. */
-export const isMapped = (line) => !line.projected_w || "mix_seed" in line;
+export const isMapped = (line) => !line.projected_w || Boolean(line.mix_seed && line.mix_styles);
 
 /** The jobs line of a state, without the keys that have no effect in it. Equal pictures get equal text. */
 export function lineOf(source = state) {
   const given = { seed: "0", ...(model.classes ? { class: "random" } : {}), ...source };
+  for (const [key, value] of Object.entries(given)) if (typeof value === "number") given[key] = String(value);
   const idle = [];
   if (!isMapped(given)) idle.push("truncation", "class");
   if (!(given.mix_seed || given.mix_w) || !given.mix_styles) idle.push("mix_seed", "mix_w", "mix_styles");
