@@ -46,7 +46,8 @@ std::unique_ptr<Checkpoint> open_checkpoint(const Bytes& bytes) {
 }
 
 bool is_photo_name(std::string_view name) {
-  constexpr auto kExtensions = std::to_array<std::string_view>({"bmp", "jpeg", "jpg", "png", "tif", "tiff", "webp"});
+  constexpr auto kExtensions = std::to_array<std::string_view>(
+      {"avif", "bmp", "gif", "heic", "heif", "jpeg", "jpg", "png", "tif", "tiff", "webp"});
   const size_t dot = name.rfind('.');
   return dot != std::string_view::npos &&
          std::ranges::count(kExtensions, lowercase(std::string(name.substr(dot + 1)))) > 0;

@@ -168,7 +168,8 @@ TEST(PlainPickle, SaysWhyATensorCannotBeRead) {
     return reading(py::dumps(py::call("torch._utils", function, arguments)));
   };
   EXPECT_THAT(rebuilding("_rebuild_qtensor", {}), FailsWith("not a plain tensor", "float32"));
-  EXPECT_THAT(rebuilding("_rebuild_tensor", {py::storage("k")}), FailsWith("has no storage"));
+  EXPECT_THAT(rebuilding("_rebuild_tensor", {py::storage("k")}), FailsWith("part of an unpacked .pt"));
+  EXPECT_THAT(rebuilding("_rebuild_tensor", {py::kNone}), FailsWith("has no storage"));
   EXPECT_THAT(rebuilding("_rebuild_tensor", {storage}), FailsWith("lacks its shape"));
   EXPECT_THAT(rebuilding("_rebuild_tensor", {storage, py::kNone, ")", ")"}), FailsWith("not an integer"));
   EXPECT_THAT(reading(py::dumps(py::torch_tensor(storage, {1 << 20, 1 << 20}, {0, 0}))), FailsWith("far more memory"));

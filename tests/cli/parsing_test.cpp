@@ -107,7 +107,8 @@ TEST(Parsing, TakesTheCommandLinesOfGenVideoAndStyleMixing) {
                                       *video.keyframes}),
               ElementsAre(4, 2, 60, 3, 5));
   const generate::MixJob mix = parse<MixCommand>({"mix", "--rows=85,100", "--cols=55", "--styles=2-3"}).job;
-  EXPECT_THAT((std::array{mix.rows.text(), mix.columns.text(), mix.styles.text()}), ElementsAre("85,100", "55", "2-3"));
+  EXPECT_THAT((std::array{std::get<0>(mix.rows).text(), std::get<0>(mix.columns).text(), mix.styles.text()}),
+              ElementsAre("85,100", "55", "2-3"));
 }
 
 TEST(Parsing, Convert) {

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "checkpoint/latents.h"
 #include "pipelines/generate/origin.h"
 #include "pipelines/generate/output_names.h"
 
@@ -118,9 +119,9 @@ void ImageWriter::save(Sample sample) {
   }
   if (!sample.output) return;
 
-  const auto write_files = [this, pixels = sample.pixels, ws = sample.ws,
+  const auto write_files = [this, pixels = sample.pixels, ws = sample.ws, noise = sample.noise,
                             quality = sample.settings.finishing.quality](const jobs::Output& named) {
-    if (!named.companion.empty()) write_latents(named, ws);
+    if (!named.companion.empty()) write_latents(named, ws, noise.get());
     if (!is_archived(named)) write_picture(named, pixels, quality);
   };
   jobs::Writer::Work append;
@@ -135,11 +136,15 @@ void ImageWriter::write_picture(const jobs::Output& output, const at::Tensor& pi
   files_.write(output.path, output.provenance, bytes);
 }
 
-void ImageWriter::write_latents(const jobs::Output& output, const at::Tensor& ws) {
-  media::NpzWriter latents(output.companion, "w", media::NpzWriter::Type::kFloats, ws.sizes().vec());
-  latents.append(ws.const_data_ptr());
-  files_.make_way(output.companion, output.provenance);
-  latents.finish(jobs::as_note(output.provenance));
+void ImageWriter::write_latents(const jobs::Output& output, const at::Tensor& ws, const checkpoint::Arrays* noise) {
+  constexpr auto kFloats = media::NpyType::kFloats;
+  std::vector<media::NpzArray> arrays{{"w", kFloats, {1, ws.size(0), ws.size(1)}, ws.const_data_ptr()}};
+  if (noise != nullptr) {
+    for (const auto& [layer, map] : *noise) {
+      arrays.push_back({concat(checkpoint::kNoisePrefix, layer), kFloats, map.shape, map.data.get()});
+    }
+  }
+  files_.write(output.companion, output.provenance, media::encode_npz(arrays, jobs::as_note(output.provenance)));
 }
 
 void ImageWriter::append_to_archive(const at::Tensor& pixels) {

@@ -59,7 +59,7 @@ class ImageWriter {
   bool is_archived(const jobs::Output& output) const { return archive_output_ && output.path == archive_output_->path; }
   void complete_output(Sample& sample);
   void write_picture(const jobs::Output& output, const at::Tensor& pixels, std::optional<int> quality = std::nullopt);
-  void write_latents(const jobs::Output& output, const at::Tensor& ws);
+  void write_latents(const jobs::Output& output, const at::Tensor& ws, const checkpoint::Arrays* noise);
   void append_to_archive(const at::Tensor& pixels);
   void finish_archive(bool complete);
   int64_t finish_contact_sheet();

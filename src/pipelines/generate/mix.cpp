@@ -122,6 +122,7 @@ class MixTable {
       for (const char* key : {"truncation", "truncation_cutoff"}) {
         if (donor.contains(key)) output.provenance[key] = donor[key];
       }
+      if (!rows_.has_seeds() && donor.contains("class")) output.provenance["class"] = donor["class"];
     } else {
       output.key["style_index"] = donor.at("index");
       output.provenance["style_digest"] = donor.at("latent_digest");

@@ -47,13 +47,13 @@ void fill_mapping_inputs(const models::GeneratorInfo& model, const Sample& sampl
 
 std::vector<at::Tensor> network_inputs(const models::GeneratorInfo& model, std::span<const Sample* const> samples,
                                        int64_t count, bool with_latents) {
-  const at::Tensor z = at::zeros({count, model.z_dim});
-  const at::Tensor label = at::zeros({count, model.c_dim});
-  const at::Tensor truncation = at::ones({count, model.num_ws});
-  const at::Tensor transform = at::zeros({count, 3, 3});
+  const at::Tensor z = at::zeros({count, model.z_dim}, at::kFloat);
+  const at::Tensor label = at::zeros({count, model.c_dim}, at::kFloat);
+  const at::Tensor truncation = at::ones({count, model.num_ws}, at::kFloat);
+  const at::Tensor transform = at::zeros({count, 3, 3}, at::kFloat);
   const at::Tensor seeds = at::zeros({count}, at::kLong);
-  const at::Tensor share = at::ones({count, 1, 1});
-  const at::Tensor offset = at::zeros({with_latents ? count : 0, model.num_ws, model.w_dim});
+  const at::Tensor share = at::ones({count, 1, 1}, at::kFloat);
+  const at::Tensor offset = at::zeros({with_latents ? count : 0, model.num_ws, model.w_dim}, at::kFloat);
 
   for (int64_t i = 0; i < count; ++i) {
     const Sample& sample = *samples[std::min(i, std::ssize(samples) - 1)];

@@ -202,6 +202,19 @@ TEST_P(GivenLatents, OtherProgramsLatentsDrawTheOriginalsPictures) {
   }
 }
 
+TEST_P(GivenLatents, ASavedLatentKeepsItsFittedNoise) {
+  job.runtime.precision = runtime::Precision::kFp32;
+  job.network = latent_sample("projector_noise/model.pt");
+  job.request.latents = {LatentSpace::kW, Paths{latent_sample("projector_noise/input.pt")}};
+  job.save_latents = true;
+  ASSERT_EQ(run(), 0);
+  job.request.latents = {LatentSpace::kW, Paths{results.at(0).companion}};
+  job.files.folder = folder / "again";
+  ASSERT_EQ(run(), 0);
+  const auto expected = read_png(latent_sample("projector_noise/expected.png")).pixels;
+  EXPECT_LE(compare(read_png(results.at(0).path).pixels, expected).worst, 1);
+}
+
 TEST_P(GivenLatents, AnInputIsNeverReplaced) {
   use_tiny();
   make_folder(job.files.folder);

@@ -44,6 +44,13 @@ inline void add_alpha(weights::StyleGan3Model& model) {
     array.shape[0] = 4;
     array = checkpoint::make_array(array.shape, values);
   }
+  const std::string before = "synthesis." + last.name;
+  last.name.back() = '4';
+  checkpoint::Arrays renamed;
+  for (const auto& [name, array] : model.tensors) {
+    renamed[name.starts_with(before) ? "synthesis." + last.name + name.substr(before.size()) : name] = array;
+  }
+  model.tensors = std::move(renamed);
 }
 
 /// Each seed's pixels; none for a picture that failed.
