@@ -13,8 +13,9 @@ void SecondLook::add(const std::string& input, const jobs::Output::Json& warning
   for (const jobs::Output::Json& warning : warnings) {
     Kind& kind = kinds_[warning.value("kind", "")];
     kind.inputs.push_back(input);
-    kind.cure = concat("Try ", join(warning.at("try").get<std::vector<std::string>>(), " or "), ".");
-    log::warning(concat(input, ": ", warning.value("message", ""), " ", kind.cure));
+    const auto cures = warning.at("try").get<std::vector<std::string>>();
+    kind.cure = cures.empty() ? "" : concat(" Try ", join(cures, " or "), ".");
+    log::warning(concat(input, ": ", warning.value("message", ""), kind.cure));
   }
 }
 
@@ -27,7 +28,7 @@ void SecondLook::summarise() const {
     std::ranges::replace(words, '_', ' ');
     const size_t count = kind.inputs.size();
     text += concat("\n  ", words, " (", count, "): ", join(std::views::take(kind.inputs, kMostNamed), ", "),
-                   count > kMostNamed ? concat(" and ", count - kMostNamed, " more above") : "", ". ", kind.cure);
+                   count > kMostNamed ? concat(" and ", count - kMostNamed, " more above") : "", ".", kind.cure);
   }
   log::warning(text);
 }

@@ -77,14 +77,17 @@ Decoded decode(std::string_view file, const std::filesystem::path& path) {
 
 }  // namespace
 
-Picture read_picture(const std::filesystem::path& path, MetadataKept kept) {
-  return read_mapped(path, [&](const Bytes& file) { return decode_picture(file.view, path, kept); });
+Picture read_picture(const std::filesystem::path& path, MetadataKept kept, std::vector<std::string>* warnings) {
+  return read_mapped(path, [&](const Bytes& file) { return decode_picture(file.view, path, kept, warnings); });
 }
 
-Picture decode_picture(std::string_view file, const std::filesystem::path& name, MetadataKept kept) {
+Picture decode_picture(std::string_view file, const std::filesystem::path& name, MetadataKept kept,
+                       std::vector<std::string>* warnings) {
   try {
-    auto [stored, orientation, warnings] = decode(file, name);
-    for (const std::string& warning : warnings) log::warning(concat(name.string(), ": ", warning));
+    auto [stored, orientation, faults] = decode(file, name);
+    for (const std::string& fault : faults) {
+      warnings != nullptr ? warnings->push_back(fault) : log::warning(concat(name.string(), ": ", fault));
+    }
     Metadata metadata = std::move(stored.metadata);
     read_dates(metadata);
     metadata = upright(keeping(std::move(metadata), kept), orientation);

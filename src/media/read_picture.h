@@ -10,11 +10,13 @@ namespace gan::media {
 /// and Lab become RGB, and a profile is kept only if it describes the samples returned. The picture has the metadata
 /// that `kept` asks for. Any thread may call it.
 /// Throws a UserError that names the file if it is of another format, cut short, damaged or over kMaxPixels.
-Picture read_picture(const std::filesystem::path& path, MetadataKept kept = MetadataKept::kBasic);
+/// What was read only in part is logged, or else added to `warnings`.
+Picture read_picture(const std::filesystem::path& path, MetadataKept kept = MetadataKept::kBasic,
+                     std::vector<std::string>* warnings = nullptr);
 
 /// Does the same for a file's bytes. Messages call it `name`.
 Picture decode_picture(std::string_view file, const std::filesystem::path& name,
-                       MetadataKept kept = MetadataKept::kBasic);
+                       MetadataKept kept = MetadataKept::kBasic, std::vector<std::string>* warnings = nullptr);
 
 /// Converts a picture to 8 bits and that many channels. Alpha that has no place is put over white, and alpha that is
 /// missing is opaque.

@@ -51,6 +51,8 @@ class VideoReader {
   double time() const { return time_; }
   /// It is complete once next() has given a frame.
   const OriginalVideo& original() const { return original_; }
+  /// Whether ffmpeg has read past damage, which is known once next() has come to the end.
+  bool was_damaged() const { return was_damaged_; }
 
  private:
   void finish(bool inside_frame);
@@ -61,6 +63,7 @@ class VideoReader {
   OriginalVideo original_;
   std::optional<double> first_time_;  // by ffmpeg's count; empty until there has been a frame
   double time_ = 0;
+  bool was_damaged_ = false;
   std::unique_ptr<Process> ffmpeg_;  // null once it has ended
 };
 

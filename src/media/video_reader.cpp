@@ -156,7 +156,8 @@ void VideoReader::finish(bool inside_frame) {
                                                        : "found no frame";
     throw UserError(ffmpeg::message(path_, "ffmpeg " + cause, "Check that the video plays to its end.", outcome));
   }
-  if (ffmpeg::has_complaints(outcome)) {
+  was_damaged_ = ffmpeg::has_complaints(outcome);
+  if (was_damaged_) {
     log::warning(ffmpeg::message(path_, "ffmpeg found damage", "Frames may be spoilt or missing.", outcome));
   }
 }

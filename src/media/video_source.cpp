@@ -109,9 +109,22 @@ Arguments maps_for(const Tracks& tracks, int input) {
   return arguments;
 }
 
+/// MP4 and MOV have a fixed set of tags, and none for the keys that phones write under their makers' names.
+void note_lost_tags(const Contents& contents, const VideoWriter::Settings& settings) {
+  if (settings.format != VideoFormat::kMp4 && settings.format != VideoFormat::kMov) return;
+  std::vector<std::string> lost;
+  for (const auto& [key, value] : contents.tags) {
+    const bool is_kept = key.ends_with(".title") || key.ends_with(".creationdate") || key.ends_with(".iso6709");
+    if (key.starts_with("com.") && !is_kept) lost.push_back(key.substr(key.rfind('.') + 1));
+  }
+  if (lost.empty()) return;
+  log::info(concat(settings.audio_source.string(), ": the camera's tags for ", join(lost, ", "),
+                   " are left out. A .mkv holds them, as with --codec ffv1."));
+}
+
 Arguments tag_options(Contents contents, const Section& video, MetadataKept which) {
   constexpr size_t kLongestValue = 32768;  // An argument of a program is limited.
-  if (which == MetadataKept::kNone) return {"-map_metadata:g", "-1"};
+  if (which == MetadataKept::kNone) return {"-map_metadata:g", "-1", "-map_chapters", "-1"};
   Arguments arguments;
   const auto keep = [&](std::string_view name, std::initializer_list<const char*> keys) {
     const auto* const key = std::ranges::find_if(keys, [&](const char* one) { return !contents.tags[one].empty(); });
@@ -158,7 +171,9 @@ Arguments source_arguments(const VideoWriter::Settings& settings, const Section&
   if (!sound.streams.empty()) append(arguments, {"-b:a", "256k"});
   // A track that is mostly damaged is worth a warning, and not the loss of the frames.
   append(arguments, {"-max_error_rate", "1"});
-  if (settings.original) append(arguments, tag_options(contents, video, settings.original->tags));
+  if (!settings.original) return arguments;
+  if (settings.original->tags == MetadataKept::kAll) note_lost_tags(contents, settings);
+  append(arguments, tag_options(contents, video, settings.original->tags));
   return arguments;
 }
 

@@ -26,9 +26,11 @@ void FrameReports::finish() {
   const bool always_lacking = frames_with(kNoFaces) + frames_with(kMissingFace) == frames_;
   for (auto& [kind, seen] : warnings_) {
     const bool is_lack = kind == kNoFaces || kind == kMissingFace;
-    if (is_lack ? !always_lacking : seen.frames * kRare < frames_) continue;
-    seen.first["message"] =
-        concat("in ", seen.frames, " of ", counted(frames_, "frame"), ", ", seen.first.value("message", ""));
+    if (kind != kPartlyRead) {  // That one is about the whole file.
+      if (is_lack ? !always_lacking : seen.frames * kRare < frames_) continue;
+      seen.first["message"] =
+          concat("in ", seen.frames, " of ", counted(frames_, "frame"), ", ", seen.first.value("message", ""));
+    }
     for (jobs::Output& frame : held_) frame.details["warnings"].push_back(seen.first);
   }
   pass_on(/*as_part=*/false);

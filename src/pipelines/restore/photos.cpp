@@ -16,6 +16,7 @@ namespace {
 struct ReadPhoto {
   media::Picture picture;
   jobs::Output outcome;  ///< has the photo's record, or why it cannot be read
+  std::vector<std::string> warnings{};
 };
 
 /// Reads and hashes a few of the pending photos on other threads, ahead of the networks.
@@ -44,7 +45,7 @@ class ReadAhead {
     ReadPhoto result{{}, {.path = photo->outputs.front().path}};
     jobs::attempt(result.outcome, [&] {
       const FileVersion version = version_of(input.file);
-      result.picture = media::read_picture(input.file, metadata_);
+      result.picture = media::read_picture(input.file, metadata_, &result.warnings);
       files_.check_size(input.name, result.picture);
       result.outcome.provenance = provenance_.of(input.file);
       check_unchanged(input.file, version);
@@ -105,7 +106,8 @@ int64_t restore_photos(const Job& job, std::span<InputResults> photos, ResultFil
     }
     restorer.add(
         std::move(read.picture), photo.input.file,
-        [&, record = std::move(read.outcome.provenance)](RestoredImage made) {
+        [&, record = std::move(read.outcome.provenance), warnings = std::move(read.warnings)](RestoredImage made) {
+          for (const std::string& warning : warnings) made.warnings.push_back({kPartlyRead, warning, {}});
           save_results(photo, std::move(made), record, files, writer);
         },
         std::bind_front(report_face, std::cref(photo)));

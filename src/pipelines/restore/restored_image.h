@@ -31,11 +31,13 @@ struct Detection {
   }
 };
 
+inline constexpr const char* kPartlyRead = "partly_read";
+
 /// A reason to take a second look at a result.
 struct Warning {
   const char* kind;  ///< a name for scripts
   std::string message;
-  std::vector<std::string> cures;  ///< flags to try
+  std::vector<std::string> cures;  ///< flags to try, if any help
 };
 
 inline constexpr const char* kNoFaces = "no_faces";

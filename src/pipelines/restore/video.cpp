@@ -60,8 +60,10 @@ void restore_frames(const Job& job, const InputResults& video, const FileVersion
     for (size_t i = 0; i < settings.results(); ++i) files.write(files.frame_of(input, frame), made, record, i);
   };
   jobs::Writer writer(observer, /*threads=*/1, /*capacity=*/2);
-  const auto save = [&](int64_t frame, double seconds, RestoredImage image) {
+  const auto save = [&](int64_t frame, double seconds, bool is_last, RestoredImage image) {
     if (!image.error.empty()) throw UserError(image.error);
+    if (is_last && reader.was_damaged())
+      image.warnings.push_back({kPartlyRead, "frames may be spoilt or missing.", {}});
     const auto made = std::make_shared<const RestoredImage>(std::move(image));
     // ffmpeg ends with the thread that starts it, so this one does.
     for (size_t i = encoders.size(); i < outputs.size() && !settings.detect_only; ++i) {
@@ -78,12 +80,14 @@ void restore_frames(const Job& job, const InputResults& video, const FileVersion
     }
   };
 
-  for (int64_t frame = 0;; ++frame) {
-    std::optional<media::Picture> picture = reader.next();
-    if (!picture) break;
+  std::optional<media::Picture> next = reader.next();
+  for (int64_t frame = 0; next; ++frame) {
+    const double seconds = reader.time();
+    media::Picture picture = *std::move(next);
+    next = reader.next();
     check_not_interrupted();
-    restorer.add(*std::move(picture), concat(input.file.string(), ", frame ", frame),
-                 std::bind_front(save, frame, reader.time()));
+    restorer.add(std::move(picture), concat(input.file.string(), ", frame ", frame),
+                 std::bind_front(save, frame, seconds, !next));
   }
   restorer.finish();
   writer.finish();

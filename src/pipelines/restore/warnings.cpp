@@ -34,6 +34,8 @@ void warn_of_faces(const FoundFaces& faces, const Settings& settings, std::vecto
   constexpr int64_t kLargeSpan = kFaceSize.width * 3 / 2;
   std::set<int> missing = settings.faces;
   for (const AlignedDetection& face : faces.chosen) missing.erase(face.found.number);
+  // A photo's faces are numbered from 0, so a lower number than their count was left out by another flag.
+  if (!settings.video) std::erase_if(missing, [&](int number) { return number < faces.found; });
   if (faces.found > 0 && !missing.empty()) {
     warnings.push_back({kMissingFace,
                         concat("--faces names ", *missing.begin(), ", which is not among its faces."),

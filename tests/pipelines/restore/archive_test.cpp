@@ -56,6 +56,19 @@ TEST_F(Archive, AFolderOfPhotosAndClipsIsDoneInOrderWithOneLoad) {
   EXPECT_EQ(loads_, 2);
 }
 
+TEST_F(Archive, FilesThatWereReadOnlyInPartNeedASecondLook) {
+  fs::remove(job_.input / "clip.mp4");
+  fs::copy(source_path("tests/data/pictures/jpeg-short-tail/input.jpg"), job_.input);
+  const std::string film = read_bytes(source_path("tests/data/video/interlaced.mpg"));
+  write_bytes(job_.input / "cut.mpg", film.substr(0, film.size() * 2 / 3));
+  std::vector<std::string> damaged;
+  for (const jobs::Output& output : run()) {
+    if (output.details.dump().find("partly_read") != std::string::npos)
+      damaged.push_back(output.path.filename());
+  }
+  EXPECT_THAT(damaged, ElementsAre("cut.mp4", "input.png"));
+}
+
 TEST_F(Archive, NamesThatCollideAreKeptApartAndAnInputThatIsNamedTwiceIsDoneOnce) {
   const fs::path root = job_.input;
   for (const char* name : {"2019/DCIM/a.jpg", "2019/DCIM/b.jpg", "2020/DCIM/A.jpg", "c.png", "c.jpg"})

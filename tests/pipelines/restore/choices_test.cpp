@@ -154,6 +154,9 @@ TEST_F(Choices, WarningsNameTheFlagToTry) {
   EXPECT_THAT(warnings_of(flat(600, 600, 1, 9)), warning("large_face", "--blend"));
   job_.settings.faces = {0, 3};
   EXPECT_THAT(warnings_of(sepia), warning("missing_face", "--draw-box"));
+  job_.settings.faces = {0};
+  job_.settings.min_face = 5000;
+  EXPECT_THAT(warnings_of(sepia), warning("no_faces", "--min-face"));
   spots_.clear();
   EXPECT_THAT(warnings_of(sepia), warning("no_faces", "--detection-size 256"));
 }
