@@ -15,7 +15,7 @@ int64_t padded_channels(int64_t channels);
 /// Pads the first axes of `tensor` with zeros at their ends, up to `sizes`.
 at::Tensor padded_to(const at::Tensor& tensor, at::IntArrayRef sizes);
 
-/// What a layer is wrapped in, for each sample.
+/// The scales of each channel before and after a layer's convolution, for each sample.
 struct LayerScales {
   at::Tensor style;  ///< [N,in], applied before
   at::Tensor scale;  ///< [N,out], applied after

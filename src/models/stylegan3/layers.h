@@ -74,7 +74,7 @@ class ToRgb : public torch::nn::Module {
   /// x has been scaled by this layer's style.
   at::Tensor image(const at::Tensor& x, const at::Tensor& scale) const;
 
-  /// What the layer before needs to go on to the picture's bytes.
+  /// This layer's weights and scales, for the previous layer's kernel, which fuses ToRGB and writes bytes.
   ops::PixelsOptions pixels_options(const at::Tensor& scale) const {
     return {weight_, scale, bias_, clamp_, output_scale_};
   }

@@ -10,7 +10,7 @@
 
 namespace gan::models::stylegan3 {
 
-/// What a layer's convolution is wrapped in, for each sample.
+/// The scales of each channel before and after a layer's convolution, for each sample.
 struct LayerScales {
   at::Tensor style;         ///< [N,in_channels], applied before
   at::Tensor demodulation;  ///< [N,out_channels], applied after

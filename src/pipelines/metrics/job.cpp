@@ -4,13 +4,13 @@
 
 #include "base/interrupt.h"
 #include "base/log.h"
-#include "checkpoint/json.h"
 #include "hub/network.h"
 #include "hub/url.h"
 #include "jobs/output_files.h"
 #include "media/note.h"
 #include "pipelines/metrics/chart.h"
 #include "pipelines/metrics/measurer.h"
+#include "pipelines/metrics/stored_result.h"
 #include "pipelines/metrics/training_run.h"
 
 namespace gan::metrics {
@@ -48,46 +48,10 @@ Json line_of(const Job& job, const Metric& metric, const Result& result, const J
           {"data", metric.most_real > 0 ? Json(job.data.string()) : Json()}};
 }
 
-/// A result in the cache, for --resume.
-class StoredResult {
- public:
-  explicit StoredResult(const jobs::Provenance& record)
-      : file_(cache_file(jobs::digest_of(jobs::as_note(record)) + ".json")) {}
-
-  std::optional<Result> load(const Metric& metric) const {
-    if (!file_ || !identify_file(*file_)) return std::nullopt;
-    try {
-      const nlohmann::json stored =
-          read_mapped(*file_, [](const Bytes& bytes) { return checkpoint::parse_json(bytes.view); });
-      const nlohmann::json& real = stored.at("real");
-      Result result{stored.at("values"), stored.at("generated"),
-                    real.is_null() ? std::nullopt : std::optional(real.get<int64_t>()), stored.at("seconds")};
-      return result.values.size() == metric.result_keys(1).size() ? std::optional(std::move(result)) : std::nullopt;
-    } catch (const std::exception&) {  // A damaged file only means measuring again.
-      return std::nullopt;
-    }
-  }
-
-  void store(const Result& result) const {
-    const Json stored = {{"values", result.values},
-                         {"generated", result.generated},
-                         {"real", result.real ? Json(*result.real) : Json()},
-                         {"seconds", result.seconds}};
-    try {
-      if (file_) write_file(*file_, stored.dump());
-    } catch (const UserError& error) {
-      log::debug(error.what());
-    }
-  }
-
- private:
-  std::optional<std::filesystem::path> file_;
-};
-
 /// A generator, checked against the job and ready to be measured.
-class Subject {
+class MeasuredNetwork {
  public:
-  Subject(std::string network, const Job& job, PictureSet* data)
+  MeasuredNetwork(std::string network, const Job& job, PictureSet* data)
       : network_(std::move(network)), job_(job), model_(hub::open_network(network_)), info_(model_) {
     if (!info_.has_transform && std::ranges::any_of(job.metrics, &Metric::is_equivariance)) {
       throw UserError(info_.origin + ": the equivariance metrics are for StyleGAN3. Leave them out of --metrics.");
@@ -95,8 +59,8 @@ class Subject {
     if (info_.c_dim > 0 && data != nullptr) labels_ = read_labels(*data);
     samples_.emplace(info_, job.samples, job.seed, labels_);
   }
-  Subject(const Subject&) = delete;
-  Subject& operator=(const Subject&) = delete;
+  MeasuredNetwork(const MeasuredNetwork&) = delete;
+  MeasuredNetwork& operator=(const MeasuredNetwork&) = delete;
 
   /// Reports and returns a result for each of the job's metrics.
   std::vector<Result> measure(Measurer& measurer, const Report& report) const {
@@ -213,12 +177,12 @@ Summary measure_networks(const Job& job, const std::vector<std::string>& network
 
   Comparison comparison;
   for (int64_t i = 0; i < std::ssize(networks); ++i) {
-    std::optional<Subject> subject;
-    if (!job.files.shard.takes(i) || !survives([&] { subject.emplace(networks[i], job, data); })) continue;
+    std::optional<MeasuredNetwork> measured;
+    if (!job.files.shard.takes(i) || !survives([&] { measured.emplace(networks[i], job, data); })) continue;
     measurer.measure_data();
     if (compares)
       log::info(concat("Measuring ", hub::without_secrets(networks[i]), ", ", i + 1, " of ", networks.size(), "."));
-    survives([&] { add_to_comparison(comparison, job, networks[i], subject->measure(measurer, report)); });
+    survives([&] { add_to_comparison(comparison, job, networks[i], measured->measure(measurer, report)); });
   }
   if (!compares || comparison.networks.empty()) return summary;
   comparison.kimg = rising_kimg(comparison.networks);

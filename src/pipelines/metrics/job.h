@@ -32,7 +32,7 @@ struct Curve {
   size_t best = 0;  ///< the place of the best value
 };
 
-/// What a job over several networks comes to.
+/// The results of measuring several networks, as one curve for each metric.
 struct Comparison {
   std::vector<std::string> networks;
   std::vector<double> kimg;  ///< how far training had come at each, if all their names say so

@@ -21,7 +21,7 @@ class Samples {
 
   int64_t size() const { return count_; }
 
-  /// Those from `first` on, but no more than `most`.
+  /// Returns up to `most` samples, starting at number `first`.
   std::vector<generate::Sample> from(int64_t first, int64_t most) const;
 
  private:
