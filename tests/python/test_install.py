@@ -46,6 +46,23 @@ class Install(Case):
         gan_ops.install()
         self.assert_ours(self.import_network())
 
+    def test_the_trainers_old_calls_are_taken(self):
+        class Endless(torch.utils.data.Sampler):
+            def __init__(self, dataset):
+                super().__init__(dataset)
+
+            def __iter__(self):
+                return iter([2, 0])
+
+        gan_ops.install()
+        data = [5, 6, 7]
+        self.assertEqual(next(iter(torch.utils.data.DataLoader(data, 2, sampler=Endless(data)))).tolist(), [7, 5])
+        weight = torch.nn.Parameter(torch.ones(1))
+        optimiser = torch.optim.Adam(params=[weight], lr=0.25, betas=[0, 0.99])
+        weight.sum().backward()
+        optimiser.step()
+        self.assertAlmostEqual(weight.item(), 0.75, places=5)
+
     def test_after_the_checkout_is_imported(self):
         network = self.import_network()
         self.assertEqual(network.providers(), THEIRS)

@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from . import bias_act, filtered_lrelu, upfirdn2d
+from ._old_calls import allow_old_calls
 
 _REPLACEMENTS: dict[str, ModuleType] = {
     "torch_utils.ops.bias_act": bias_act,
@@ -63,11 +64,14 @@ class _InstallOnArrival:
 def install() -> None:
     """Makes `torch_utils.ops.bias_act`, `.upfirdn2d` and `.filtered_lrelu` offer the functions of gan_ops.
 
+    PyTorch then also takes `Sampler.__init__(dataset)` and whole numbers as Adam's `betas`, as that checkout needs.
+
     It may be called before or after the checkout is imported or networks are unpickled, and more than once. It also
     holds in the processes that `multiprocessing` or `torch.multiprocessing` starts afterwards.
     """
     if not any(isinstance(finder, _Importer) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Importer())
     _patch_imported()
+    allow_old_calls()
     # Each new Process inherits this table, and a spawned child unpickles it before its target and arguments.
     multiprocessing.current_process()._config["gan_ops"] = _InstallOnArrival()  # type: ignore[attr-defined]
