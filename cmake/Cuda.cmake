@@ -3,16 +3,22 @@
 include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
 
 option(GAN_CUDA "Build the CUDA kernels if nvcc is found" ON)
-set(GAN_CUDA_ARCHS "" CACHE STRING "Such as 86,90a,86-ptx. Empty: the local card, or else every generation")
+set(GAN_CUDA_ARCHS "" CACHE STRING "Such as 86,90a,86-ptx, or all. Empty: the local card, or else all")
 
 # Sets `result` to why CUDA cannot be built with `nvcc`, with the cure, or to nothing.
 function(gan_cuda_obstacle result nvcc)
   set(obstacle "")
-  if(NOT GAN_LIBTORCH_CUDA_MAJOR)
+  if(GAN_LIBTORCH_CUDA_MAJOR AND NOT GAN_CUDA_ARCHS)
+    execute_process(COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/why-no-gpu.sh ${GAN_LIBTORCH_CUDA_MAJOR}
+                    OUTPUT_VARIABLE obstacle OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+  if(obstacle)
+    # No nvcc would help.
+  elseif(NOT GAN_LIBTORCH_CUDA_MAJOR)
     set(obstacle "The libtorch in '${LIBTORCH}' has no CUDA. Run `make` without LIBTORCH to fetch one that has.")
   elseif(NOT nvcc)
-    set(obstacle "There is no nvcc. Install CUDA Toolkit ${GAN_LIBTORCH_CUDA_MAJOR} \
-(https://developer.nvidia.com/cuda-downloads) and run `make` again.")
+    set(obstacle "There is no nvcc of CUDA ${GAN_LIBTORCH_CUDA_MAJOR}. `make` fetches CUDA 13's if nvidia-smi lists a \
+card, or if GAN_CUDA_ARCHS names one. Others are at https://developer.nvidia.com/cuda-downloads.")
   else()
     execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner)
     string(REGEX MATCH "release ([0-9]+)" _ "${banner}")
@@ -32,7 +38,9 @@ if(NOT GAN_CUDA)
   return()
 endif()
 
-find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
+# Where pip has put an nvcc beside torch, that one suits it.
+find_program(CMAKE_CUDA_COMPILER nvcc HINTS ${LIBTORCH}/../nvidia/cu${GAN_LIBTORCH_CUDA_MAJOR}/bin
+             PATHS /usr/local/cuda/bin)
 gan_cuda_obstacle(obstacle "${CMAKE_CUDA_COMPILER}")
 if(obstacle)
   message(NOTICE "\nBuilding for the CPU alone. ${obstacle}\n")
@@ -43,12 +51,20 @@ endif()
 set(GAN_WITH_CUDA ON)
 set(CMAKE_CUDA_ARCHITECTURES OFF)
 set(CMAKE_CUDA_STANDARD 17)
+# NVIDIA's wheels keep their libraries in lib, where their nvcc does not look, and have no libcudart.so.
+cmake_path(SET wheel_libraries NORMALIZE ${CMAKE_CUDA_COMPILER}/../../lib)
+string(JOIN ":" library_path ${wheel_libraries} $ENV{LIBRARY_PATH})
+set(ENV{LIBRARY_PATH} "${library_path}")
+find_library(CUDA_CUDART libcudart.so.${GAN_LIBTORCH_CUDA_MAJOR} PATHS ${wheel_libraries} NO_DEFAULT_PATH)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 
 set(cuda_targets "${GAN_CUDA_ARCHS}")
 if(NOT cuda_targets)
-  gan_default_cuda_targets(cuda_targets ${CMAKE_CUDA_COMPILER})
+  gan_local_cards(cards)
+  gan_cuda_targets_for(cuda_targets ${CMAKE_CUDA_COMPILER} ${cards})
+elseif(cuda_targets STREQUAL "all")
+  gan_cuda_targets_for(cuda_targets ${CMAKE_CUDA_COMPILER})
 endif()
 gan_cuda_target_flags(cuda_flags GAN_CUDA_ARCHS_TEXT "${cuda_targets}")
 message(STATUS "CUDA ${CUDAToolkit_VERSION}: ${GAN_CUDA_ARCHS_TEXT}")

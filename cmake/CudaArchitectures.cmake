@@ -1,23 +1,25 @@
 # Chooses what nvcc generates. A target is "86" or "90a" for machine code, or "75-ptx" for PTX.
 
-# The cards in this machine, as in "86;90". Empty without a driver.
+# The cards in this machine that can run the kernels, as in "86;90". Empty without a driver.
 function(gan_local_cards result)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env "PATH=$ENV{PATH}:/usr/lib/wsl/lib"
+                          nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE listing RESULT_VARIABLE status ERROR_QUIET TIMEOUT 20)
   set(cards "")
   if(status EQUAL 0)
     string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${listing}")
     string(REPLACE "." "" cards "${cards}")
+    list(FILTER cards EXCLUDE REGEX "^([1-6].|7[0-4])$")
   endif()
   set(${result} "${cards}" PARENT_SCOPE)
 endfunction()
 
-# The local cards, or every generation if there is none or one that `nvcc` does not know; and PTX of the newest.
-function(gan_default_cuda_targets result nvcc)
+# The cards that follow `nvcc`, or every generation if there is none or one that it does not know; and PTX of the newest.
+function(gan_cuda_targets_for result nvcc)
   execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "[0-9]+" known "${listing}")
 
-  gan_local_cards(wanted)
+  set(wanted ${ARGN})
   set(unknown ${wanted})
   list(REMOVE_ITEM unknown ${known})
   if(NOT wanted OR unknown)

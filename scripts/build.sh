@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD} cmake --build "$BUILD" --parallel "$(job_count)" --target "$1"
 
-if [[ -s $BUILD/why-no-cuda.txt ]] && [[ -e /proc/driver/nvidia/version || -e /usr/lib/wsl/lib/libcuda.so.1 ]]; then
+if [[ -s $BUILD/why-no-cuda.txt ]] && [[ -e /proc/driver/nvidia/version || -n $(list_cards) ]]; then
   rule=$(printf '*%.0s' {1..80})
   say "$rule"
   say "THIS MACHINE HAS AN NVIDIA DRIVER, BUT THIS BUILD RUNS ON THE CPU ALONE."

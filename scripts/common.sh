@@ -25,9 +25,10 @@ job_count() {
   echo "${JOBS:-$((by_memory < $(nproc) ? by_memory : $(nproc)))}"
 }
 
-# Prints the path of nvcc, or nothing.
-find_nvcc() {
-  command -v "${CUDACXX:-nvcc}" || command -v /usr/local/cuda/bin/nvcc || true
+# Prints a line for each of NVIDIA's cards, such as "8.6, 580.65.06": its compute capability and the driver's version.
+list_cards() {
+  PATH=$PATH:/usr/lib/wsl/lib timeout 20 nvidia-smi --query-gpu=compute_cap,driver_version --format=csv,noheader 2>/dev/null |
+    grep -E '^[0-9]+\.[0-9], [0-9]' || true
 }
 
 as_root() {
@@ -38,20 +39,29 @@ has_package() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
 
-# Installs those of the given Debian packages that are missing.
+# Prints those of the given Debian packages that are not installed, on one line.
+missing_packages() {
+  local package missing=()
+  for package; do has_package "$package" || missing+=("$package"); done
+  echo "${missing[*]}"
+}
+
+# Installs those of the given Debian packages that are missing, and never removes one.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     say "There is no apt-get here. If the next step fails, install your system's equivalents of: $*"
     return
   fi
-  local package missing=()
-  for package; do has_package "$package" || missing+=("$package"); done
+  local missing
+  read -ra missing < <(missing_packages "$@")
   if ((${#missing[@]} == 0)); then return; fi
 
   ((EUID == 0)) || command -v sudo >/dev/null || fail "there is no sudo. As root, run: apt-get install ${missing[*]}"
   say "Installing ${missing[*]}"
   as_root apt-get update -qq >&2 || say "Some package lists could not be updated; trying the ones at hand."
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-remove \
+    "${missing[@]}" >&2 ||
+    fail "could not install ${missing[*]}. If that would remove a package, decide with: apt-get install ${missing[*]}"
 }
 
 # unpack_wheel FOLDER NAME VERSION [PIP_OPTION...] adds a package of PyPI to FOLDER, unless it is there.

@@ -4,10 +4,10 @@ source "$(dirname "$0")/common.sh"
 
 LLVM=22
 folder=$BUILD-fuzz
-read -ra targets <<<"${FUZZ_TARGETS:-npy latents safetensors torch pickle model_json}"
+read -ra targets <<<"${FUZZ_TARGETS:-npy latents safetensors torch pickle model_json picture}"
 
-install_packages cmake ninja-build pkg-config "clang-$LLVM" "libclang-rt-$LLVM-dev" "llvm-$LLVM" \
-  libgmock-dev libspdlog-dev libssl-dev libzip-dev nlohmann-json3-dev
+scripts/packages.sh
+install_packages "clang-$LLVM" "libclang-rt-$LLVM-dev" "llvm-$LLVM"
 cmake -S tests/fuzz/libfuzzer -B "$folder" -G Ninja -DCMAKE_CXX_COMPILER="clang++-$LLVM" --log-level=WARNING
 cmake --build "$folder" --parallel "$(job_count)"
 
@@ -38,8 +38,8 @@ report_coverage() {
   local results=$folder/$GAN_FUZZ_TARGET
   LLVM_PROFILE_FILE=$results/profile.raw "$folder/fuzz" -runs=0 "$results/corpus" &>/dev/null
   "llvm-profdata-$LLVM" merge "$results/profile.raw" -o "$results/profile"
-  "llvm-cov-$LLVM" report "$folder/fuzz" -instr-profile="$results/profile" src/checkpoint src/weights weights_convert \
-    >"$results/coverage.txt"
+  "llvm-cov-$LLVM" report "$folder/fuzz" -instr-profile="$results/profile" src/checkpoint src/media/codecs \
+    src/weights weights_convert >"$results/coverage.txt"
   say "Its coverage is in $results/coverage.txt"
 }
 

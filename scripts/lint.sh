@@ -71,7 +71,7 @@ tidy_cpp() {
 # Without a version that it knows, clang would take <<<>>> for a call that CUDA dropped long ago.
 tidy_cuda() {
   local nvcc toolkit
-  nvcc=$(find_nvcc)
+  nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$BUILD/CMakeCache.txt")
   toolkit=$(dirname "$(realpath -m "${nvcc:-nvcc}")")/..
   # A kernel must take its parameters by value, and declare its shared memory again, which is never initialised.
   local not_for_kernels=-performance-unnecessary-value-param,-readability-redundant-declaration
