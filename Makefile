@@ -1,7 +1,7 @@
 # docs/building.md lists the variables, such as LIBTORCH, GAN_CUDA_ARCHS and JOBS.
 export BUILD ?= build
 
-.PHONY: all demo python install package test sanitize fuzz lint format clean configure
+.PHONY: all demo python install package wheel test sanitize fuzz lint format clean configure
 
 all: configure
 	@scripts/build.sh gan-generate
@@ -18,6 +18,9 @@ install: all
 package: all
 	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)"
 	@rm -rf "$(BUILD)/_CPack_Packages"
+
+wheel:
+	@scripts/wheel.sh
 
 test: configure
 	@scripts/build.sh all

@@ -6,5 +6,5 @@ file(COPY ${SOURCE}/pyproject.toml ${SOURCE}/gan_ops DESTINATION ${STAGE} PATTER
 file(COPY_FILE ${LIBRARY} ${STAGE}/gan_ops/libgan_ops.so)
 file(RPATH_REMOVE FILE ${STAGE}/gan_ops/libgan_ops.so)
 
-file(WRITE ${STAGE}/gan_ops/build.json "{\"torch\": \"${TORCH}\", \"cuda\": \"${CUDA}\"}\n")
+file(COPY ${RECORD} DESTINATION ${STAGE}/gan_ops)
 file(WRITE ${STAGE}/version.txt "${VERSION}\n")

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# test-python.sh STAGE LIBTORCH runs tests/python on the staged package, with a Python that has that libtorch.
+# test-python.sh BUILD LIBTORCH runs tests/python on that build's packages, with a Python that has that libtorch.
 # If there is none it exits with 77, which CTest shows as skipped, or fails if GAN_REQUIRE_PYTHON is set.
 source "$(dirname "$0")/common.sh"
 
-export PYTHONPATH=$1
+# gan_ops comes from what `make python` stages, and gan_generate from what a wheel would hold.
+export PYTHONPATH=$1/python:$1/site
 libtorch=$2
 
 skip() {
@@ -36,4 +37,6 @@ else
   skip "this libtorch has no Python; set PYTHON to a Python that has the same torch release"
 fi
 
+rm -rf "$1/site"
+cmake --install "$1" --component python --prefix "$1/site" >/dev/null
 exec "$python" tests/python

@@ -51,27 +51,30 @@ void configure_libtorch(const Options& options, int threads) {
 
 }  // namespace
 
-Target choose_target(const Options& options) {
-  Target target{c10::kCPU, cpu_name(), c10::kFloat, threads_that_fit(options)};
-  keep_headroom();
-  configure_libtorch(options, target.threads);
+Target target_on(c10::Device device, Precision precision) {
+  if (device.is_cpu()) return {device, cpu_name(), c10::kFloat, at::get_num_threads()};
+  if (!device.is_cuda()) throw UserError(concat(device, ": only the CPU and NVIDIA's GPUs are supported."));
+  if (const auto obstacle = why_not_gpu(device.index())) throw UserError(concat(device, ": ", *obstacle, "."));
+  const Gpu card = gpu::describe(device.index());
+  // Without tensor cores float16 gains little, and other programs get black pictures from it on these cards.
+  const bool half = precision == Precision::kAuto ? card.has_tensor_cores() : precision == Precision::kFp16;
+  at::globalContext().lazyInitDevice(c10::kCUDA);
+  return {device, card.name, half ? c10::kHalf : c10::kFloat, at::get_num_threads()};
+}
 
-  std::optional<std::string> obstacle;
-  if (options.device != DeviceKind::kCpu) {
-    obstacle = why_not_gpu(options.device_index);
-    if (!obstacle) {
-      target.device = {c10::kCUDA, static_cast<c10::DeviceIndex>(options.device_index)};
-      const Gpu card = gpu::describe(options.device_index);
-      target.device_name = card.name;
-      // Without tensor cores float16 gains little, and other programs get black pictures from it on these cards.
-      const bool half =
-          options.precision == Precision::kAuto ? card.has_tensor_cores() : options.precision == Precision::kFp16;
-      if (half) target.dtype = c10::kHalf;
-      at::globalContext().lazyInitDevice(c10::kCUDA);
-    } else if (options.device == DeviceKind::kCuda) {
-      throw UserError(concat("--device cuda: ", *obstacle, ". Or use --device cpu."));
-    }
+Target choose_target(const Options& options) {
+  const int threads = threads_that_fit(options);
+  keep_headroom();
+  configure_libtorch(options, threads);
+
+  const bool wants_gpu = options.device != DeviceKind::kCpu;
+  const std::optional<std::string> obstacle = wants_gpu ? why_not_gpu(options.device_index) : std::nullopt;
+  if (obstacle && options.device == DeviceKind::kCuda) {
+    throw UserError(concat("--device cuda: ", *obstacle, ". Or use --device cpu."));
   }
+  const auto index = static_cast<c10::DeviceIndex>(options.device_index);
+  Target target = target_on(wants_gpu && !obstacle ? c10::Device(c10::kCUDA, index) : c10::kCPU, options.precision);
+  target.threads = threads;
 
   const std::string choice = concat("Using ", target.device, " (", target.device_name, ") in ", target.precision(),
                                     obstacle ? ": " + *obstacle : "", ".");

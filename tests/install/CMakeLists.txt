@@ -4,6 +4,7 @@ add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DL
 
 add_test(NAME install_program COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DLIBTORCH=${LIBTORCH}
   -DWORK=${CMAKE_CURRENT_BINARY_DIR}/program -P ${CMAKE_CURRENT_SOURCE_DIR}/program_test.cmake)
+add_test(NAME configure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configure_test.sh ${CMAKE_COMMAND})
 add_test(NAME completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/completion_test.sh $<TARGET_FILE:gan-generate>)
 
 # Never built: it gives clang-tidy the file's flags.

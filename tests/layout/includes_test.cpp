@@ -14,6 +14,7 @@ namespace fs = std::filesystem;
 /// What each folder stands on. It may include those, and whatever they stand on.
 const std::map<std::string, std::vector<std::string>> kStandsOn = {
     {"src/cli", {"src/explore"}},
+    {"src/python", {"src/pipelines"}},
     {"src/explore", {"src/pipelines"}},
     {"src/pipelines", {"src/jobs"}},
     {"src/jobs", {"src/runtime", "src/imaging", "src/media", "src/models", "src/hub"}},

@@ -11,6 +11,8 @@ Overload = Callable[..., torch.Tensor]
 
 
 def _cure() -> str:
+    if (Path(__file__).parent.parent / "gan_generate").is_dir():
+        return "Run `pip check`, and install the torch that gan-generate was built for."
     return (
         f"In a checkout of gan-generate, run `make python LIBTORCH={Path(torch.__file__).parent}` "
         "and then `pip install --force-reinstall --no-deps build/python`."
