@@ -19,7 +19,7 @@ if [[ $sanitizer == thread ]]; then
   # Those that only check a network's numbers are slow, and have none.
   export GTEST_FILTER='-Golden*:*Damage*'
   for name in jobs generate restore program; do scripts/build.sh "${name}_test"; done
-  chosen=(--tests-regex '^(jobs|generate|restore|program)$')
+  chosen=(--tests-regex '^(jobs|generate|restore|program|explore)$')
 else
   scripts/build.sh all
   # These load the library into programs that have no sanitizer, or read its symbols.

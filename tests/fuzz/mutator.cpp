@@ -176,7 +176,7 @@ std::string Mutator::picture(std::string file) {
   if (file.size() < sizeof(uint32_t) || below(2) == 0) return blind_(std::move(file));
   std::string number = py::raw<uint32_t>({static_cast<uint32_t>(integer())}).substr(0, size_t{1} << below(3));
   if (below(2) == 0) std::ranges::reverse(number);
-  const size_t at = below(8) == 0 ? 0 : below(file.size() - number.size());
+  const size_t at = below(8) == 0 ? 0 : below(file.size() - number.size() + 1);
   return file.replace(at, number.size(), number);
 }
 
