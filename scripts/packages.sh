@@ -14,6 +14,6 @@ has_package libcurl4-gnutls-dev || has_package libcurl4-nss-dev || packages+=(li
 if [[ ${1:-} != --check ]]; then
   install_packages "${packages[@]}" cmake ninja-build libgmock-dev libgtest-dev
 elif command -v apt-get >/dev/null; then
-  missing=$(missing_packages "${packages[@]}")
-  [[ -z $missing ]] || fail "the build needs more packages. First run: sudo apt-get install $missing"
+  lacking=$(missing_packages "${packages[@]}")
+  [[ -z $lacking ]] || fail "the build needs more packages. First run: sudo apt-get install $lacking"
 fi

@@ -59,6 +59,7 @@ std::string name_of(const Place& place) { return place.path.substr(0, place.path
 std::string names_of(const std::vector<Place>& places) {
   constexpr size_t kMostNamed = 8;
   std::vector<std::string> names;
+  names.reserve(places.size());
   for (const Place& place : places) names.push_back(names.size() < kMostNamed ? excerpt(name_of(place)) : "...");
   names.resize(std::min(names.size(), kMostNamed + 1));
   return join(names, ", ");

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <map>
+#include <ranges>
 #include <unordered_set>
 
 #include "checkpoint/content_error.h"
@@ -99,8 +100,8 @@ class Search {
     const auto* name = std::ranges::find_if(kFirstTensors, [&](auto first) { return ends_with_name(path_, first); });
     if (name == kFirstTensors.end()) return;
     const std::string path = before(*name);
-    const auto holder = std::find_if(ancestors_.rbegin(), ancestors_.rend(),
-                                     [&](const Ancestor& ancestor) { return ancestor.path_size <= path.size(); });
+    const auto holder = std::ranges::find_if(
+        std::views::reverse(ancestors_), [&](const Ancestor& ancestor) { return ancestor.path_size <= path.size(); });
     add({path, holder->value, path.substr(holder->path_size), holder != ancestors_.rbegin(), averaging_words(path)});
   }
 

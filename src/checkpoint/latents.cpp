@@ -54,6 +54,7 @@ bool is_photo_name(std::string_view name) {
 }
 
 /// NumPy's array of Python objects as the list that it holds, and any other value as it is.
+const Value& plain(const Value&& value) = delete;
 const Value& plain(const Value& value) {
   const Value& objects = value.state().item(4);
   return value.made_by("numpy", "_reconstruct") && objects.is<Sequence>() ? objects : value;

@@ -16,7 +16,7 @@ bool is_entry(const Json& entry) {
 }
 
 Json::iterator entry_of(Json& entries, const std::string& latent) {
-  return std::find_if(entries.begin(), entries.end(), [&](const Json& entry) { return entry["latent"] == latent; });
+  return std::ranges::find_if(entries, [&](const Json& entry) { return entry["latent"] == latent; });
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ Json Favourites::read() const {
   });
   if (whole.is_object() && whole.value("version", Json()) == kFavouritesVersion) {
     Json entries = whole.value("favourites", Json());
-    if (entries.is_array() && std::all_of(entries.begin(), entries.end(), is_entry)) return entries;
+    if (entries.is_array() && std::ranges::all_of(entries, is_entry)) return entries;
   }
   throw refusal(
       concat("it must have the version ", kFavouritesVersion, ", and favourites that each have a latent and a line"));
@@ -84,9 +84,9 @@ Json Favourites::move(const std::string& latent, int64_t place) {
   Json entries = read();
   const auto found = entry_of(entries, latent);
   if (found == entries.end()) throw Refusal(Status::kNotFound, "that picture is not among the favourites.");
-  const Json entry = *found;
+  Json entry = std::move(*found);
   entries.erase(found);
-  entries.insert(entries.begin() + std::min<int64_t>(place, std::ssize(entries)), entry);
+  entries.insert(entries.begin() + std::min<int64_t>(place, std::ssize(entries)), std::move(entry));
   return write(entries);
 }
 

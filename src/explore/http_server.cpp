@@ -133,7 +133,8 @@ HttpServer::HttpServer(int port) : token_(random_token()), server_(std::make_uni
     constexpr int kOn = 1;
     ::setsockopt(listener = socket, SOL_SOCKET, SO_REUSEADDR, &kOn, sizeof kOn);
   });
-  if (port == 0 ? (port_ = server_->bind_to_any_port(kLoopback)) < 0 : !server_->bind_to_port(kLoopback, port)) {
+  if (port == 0) port_ = server_->bind_to_any_port(kLoopback);
+  if (port == 0 ? port_ < 0 : !server_->bind_to_port(kLoopback, port)) {
     throw UserError(concat("port ", port, " cannot be had: ", std::generic_category().message(errno),
                            ". Pass another --port, or 0 for a free one."));
   }

@@ -23,8 +23,8 @@ bool is_saved_array(const std::filesystem::directory_entry& entry) {
 
 }  // namespace
 
-KnownFiles::KnownFiles(const jobs::OutputOptions& options, const jobs::Provenance& model)
-    : folder_(resolved(options.folder)), model_(model), files_(options) {
+KnownFiles::KnownFiles(const jobs::OutputOptions& options, jobs::Provenance model)
+    : folder_(resolved(options.folder)), model_(std::move(model)), files_(options) {
   scan_folder();
 }
 

@@ -12,7 +12,7 @@ namespace gan::explore {
 class KnownFiles {
  public:
   /// `model` is the model's part of a record.
-  KnownFiles(const jobs::OutputOptions& options, const jobs::Provenance& model);
+  KnownFiles(const jobs::OutputOptions& options, jobs::Provenance model);
 
   /// Makes an input known by that name, and keeps it from being replaced.
   void add_input(const std::string& name, const std::filesystem::path& path);

@@ -148,9 +148,10 @@ void LiveProjection::show(const at::Tensor& pixels, Shown& place) {
 }
 
 Reply LiveProjection::encode(const Shown& place) const {
-  std::unique_lock lock(mutex_);
-  const Shown picture = place;
-  lock.unlock();
+  const Shown picture = [&] {
+    const std::scoped_lock lock(mutex_);
+    return place;
+  }();
   if (!picture) throw Refusal(Status::kNotFound, "no projection has come that far.");
   return file_reply("picture.jpg", media::encode_picture("picture.jpg", *picture, media::Format::kJpeg));
 }

@@ -97,7 +97,7 @@ std::string Section::text(std::string_view key) const {
 std::optional<double> parse_number(std::string_view text) {
   const char* end = text.data() + text.size();
   double above = 0, below = 1;
-  const auto [rest, error] = std::from_chars(text.data(), end, above);
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), above);
   if (rest != end) std::from_chars(rest + 1, end, below);
   if (error != std::errc() || below == 0 || !std::isfinite(above / below)) return std::nullopt;
   return above / below;

@@ -79,12 +79,12 @@ ffmpeg::Arguments decoder_options(const Section& video) {
   // ffmpeg 7.1 refuses a reserved matrix before any filter sees the frame, so the tag is changed on the way to the
   // decoder: the container's by an option, and the stream's own by a bitstream filter.
   if (video.text("color_space") != "reserved" || ffmpeg::is_older_than(video, 7, 0)) return {};
-  static const std::map<std::string, std::string> kRetaggers = {
+  const std::map<std::string, std::string> retaggers = {
       {"av1", "av1_metadata=matrix_coefficients=2"},   {"h264", "h264_metadata=matrix_coefficients=2"},
       {"hevc", "hevc_metadata=matrix_coefficients=2"}, {"mpeg2video", "mpeg2_metadata=matrix_coefficients=2"},
       {"prores", "prores_metadata=colorspace=2"},      {"vp9", "vp9_metadata=color_space=unknown"}};
   ffmpeg::Arguments options = {"-colorspace:V:0", "unknown"};
-  if (const auto found = kRetaggers.find(video.text("codec_name")); found != kRetaggers.end()) {
+  if (const auto found = retaggers.find(video.text("codec_name")); found != retaggers.end()) {
     ffmpeg::append(options, {"-bsf:V:0", found->second});
   }
   return options;

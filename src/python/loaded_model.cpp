@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <mutex>
 
 #include "hub/network.h"
 #include "models/make_generator.h"
@@ -22,6 +23,7 @@ namespace {
 constexpr int64_t kLargestSeed = std::numeric_limits<uint32_t>::max();
 
 /// Turns autocast and TF32 off, as in the program, and restores the caller's settings when it is destroyed.
+/// Those belong to the whole process, so only one such object exists at a time, which also guards every model.
 class ProgramSettings {
  public:
   explicit ProgramSettings(c10::Device device) : device_(device) {
@@ -39,6 +41,12 @@ class ProgramSettings {
   ProgramSettings& operator=(const ProgramSettings&) = delete;
 
  private:
+  static std::mutex& mutex() {
+    static std::mutex shared;
+    return shared;
+  }
+
+  std::scoped_lock<std::mutex> lock_{mutex()};
   at::Context& context_ = at::globalContext();
   at::Float32Precision convolutions_ = context_.float32Precision(at::Float32Backend::CUDA, at::Float32Op::CONV);
   at::CuBLASReductionOption half_sums_ = context_.allowFP16ReductionCuBLAS();
@@ -91,14 +99,12 @@ const models::Generator& LoadedModel::generator_for(c10::Device device, bool flo
 
 at::Tensor LoadedModel::mapping(const at::Tensor& z, const std::optional<at::Tensor>& label, double psi,
                                 std::optional<int64_t> cutoff) {
-  const std::scoped_lock lock(mutex_);
   const ProgramSettings settings(z.device());
   return generator_for(z.device(), /*float32=*/false).mapping(z, label.value_or(at::Tensor()), psi, cutoff);
 }
 
 at::Tensor LoadedModel::synthesis(const at::Tensor& ws, const std::optional<at::Tensor>& transform,
                                   const std::string& noise_mode, bool float32) {
-  const std::scoped_lock lock(mutex_);
   const ProgramSettings settings(ws.device());
   models::Noise noise{noise_named(noise_mode)};
   if (!info_.has_noise) noise.mode = models::NoiseMode::kConst;
@@ -130,7 +136,6 @@ generate::GeneratorSession& LoadedModel::session_for(c10::Device device, bool fl
 at::Tensor LoadedModel::render(c10::Device device, const std::vector<int64_t>& seeds, double psi,
                                std::optional<int64_t> cutoff, std::optional<int64_t> label,
                                const std::string& noise_mode, bool float32) {
-  const std::scoped_lock lock(mutex_);
   const c10::InferenceMode ordinary_tensors(false);  // A CUDA graph's inputs outlive the caller's mode.
   const ProgramSettings settings(device);
   if (cutoff && *cutoff < 0) cutoff = std::max<int64_t>(*cutoff + info_.num_ws, 0);

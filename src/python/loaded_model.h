@@ -4,7 +4,6 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -45,7 +44,6 @@ class LoadedModel : public torch::CustomClassHolder {
   weights::GeneratorModel model_;
   models::GeneratorInfo info_;
   generate::RequestChecker checker_;
-  static inline std::mutex mutex_;  ///< for all models, since the settings that a call changes are the process's
   std::map<Place, std::shared_ptr<models::Generator>> generators_;
   std::map<Place, int> full_batches_;
   std::map<std::pair<Place, int>, generate::GeneratorSession> sessions_;  ///< one for each size of batch

@@ -14,7 +14,7 @@ std::string cuda_version() { return ""; }
 std::string architectures() { return ""; }
 
 std::optional<std::string> why_none() {
-  return "this build has no CUDA; to use an NVIDIA card, install CUDA Toolkit 13 and run `make` again";
+  return "this build has no CUDA; to use an NVIDIA card, build it again on this machine, which says what is missing";
 }
 
 int count() { return 0; }

@@ -253,7 +253,8 @@ class Page(ServerTest):
             """([name, bytes]) => {
               const dataTransfer = new DataTransfer();
               dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-              for (const type of ["dragover", "drop"]) document.body.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true }));
+              for (const type of ["dragover", "drop"])
+                document.body.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true }));
             }""",
             [name, list(content)],
         )

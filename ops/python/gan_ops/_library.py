@@ -50,7 +50,7 @@ def _warn_once() -> None:
     _warn_on_cuda = False
     warnings.warn(
         "gan_ops was built without CUDA, so CUDA tensors go through stock operators, which are slower and take more "
-        f"memory. Install the CUDA Toolkit that matches torch's CUDA {torch.version.cuda}. {_cure()}",
+        f"memory. Its build needs an nvcc of torch's CUDA {torch.version.cuda}, and says why it took none. {_cure()}",
         RuntimeWarning,
         stacklevel=4,
     )

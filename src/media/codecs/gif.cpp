@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <climits>
 #include <memory>
+#include <utility>
 
 #include "base/text.h"
 #include "media/codecs/codecs.h"
@@ -144,7 +145,7 @@ Decoded decode_gif(std::string_view file) {
     for (int x = 0; x < frame.width; ++x, from += 4) {
       if (from[3] == 0) fail_damaged("GIF", "pixels are missing");
       to = std::copy_n(&palette[3 * from[0]], 3, to);
-      if (has_alpha) *to++ = from[0] == frame.transparent ? 0 : UINT8_MAX;
+      if (has_alpha) *to++ = std::cmp_equal(from[0], frame.transparent) ? 0 : UINT8_MAX;
     }
   }
   picture.metadata = std::move(blocks.metadata);

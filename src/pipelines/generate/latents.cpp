@@ -47,6 +47,7 @@ void require_finite(const std::string& name, const checkpoint::Array& array) {
 
 std::vector<std::string> noise_layers_of(const models::GeneratorInfo& model) {
   std::vector<std::string> layers;
+  layers.reserve(model.noise_shapes.size());
   for (const auto& [layer, shape] : model.noise_shapes) layers.push_back(layer);
   std::ranges::stable_sort(layers, {}, [&](const std::string& layer) { return model.noise_shapes.at(layer); });
   return layers;

@@ -3,6 +3,7 @@
 #include <array>
 #include <future>
 
+#include "base/text.h"
 #include "pipelines/restore/inputs.h"
 
 namespace gan::restore {

@@ -12,7 +12,7 @@ _IMAGE_GRADIENT = 2.0**-7
 class _Scaled(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, draw: Callable[[torch.Tensor], torch.Tensor], ws: torch.Tensor) -> torch.Tensor:
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             leaf = ws.detach().requires_grad_()
             image = draw(leaf)
         context.save_for_backward(leaf, image)

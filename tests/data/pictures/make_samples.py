@@ -218,7 +218,7 @@ def make_colour_spaces():
 
 
 def make_scans():
-    """Stored on their side, taken in 1952 by their XMP and changed in 2021, with a place, a caption and a named face."""
+    """Stored on their side, taken in 1952 by their XMP and changed in 2021, with GPS, a caption and a named face."""
     area = "Area={X=0.25,Y=0.125,W=0.1,H=0.2}"
     tags = ["-EXIF:Orientation#=6", "-XMP-tiff:Orientation#=6", "-ExifImageWidth=21", "-XMP-exif:ExifImageWidth=21"]
     tags += ["-EXIF:ModifyDate=2021:03:04 05:06:07", "-XMP:ModifyDate=2021:03:04 05:06:07", "-XMP:DateCreated=1952:06"]

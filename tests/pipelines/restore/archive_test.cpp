@@ -63,8 +63,7 @@ TEST_F(Archive, FilesThatWereReadOnlyInPartNeedASecondLook) {
   write_bytes(job_.input / "cut.mpg", film.substr(0, film.size() * 2 / 3));
   std::vector<std::string> damaged;
   for (const jobs::Output& output : run()) {
-    if (output.details.dump().find("partly_read") != std::string::npos)
-      damaged.push_back(output.path.filename());
+    if (output.details.dump().find("partly_read") != std::string::npos) damaged.push_back(output.path.filename());
   }
   EXPECT_THAT(damaged, ElementsAre("cut.mp4", "input.png"));
 }
