@@ -151,6 +151,12 @@ TEST(ColourSpace, CmykGoesThroughItsProfile) {
   EXPECT_GT(levels_apart(picture_of("inks.tif"), picture_of("cmyk.tif")), 30) << "the same inks, with no profile";
 }
 
+TEST(Heif, ColoursWithAnUnknownCodeAreLeftAsTheyAre) {
+  std::string bytes = bytes_of("p3.avif");
+  bytes[bytes.find("nclx") + 5] = 99;  // the primaries
+  EXPECT_LE(levels_apart(reading(bytes).picture, picture_of("p3.avif")), 1);
+}
+
 TEST(MissingEnd, APanoramaWithNoEndMarkerIsRead) {
   const auto [read, log] = reading(bytes_of("jpeg-no-end-marker/input.jpg"));
   EXPECT_LE(levels_apart(read, picture_of("jpeg-no-end-marker/expected.png")), 1);
@@ -182,6 +188,12 @@ TEST(MissingEnd, AJpegMayLackItsLastBytes) {
     EXPECT_EQ(top_rows(cut.picture, 96).samples, top_rows(picture_of(name), 96).samples) << name;
     EXPECT_THAT(cut.log, HasSubstr("lacks its last bytes")) << name;
   }
+}
+
+TEST(MissingEnd, APngsTextThatIsLongerThanTheFileIsDamage) {
+  constexpr size_t kAfterHeader = 33;
+  const std::string bytes = bytes_of("rgba.png").insert(kAfterHeader, "\x7F\xFF\xFF\xF0tEXt");
+  EXPECT_THAT([&] { reading(bytes); }, test::FailsWith("photo: this PNG is cut short or damaged"));
 }
 
 TEST(MissingEnd, APngMayLackItsLastRow) {

@@ -105,8 +105,10 @@ class Decoder {
     const bool is_gray = is_monochrome_heif(file_);
     check(heif_decode_image(handle_, &image_, is_gray ? heif_colorspace_undefined : heif_colorspace_RGB,
                             is_gray ? heif_chroma_undefined : heif_chroma_444, nullptr));
-    if (heif_image_handle_get_nclx_color_profile(handle_, &nclx_).code != heif_error_Ok) {
-      heif_image_get_nclx_color_profile(image_, &nclx_);
+    // After a failure libheif leaves a half-filled struct, which only some versions free, so it must not be touched.
+    if (heif_image_handle_get_nclx_color_profile(handle_, &nclx_).code != heif_error_Ok &&
+        heif_image_get_nclx_color_profile(image_, &nclx_).code != heif_error_Ok) {
+      nclx_ = nullptr;
     }
     std::vector<heif_channel> channels = {heif_channel_R, heif_channel_G, heif_channel_B};
     if (is_gray) channels = {heif_image_has_channel(image_, heif_channel_Y) != 0 ? heif_channel_Y : heif_channel_G};

@@ -7,6 +7,7 @@
 #include "media/codecs/codecs.h"
 #include "media/codecs/error_trap.h"
 #include "media/codecs/iptc.h"
+#include "media/codecs/integers.h"
 #include "media/codecs/metadata.h"
 #include "media/codecs/png_errors.h"
 #include "media/codecs/png_text.h"
@@ -34,7 +35,10 @@ class Decoder {
 
  private:
   void supply(png_bytep out, size_t size) {
-    ran_out_ = rest_.size() < size;
+    // libpng takes the memory for a whole text chunk as soon as it has its header, whatever length that states.
+    const bool is_header = (png_get_io_state(png_) & PNG_IO_CHUNK_HDR) != 0 && rest_.size() >= size;
+    const size_t stated = is_header && rest_.substr(4, 4) != "IDAT" ? integer_at(rest_, 0, 4, ByteOrder::kBig) : 0;
+    ran_out_ = rest_.size() < size + stated;
     if (ran_out_) png_error(png_, "it ends too soon");
     rest_.remove_prefix(rest_.copy(reinterpret_cast<char*>(out), size));
     // libpng asks for a buffer of pixels at a time, and would not get to use the part of one that ends a cut file.
