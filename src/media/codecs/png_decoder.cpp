@@ -6,8 +6,8 @@
 
 #include "media/codecs/codecs.h"
 #include "media/codecs/error_trap.h"
-#include "media/codecs/iptc.h"
 #include "media/codecs/integers.h"
+#include "media/codecs/iptc.h"
 #include "media/codecs/metadata.h"
 #include "media/codecs/png_errors.h"
 #include "media/codecs/png_text.h"
