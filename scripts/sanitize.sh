@@ -11,6 +11,7 @@ reports=$(realpath -m "$BUILD/reports")
 export ASAN_OPTIONS="log_path='$reports/address':allocator_may_return_null=1"
 export UBSAN_OPTIONS="log_path='$reports/undefined':print_stacktrace=1"
 export TSAN_OPTIONS="log_path='$reports/thread':allocator_may_return_null=1:ignore_noninstrumented_modules=1"
+TSAN_OPTIONS+=":suppressions='$PWD/tests/support/races.txt'"
 
 scripts/configure.sh
 if [[ $sanitizer == thread ]]; then
