@@ -115,7 +115,7 @@ at::Tensor conv2d_on_cuda(const at::Tensor& x, const at::Tensor& weight, int64_t
   if (x.size(1) % kWholeChannels != 0 || weight.size(0) % kWholeChannels != 0) {
     if (const OptionalTensor y = by_tiles(x, weight, padding)) return *y;
   } else if (const auto call = prepare_conv3x3(x, weight, padding);
-             kTryLaunch<cuda::thin_conv3x3>(call.problem, x.device())) {
+             kTryLaunch<cuda::conv3x3>(call.problem, x.device())) {
     return call.result;
   }
   return library_conv2d(x, weight, padding);

@@ -14,8 +14,6 @@ namespace {
 
 using detail::ToPixelsProblem;
 
-using tensor_core::Tile;
-
 constexpr int kChunkChannels = 4 * kPer16Bytes<__half>;  // 16 bytes from each of four lanes
 constexpr int kMostChunks = 4;
 constexpr int kWarpPixels = 256;
@@ -120,8 +118,8 @@ __global__ void __launch_bounds__(kBlockThreads) tensor_core_kernel(const __grid
   const int first_channel = 8 * colour;
   Tile weights[kChunks][4];
   for (int i = 0; i < 4 * kChunks; ++i) {
-    weights[i / 4][i % 4] = tensor_core::colour_weights(i / 4 * kChunkChannels + first_channel + i % 4 * 2,
-                                                        [&](int o, int c) { return weight_of(p, o, c); });
+    weights[i / 4][i % 4] = colour_weights(i / 4 * kChunkChannels + first_channel + i % 4 * 2,
+                                           [&](int o, int c) { return weight_of(p, o, c); });
   }
 
   const int64_t n = blockIdx.y;
@@ -146,13 +144,13 @@ __global__ void __launch_bounds__(kBlockThreads) tensor_core_kernel(const __grid
     for (int row = 0; row < kRowsInFlight; row += 2) {
       float sums[2][2] = {};
       for (int i = 0; i < 4 * kChunks; ++i) {
-        const tensor_core::Tile2 pixels{packs[row][i / 4].values[i % 4], packs[row + 1][i / 4].values[i % 4]};
-        tensor_core::mma8(pixels, weights[i / 4][i % 4], sums);
+        const Tile2 pixels{packs[row][i / 4].values[i % 4], packs[row + 1][i / 4].values[i % 4]};
+        mma8(pixels, weights[i / 4][i % 4], sums);
       }
       for (int half = 0; half < 2; ++half) {
         const int pixel = first + 8 * (row + half);
         if (colour >= p.colours || pixel >= pixels_left) continue;
-        bytes[pixel * p.colours] = quantise(tensor_core::colour_of(sums[half]));
+        bytes[pixel * p.colours] = quantise(colour_of(sums[half]));
       }
     }
   }

@@ -40,10 +40,10 @@ inline at::Tensor first_result(const Gradient& result) { return result.map; }
 
 /// What the operator returns once its kernel has run.
 template <typename Result>
-Result finish(const Result& result) {
+Result returned_value(const Result& result) {
   return result;
 }
-inline TensorPair finish(const Gradient& result) {
+inline TensorPair returned_value(const Gradient& result) {
   return {result.map, result.bias ? result.bias->total(result.map) : result.map.new_empty({0})};
 }
 
@@ -59,7 +59,7 @@ struct Bind<kPrepare, kLaunch> {
     const Call<Problem, Result> call = kPrepare(arguments...);
     const at::Tensor result = first_result(call.result);
     if (result.numel() > 0) kLaunch(call.problem, result.device());
-    return finish(call.result);
+    return returned_value(call.result);
   }
 };
 

@@ -57,7 +57,7 @@ cudaError_t modulation_gradient(const detail::ModulationGradientProblem& problem
 cudaError_t filtered_lrelu(const detail::FilteredLReluProblem& problem, cudaStream_t stream);
 
 /// These three give cudaErrorNotSupported, and enqueue nothing, if they have no code for the problem on this device.
-cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream);
+cudaError_t conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream);
 cudaError_t conv_styled_act(const detail::ConvStyledProblem& problem, cudaStream_t stream);
 cudaError_t up_conv_styled_act(const detail::UpConvStyledProblem& problem, cudaStream_t stream);
 

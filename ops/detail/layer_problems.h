@@ -55,7 +55,7 @@ struct NormAffineProblem {
 };
 
 /// A whole 3x3 layer with stride 1 in float16. Both maps have a multiple of 8 channels.
-struct PatchConvProblem {
+struct FusedConvProblem {
   Map x, y;
   int64_t channels;  ///< the channels of y that are not padding, and so have a bias
   /// The weights, as [phase, y.c / 64, x.c / 32, tap row, tap column, 2 depths, 8 rows of tiles, 2 tiles, 8 outputs, 8

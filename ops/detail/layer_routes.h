@@ -19,7 +19,7 @@ Margins margins_of(const at::Tensor& weight, Border border);
 /// The convolution alone, of a channels-last map that has its border.
 at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const ConvGeometry& geometry);
 
-/// Rearranges the weights into the layout of PatchConvProblem::packed.
+/// Rearranges the weights into the layout of FusedConvProblem::packed.
 at::Tensor pack_for_patches(const at::Tensor& weight, bool doubled);
 
 void check_group_norm(const at::Tensor& x, const NormStep& norm);

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda {
 
 /// Starts to copy 16 bytes to shared memory, or zeros if they are not wanted.
 __device__ inline void copy_async(uint32_t to, const void* from, bool wanted) {
@@ -17,4 +17,4 @@ __device__ void wait_for_copies() {
   asm volatile("cp.async.wait_group %0;" : : "n"(kPending) : "memory");
 }
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda

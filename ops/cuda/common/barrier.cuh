@@ -2,7 +2,7 @@
 
 #include "ops/cuda/common/mma.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda {
 
 /// An mbarrier in shared memory, at which some threads arrive and others wait, round after round. It needs sm_80.
 class Barrier {
@@ -59,4 +59,4 @@ class Barrier {
   uint32_t address_;
 };
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda

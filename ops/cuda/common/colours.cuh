@@ -4,7 +4,7 @@
 
 #include "ops/cuda/common/mma.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda {
 
 constexpr float kRemainderScale = 1 << 11;
 
@@ -22,4 +22,4 @@ __device__ Tile colour_weights(int c, const WeightOf& weight_of) {
 /// This lane's colour of a pixel, from its two sums.
 __device__ inline float colour_of(const float (&sums)[2]) { return sums[0] + sums[1] / kRemainderScale; }
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda

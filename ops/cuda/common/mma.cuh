@@ -7,7 +7,7 @@
 
 #include "ops/cuda/common/elements.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda {
 
 constexpr int kTileRowBytes = 8 * sizeof(__half);
 constexpr int kTileBytes = 8 * kTileRowBytes;
@@ -143,4 +143,4 @@ __device__ void store_transposed(uint32_t first_row, const Tile (&t)[4]) {
   }
 }
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda

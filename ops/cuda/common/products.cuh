@@ -4,7 +4,7 @@
 
 #include "ops/cuda/common/wgmma.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda {
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 constexpr bool kHasWgmma = true;
@@ -67,4 +67,4 @@ struct Products {
   }
 };
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda

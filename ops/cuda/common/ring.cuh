@@ -3,7 +3,7 @@
 
 #include "ops/cuda/common/barrier.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda {
 
 /// One role's position in a ring of slots that one role fills and another empties. Its barriers take 16 bytes a slot.
 template <int kSlots>
@@ -41,4 +41,4 @@ __device__ inline void arrive_as_warp(const Barrier& barrier) {
   if (lane_index() == 0) barrier.arrive();
 }
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda

@@ -3,7 +3,7 @@
 
 #include "ops/cuda/common/mma.cuh"
 
-namespace gan::ops::cuda::tensor_core {
+namespace gan::ops::cuda {
 
 // An operand in shared memory is 16 deep, and is named by a descriptor. Adding 1 to that moves it on by 16 bytes.
 
@@ -102,4 +102,4 @@ __device__ void multiply_async(float (&sums)[kCount], const Tile (&a)[4], uint64
 #undef GAN_MULTIPLY
 #undef GAN_MULTIPLY_IF
 
-}  // namespace gan::ops::cuda::tensor_core
+}  // namespace gan::ops::cuda

@@ -33,7 +33,7 @@ class ColouredRows : public Ordinary<Shape> {
     for (int group = 0; group < kGroups; ++group) {
       const int channel = strip.channel + group * kGroupChannels;
       activators_[group].read(rgb.styled, strip.n, channel);
-      for (int j = 0; j < 4; ++j) weights_[group][j] = tensor_core::colour_weights(channel + 2 * j, weight_of);
+      for (int j = 0; j < 4; ++j) weights_[group][j] = colour_weights(channel + 2 * j, weight_of);
     }
     if (colour() < rgb.colours) {
       scale_ = entry(rgb.scale, strip.n, colour(), 1);
@@ -48,15 +48,13 @@ class ColouredRows : public Ordinary<Shape> {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
       Tile v[2][4];
-      for (int half = 0; half < 2; ++half) finish(sums[group], group, half, v[half]);
+      for (int half = 0; half < 2; ++half) epilogue(sums[group], group, half, v[half]);
       for (int j = 0; j < 4; j += 2) {
-        tensor_core::mma16({{v[0][j], v[1][j]}, {v[0][j + 1], v[1][j + 1]}}, weights_[group][j], weights_[group][j + 1],
-                           colours);
+        mma16({{v[0][j], v[1][j]}, {v[0][j + 1], v[1][j + 1]}}, weights_[group][j], weights_[group][j + 1], colours);
       }
     }
     for (int half = 0; half < 2; ++half) {
-      const float value =
-          bases_[half] + clamp_to(fmaf(tensor_core::colour_of(colours[half]), scale_, bias_), p_.pass.clamp);
+      const float value = bases_[half] + clamp_to(fmaf(colour_of(colours[half]), scale_, bias_), p_.pass.clamp);
       if (8 * half < colours_left_) image_[pixel_ + 8 * half] = value;
     }
     pixel_ += p_.out_w;
@@ -74,12 +72,12 @@ class ColouredRows : public Ordinary<Shape> {
     }
   }
 
-  __device__ void finish(const Sums& sums, int group, int half, Tile (&v)[4]) const {
+  __device__ void epilogue(const Sums& sums, int group, int half, Tile (&v)[4]) const {
     float values[8];
 #pragma unroll
     for (int i = 0; i < 8; ++i) values[i] = sums[sum_at(half, i)];
     activators_[group].apply(p_.pass.styled, noises_[half], values);
-    for (int j = 0; j < 4; ++j) v[j] = tensor_core::bits(__floats2half2_rn(values[2 * j], values[2 * j + 1]));
+    for (int j = 0; j < 4; ++j) v[j] = bits(__floats2half2_rn(values[2 * j], values[2 * j + 1]));
     if (p_.y == nullptr || 8 * half >= pixels_left_) return;
     activators_[group].store_styled(values, map_ + ((pixel_ + 8 * half) * kGroups + group) * kGroupChannels);
   }

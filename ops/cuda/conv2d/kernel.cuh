@@ -16,12 +16,11 @@ namespace gan::ops::cuda::conv2d {
 /// Without wgmma the kernel has a body only where the Output wants one, and only if it fits on every such card.
 template <typename Shape, typename Output>
 __global__ void __launch_bounds__(32 * kWarps, Output::kBlocksPerSm)
-    thin_conv3x3_kernel([[maybe_unused]] const __grid_constant__ typename Output::Params p) {
+    conv3x3_kernel([[maybe_unused]] const __grid_constant__ typename Output::Params p) {
 #if __CUDA_ARCH__ >= 800
-  if constexpr (tensor_core::kHasWgmma ||
-                (Output::kWithoutWgmma && Shape::kSharedBytes <= tensor_core::shared_limit(false))) {
+  if constexpr (kHasWgmma || (Output::kWithoutWgmma && Shape::kSharedBytes <= shared_limit(false))) {
     extern __shared__ __align__(kTileBytes) uint4 conv_shared[];
-    const uint32_t weights = tensor_core::shared_address(conv_shared);
+    const uint32_t weights = shared_address(conv_shared);
     const int first_channel = static_cast<int>(blockIdx.x) * Shape::kOutGroups * kGroupChannels;
     wait_for_earlier_kernels();
     stage_weights<Shape, Output>(p, first_channel, weights);
@@ -56,8 +55,8 @@ inline bool suits(const ConvParams& p) {
 template <template <typename> typename Output, int kIn, int kGroups, typename Params>
 cudaError_t launch(const Params& p, cudaStream_t stream) {
   using Shape = ConvShape<kIn, kGroups>;
-  const auto kernel = thin_conv3x3_kernel<Shape, Output<Shape>>;
-  if (!suits(p) || !tensor_core::has_body(kernel)) return cudaErrorNotSupported;
+  const auto kernel = conv3x3_kernel<Shape, Output<Shape>>;
+  if (!suits(p) || !has_body(kernel)) return cudaErrorNotSupported;
   int resident = 0;
   if (const cudaError_t status = resident_blocks(kernel, 32 * kWarps, Shape::kSharedBytes, resident)) return status;
   const int slices = p.out_channels / (kGroups * kGroupChannels);

@@ -16,7 +16,7 @@ cudaError_t launch_plain(const ConvParams& p, cudaStream_t stream) {
 }  // namespace
 }  // namespace conv2d
 
-cudaError_t thin_conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream) {
+cudaError_t conv3x3(const detail::Conv3x3Problem& problem, cudaStream_t stream) {
   const Map& y = problem.y;
   if (problem.scalar != Scalar::kHalf || y.c == 0 || y.c % conv2d::kGroupChannels != 0 || y.c > 128) {
     return cudaErrorNotSupported;

@@ -24,7 +24,7 @@ class PlainRows : public Ordinary<Shape> {
 #pragma unroll
       for (int group = 0; group < Shape::kOutGroups; ++group) {
         const auto pair = [&](int i) {
-          return tensor_core::bits(__floats2half2_rn(sums[group][sum_at(half, i)], sums[group][sum_at(half, i + 1)]));
+          return bits(__floats2half2_rn(sums[group][sum_at(half, i)], sums[group][sum_at(half, i + 1)]));
         };
         auto* const to = reinterpret_cast<uint4*>(to_ + 8 * half * p_.out_channels + group * kGroupChannels);
         if (8 * half < pixels_left_) *to = {pair(0), pair(2), pair(4), pair(6)};

@@ -6,10 +6,6 @@
 
 namespace gan::ops::cuda::conv2d {
 
-using tensor_core::kTileBytes;
-using tensor_core::Products;
-using tensor_core::Tile;
-
 /// The output channels of one product. Each lane then holds 8 of them, which it stores as 16 bytes.
 constexpr int kGroupChannels = 4 * kPer16Bytes<__half>;
 /// A product has a group's channels for each of the kernel's three rows, side by side.
@@ -70,7 +66,7 @@ template <typename Shape>
 struct Ordinary {
   /// Puts 8 input channels of a tap into shared memory. `row` counts the rows of a product.
   __device__ static void stage(const ConvParams& p, uint32_t to, int channel, int row, int column, int input) {
-    tensor_core::copy_async(to, p.weight + ((channel * 3 + 2 - row) * 3 + column) * Shape::kInChannels + input, true);
+    copy_async(to, p.weight + ((channel * 3 + 2 - row) * 3 + column) * Shape::kInChannels + input, true);
   }
 
   __device__ static void advance(Sums& sums) {
@@ -96,9 +92,9 @@ __device__ void stage_weights(const typename Output::Params& p, int first_channe
     const int channel = first_channel + group * kGroupChannels + column / 2 * 8 + tile * 2 + column % 2;
     Output::stage(p, to + 16 * pack, channel, row, kernel_column, 16 * depth + 8 * depth_half);
   }
-  tensor_core::commit_copies();
-  tensor_core::wait_for_copies<0>();
-  if constexpr (tensor_core::kHasWgmma) tensor_core::publish_to_products();
+  commit_copies();
+  wait_for_copies<0>();
+  if constexpr (kHasWgmma) publish_to_products();
   __syncthreads();
 }
 
@@ -122,12 +118,12 @@ class StripWalk {
     int slot = 0;
     int free_slot = Shape::kRingRows - 1;
     for (int y = y0_ - 2; y < y1_; ++y) {
-      tensor_core::wait_for_copies<Shape::kRingRows - 2>();
+      wait_for_copies<Shape::kRingRows - 2>();
       __syncwarp();
       Tile pixels[3 * Shape::kDepths][4];
       load_row(slot, pixels);
 
-      tensor_core::pin(sums_);
+      pin(sums_);
       Products::begin();
 #pragma unroll
       for (int i = 0; i < 3 * Shape::kDepths * Shape::kOutGroups; ++i) {
@@ -139,12 +135,12 @@ class StripWalk {
       free_slot = slot;
       slot = slot + 1 < Shape::kRingRows ? slot + 1 : 0;
       Products::wait<0>();
-      tensor_core::pin(sums_);
+      pin(sums_);
 
       output.take(sums_, y >= y0_);
       for (Sums& sums : sums_) Output::advance(sums);
     }
-    tensor_core::wait_for_copies<0>();
+    wait_for_copies<0>();
     __syncwarp();
   }
 
@@ -155,10 +151,10 @@ class StripWalk {
     for (int first = 0; first < Shape::kRowPacks; first += 32) {
       const int pack = first + lane_index();
       if (pack >= Shape::kRowPacks) break;
-      tensor_core::copy_async(ring_ + slot * Shape::kRowBytes + 16 * (pack + pack / Shape::kPixelPacks),
-                              from_ + 8 * first, row_inside && pack >= first_pack_ && pack < end_pack_);
+      copy_async(ring_ + slot * Shape::kRowBytes + 16 * (pack + pack / Shape::kPixelPacks), from_ + 8 * first,
+                 row_inside && pack >= first_pack_ && pack < end_pack_);
     }
-    tensor_core::commit_copies();
+    commit_copies();
     from_ += p_.in_w * Shape::kInChannels;
     ++in_y_;
   }
@@ -169,7 +165,7 @@ class StripWalk {
     const uint32_t from = ring_ + slot * Shape::kRowBytes + lane % 16 * Shape::kPixelBytes + lane / 16 * 16;
 #pragma unroll
     for (int i = 0; i < 3 * Shape::kDepths; ++i) {
-      tensor_core::load_tiles(from + i / Shape::kDepths * Shape::kPixelBytes + i % Shape::kDepths * 32, pixels[i]);
+      load_tiles(from + i / Shape::kDepths * Shape::kPixelBytes + i % Shape::kDepths * 32, pixels[i]);
     }
   }
 

@@ -102,7 +102,7 @@ at::Tensor run_prologue(const Features& x, const std::optional<NormStep>& norm, 
   return y;
 }
 
-/// Whether patch_conv takes this call. Channels are padded to a multiple of 8, which it supports only for an input with
+/// Whether fused_conv takes this call. Channels are padded to a multiple of 8, which it supports only for an input with
 /// no norm and a result with no base or slopes, such as a picture.
 bool suits_patches(const at::Tensor& x, int64_t outputs, const ConvSteps& steps) {
   const int64_t packs = x.size(0) * x.size(2) * x.size(3) * whole_packs(std::max(x.size(1), 4 * outputs)) / kPack;
@@ -117,13 +117,13 @@ Features by_patches(const Features& x, int64_t outputs, const at::Tensor& packed
   const at::Tensor affine = affine_of(x, steps.norm);
   const int64_t scale = geometry.doubled ? 2 : 1;
   const at::Tensor y = empty_channels_last(input, whole_packs(outputs), scale * input.size(2), scale * input.size(3));
-  PatchConvProblem problem{
+  FusedConvProblem problem{
       map_of(input), map_of(y), outputs, address_of(packed), prologue_of(affine, steps.norm, geometry), {}};
-  if (outputs == y.size(1)) problem.splits = cuda::patch_conv_splits(problem);
+  if (outputs == y.size(1)) problem.splits = cuda::fused_conv_splits(problem);
   if (problem.splits > 1) {
     const at::Tensor terms = y.new_empty({problem.splits, y.numel()});
     problem.y.data = terms.data_ptr();
-    kLaunch<cuda::patch_conv>(problem, y.device());
+    kLaunch<cuda::fused_conv>(problem, y.device());
     return run_epilogue(y, steps, terms);
   }
   Held held;
@@ -131,10 +131,10 @@ Features by_patches(const Features& x, int64_t outputs, const at::Tensor& packed
   problem.epilogue = epilogue_of(steps, base, held);
   Features result{y.narrow(1, 0, outputs)};
   if (steps.measure) {
-    result.moments = new_moments(y, cuda::patch_conv_parts(problem)).narrow(3, 0, outputs);
+    result.moments = new_moments(y, cuda::fused_conv_parts(problem)).narrow(3, 0, outputs);
     problem.epilogue.moments = result.moments.data_ptr<double>();
   }
-  kLaunch<cuda::patch_conv>(problem, y.device());
+  kLaunch<cuda::fused_conv>(problem, y.device());
   return result;
 }
 
@@ -142,7 +142,7 @@ OptionalTensor pack_on_cuda(const at::Tensor& weight, at::IntArrayRef numbers) {
   const ConvGeometry geometry = geometry_of(numbers);
   const c10::cuda::CUDAGuard guard(weight.device());
   const bool suits = weight.scalar_type() == at::kHalf && weight.size(1) > 1 && weight.size(2) == 3 &&
-                     geometry.stride == 1 && geometry.border != Border::kZerosAfter && cuda::has_patch_conv();
+                     geometry.stride == 1 && geometry.border != Border::kZerosAfter && cuda::has_fused_conv();
   return suits ? std::optional(pack_for_patches(weight, geometry.doubled)) : std::nullopt;
 }
 

@@ -16,13 +16,13 @@ cudaError_t add_layer_norm(const detail::AddLayerNormProblem& problem, cudaStrea
 int64_t epilogue_parts(const detail::EpilogueProblem& problem);
 cudaError_t epilogue(const detail::EpilogueProblem& problem, cudaStream_t stream);
 
-/// Whether this build has code for patch_conv on the current device.
-bool has_patch_conv();
+/// Whether this build has code for fused_conv on the current device.
+bool has_fused_conv();
 /// The best number of splits of the input channels. Splits fill the card on a small map, but `epilogue` must add them.
-int patch_conv_splits(const detail::PatchConvProblem& problem);
-/// The number of partial sums in which `patch_conv` gives each sample's moments.
-int64_t patch_conv_parts(const detail::PatchConvProblem& problem);
+int fused_conv_splits(const detail::FusedConvProblem& problem);
+/// The number of partial sums in which `fused_conv` gives each sample's moments.
+int64_t fused_conv_parts(const detail::FusedConvProblem& problem);
 /// Each map must have fewer than 2^31 packs of 8 channels.
-cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream);
+cudaError_t fused_conv(const detail::FusedConvProblem& problem, cudaStream_t stream);
 
 }  // namespace gan::ops::cuda

@@ -1,14 +1,10 @@
-// What the four roles of patch_conv agree on: the tiles, their order, and shared memory.
+// What the four roles of fused_conv agree on: the tiles, their order, and shared memory.
 #pragma once
 
 #include "ops/cuda/common/ring.cuh"
 #include "ops/detail/layer_problems.h"
 
 namespace gan::ops::cuda::conv_layer {
-
-using tensor_core::arrive_as_warp;
-using tensor_core::Barrier;
-using tensor_core::Ring;
 
 constexpr int kGroupThreads = 4 * 32;  ///< of a warpgroup
 constexpr int kMultiplierWarps = 8, kLoaderWarps = 4, kStorerWarps = 3;
@@ -111,7 +107,7 @@ template <typename S>
 struct Shared {
   __device__ explicit Shared(char* start)
       : bytes(start),
-        address(tensor_core::shared_address(start)),
+        address(shared_address(start)),
         patches(address + S::kBarriersAt),
         weights(address + S::kBarriersAt + 16 * S::kPatchSlots),
         results(address + S::kBarriersAt + 16 * (S::kPatchSlots + S::kWeightSlots)) {}

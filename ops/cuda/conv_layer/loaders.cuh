@@ -1,4 +1,4 @@
-// The roles of patch_conv that fill shared memory: with pixels, and with weights.
+// The roles of fused_conv that fill shared memory: with pixels, and with weights.
 #pragma once
 
 #include "ops/cuda/common/async_copy.cuh"
@@ -24,13 +24,13 @@ class PatchLoader {
         const int channel = (tile.split * p_.chunks + chunk) * kChunk + pack_ * kPack;
         const uint32_t wanted = channel < p_.in_channels ? inside_ : 0;
         fetch(channel, wanted);
-        tensor_core::wait_for_copies<1>();
+        wait_for_copies<1>();
         if (started) complete();
         started = true;
         remember(tile.sample, channel, wanted);
       }
     });
-    tensor_core::wait_for_copies<0>();
+    wait_for_copies<0>();
     complete();
   }
 
@@ -82,10 +82,10 @@ class PatchLoader {
 #pragma unroll
     for (int i = 0; i < kSteps; ++i) {
       if (!has_step(i)) break;
-      tensor_core::copy_async(to + i * kGroupThreads * 16, reinterpret_cast<const uint4*>(p_.x) + (sources_[i] + pack),
-                              (wanted >> i & 1) != 0);
+      copy_async(to + i * kGroupThreads * 16, reinterpret_cast<const uint4*>(p_.x) + (sources_[i] + pack),
+                 (wanted >> i & 1) != 0);
     }
-    tensor_core::commit_copies();
+    commit_copies();
     filling_.advance();
   }
 
@@ -115,8 +115,8 @@ class PatchLoader {
       return kSilu ? fmaf(h, tanh, h) : h;
     };
     const auto pair = [&](uint32_t word, int channel) {
-      const float2 values = __half22float2(tensor_core::halves(word));
-      return tensor_core::bits(__floats2half2_rn(of(values.x, channel), of(values.y, channel + 1)));
+      const float2 values = __half22float2(halves(word));
+      return bits(__floats2half2_rn(of(values.x, channel), of(values.y, channel + 1)));
     };
     auto* const packs = reinterpret_cast<uint4*>(shared_.bytes + offset_in(shared_.patches.slot()));
     uint4 next = packs[0];
@@ -132,7 +132,7 @@ class PatchLoader {
 
   __device__ void complete() {
     if (to_normalise_ != 0) p_.prologue.silu ? normalise<true>() : normalise<false>();
-    if constexpr (!S::kMultipliersFence) tensor_core::publish_to_products();
+    if constexpr (!S::kMultipliersFence) publish_to_products();
     arrive_as_warp(shared_.patches.full());
     shared_.patches.advance();
   }

@@ -1,4 +1,4 @@
-// The role of patch_conv that runs the tensor cores.
+// The role of fused_conv that runs the tensor cores.
 #pragma once
 
 #include "ops/cuda/common/wgmma.cuh"
@@ -40,20 +40,19 @@ class Multiplier {
   __device__ void multiply_row(uint32_t pixels) {
     const uint32_t weights = shared_.address + S::kWeightsAt + shared_.weights.slot() * S::kWeightBytes +
                              (S::kDeep ? half_ * S::kTapRowBytes : 0);
-    const uint64_t a = tensor_core::tiled_operand(weights);
-    const uint64_t b = tensor_core::swizzled_operand(pixels, S::kPatchColumns * kPixelBytes);
+    const uint64_t a = tiled_operand(weights);
+    const uint64_t b = swizzled_operand(pixels, S::kPatchColumns * kPixelBytes);
     shared_.weights.wait_until_full();
-    tensor_core::begin_products();
+    begin_products();
 #pragma unroll
     for (int i = 0; i < 2 * S::kTaps; ++i) {
 #pragma unroll
       for (int product = 0; product < kProducts; ++product) {
         const int pixel = product * kProductRows * S::kPatchColumns + i / 2;
-        tensor_core::multiply_async(sums_[product], a + i * kWeightOperandBytes / 16,
-                                    b + pixel * kPixelBytes / 16 + i % 2 * 2);
+        multiply_async(sums_[product], a + i * kWeightOperandBytes / 16, b + pixel * kPixelBytes / 16 + i % 2 * 2);
       }
     }
-    tensor_core::commit_products();
+    commit_products();
   }
 
   /// Sums a tile over all its chunks. A slot is given back one row of taps late, so that the tensor cores always have
@@ -64,16 +63,16 @@ class Multiplier {
     Barrier patch_done = shared_.patches.empty();
 #pragma unroll
     for (int i = 0; i < 4 * S::kRows; ++i) sum(i) = 0;
-    tensor_core::pin(sums_);
+    pin(sums_);
 #pragma unroll 1
     for (int chunk = 0; chunk < p_.chunks; ++chunk) {
       const uint32_t patch = shared_.address + S::kPatchesAt + shared_.patches.slot() * S::kPatchBytes;
       shared_.patches.wait_until_full();
-      if constexpr (S::kMultipliersFence) tensor_core::publish_to_products();
+      if constexpr (S::kMultipliersFence) publish_to_products();
 #pragma unroll
       for (int row = 0; row < S::kTaps; ++row) {
         multiply_row(patch + kPixelBytes * (first_pixel + row * S::kPatchColumns));
-        tensor_core::wait_for_products<1>();
+        wait_for_products<1>();
         if (row > 0 || chunk > 0) arrive_as_warp(weights_done);
         if (row == 0 && chunk > 0) arrive_as_warp(patch_done);
         weights_done = shared_.weights.empty();
@@ -82,8 +81,8 @@ class Multiplier {
       patch_done = shared_.patches.empty();
       shared_.patches.advance();
     }
-    tensor_core::wait_for_products<0>();
-    tensor_core::pin(sums_);
+    wait_for_products<0>();
+    pin(sums_);
     arrive_as_warp(weights_done);
     arrive_as_warp(patch_done);
   }
@@ -97,7 +96,7 @@ class Multiplier {
     for (int row = 0; row < S::kRows; row += 2) {
       const auto tile = [&](int i) {
         const float bias = biases[i % 2];
-        return tensor_core::bits(__floats2half2_rn(sum(4 * row + 2 * i) + bias, sum(4 * row + 2 * i + 1) + bias));
+        return bits(__floats2half2_rn(sum(4 * row + 2 * i) + bias, sum(4 * row + 2 * i + 1) + bias));
       };
       asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1,%2,%3,%4};"
                    :

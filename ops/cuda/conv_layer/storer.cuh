@@ -1,4 +1,4 @@
-// The role of patch_conv that runs a tile's epilogue and stores it, while the next is multiplied.
+// The role of fused_conv that runs a tile's epilogue and stores it, while the next is multiplied.
 #pragma once
 
 #include "ops/cuda/conv_layer/layout.cuh"
@@ -100,9 +100,7 @@ class Storer {
 
   template <typename Function>
   __device__ static Row combined(Row results, const Row& base, const Function& function) {
-    const auto pair = [&](uint32_t v, uint32_t b) {
-      return tensor_core::bits(function(tensor_core::halves(v), tensor_core::halves(b)));
-    };
+    const auto pair = [&](uint32_t v, uint32_t b) { return bits(function(halves(v), halves(b))); };
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
       uint4& v = results.packs[step];
@@ -120,7 +118,7 @@ class Storer {
       const uint32_t pairs[] = {pack.x, pack.y, pack.z, pack.w};
 #pragma unroll
       for (int i = 0; i < kPack; ++i) {
-        const __half2 pair = tensor_core::halves(pairs[i / 2]);
+        const __half2 pair = halves(pairs[i / 2]);
         const float value = i % 2 == 0 ? __low2float(pair) : __high2float(pair);
         moments.powers[0][i] += value;
         moments.powers[1][i] += value * value;

@@ -20,14 +20,14 @@ using detail::TiledConvProblem;
 template <typename S>
 __global__ void __launch_bounds__(kThreads, 1) tiled_conv_kernel([[maybe_unused]] const __grid_constant__ Params p) {
 #if __CUDA_ARCH__ >= 800
-  if constexpr (S::kWgmma == tensor_core::kHasWgmma) {
+  if constexpr (S::kWgmma == kHasWgmma) {
     extern __shared__ __align__(128) char tiled_shared[];
-    const Shared<S> shared(tensor_core::shared_address(tiled_shared));
+    const Shared<S> shared(shared_address(tiled_shared));
     if (threadIdx.x == 0) {
       Shared<S> first = shared;
       first.patches.init(kLoaderThreads, kMultiplierWarps);
       first.weights.init(Loader<S>::kWeightArrivals, kMultiplierWarps);
-      tensor_core::Barrier::publish();
+      Barrier::publish();
     }
     __syncthreads();
     wait_for_earlier_kernels();
@@ -89,9 +89,8 @@ const std::vector<Variant>& variants() {
   const auto [entry, is_new] = by_device.try_emplace(device);
   if (!is_new) return entry->second;
   for (const Variant& variant : all_variants()) {
-    if (tensor_core::has_body(variant.kernel) &&
-        cudaFuncSetAttribute(variant.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, variant.shared_bytes) ==
-            cudaSuccess) {
+    if (has_body(variant.kernel) && cudaFuncSetAttribute(variant.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                         variant.shared_bytes) == cudaSuccess) {
       entry->second.push_back(variant);
     }
   }

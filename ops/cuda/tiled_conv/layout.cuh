@@ -6,9 +6,6 @@
 
 namespace gan::ops::cuda::tiled_conv {
 
-using tensor_core::Ring;
-using tensor_core::Tile;
-
 constexpr int kMultiplierWarps = 8, kLoaderWarps = 4;
 constexpr int kThreads = 32 * (kMultiplierWarps + kLoaderWarps);
 constexpr int kTileUnits = 16 * kMultiplierWarps;
@@ -52,7 +49,7 @@ struct Shape {
 
   // The two rings reach about equally far ahead, as far as shared memory allows.
   static constexpr int kMostSlots = 8;
-  static constexpr int kRoom = tensor_core::shared_limit(kWgmma) - 2 * 16 * kMostSlots;
+  static constexpr int kRoom = shared_limit(kWgmma) - 2 * 16 * kMostSlots;
   static constexpr int kPatchSlots = std::clamp(kRoom / (kPatchBytes + Form::kTaps * kWeightBytes), 2, kMostSlots);
   static constexpr int kWeightSlots = std::min((kRoom - kPatchSlots * kPatchBytes) / kWeightBytes, kMostSlots);
   static_assert(kWeightSlots >= 2);

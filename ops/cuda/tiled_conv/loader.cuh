@@ -29,8 +29,8 @@ class Loader {
         for (int tap = 0; tap < S::Form::kTaps; ++tap, weights += S::kWeightBytes) fetch_weights(weights);
       }
     });
-    tensor_core::commit_copies();
-    tensor_core::wait_for_copies<0>();
+    commit_copies();
+    wait_for_copies<0>();
   }
 
  private:
@@ -62,8 +62,8 @@ class Loader {
 #pragma unroll
       for (int step = 0; step < kSteps; ++step) {
         if (column_of(step) >= S::kPatchColumns) break;
-        tensor_core::copy_async(to + step * kColumnStep * kChunkBytes,
-                                from + int64_t{pixels_[step]} * source.pixel_stride, within(tops_[step] + row, rows));
+        copy_async(to + step * kColumnStep * kChunkBytes, from + int64_t{pixels_[step]} * source.pixel_stride,
+                   within(tops_[step] + row, rows));
       }
     }
     shared_.patches.full().arrive_after_own_copies();
@@ -80,7 +80,7 @@ class Loader {
     } else {
       shared_.weights.wait_until_empty();
       for (int at = 16 * thread_; at < S::kWeightBytes; at += 16 * kLoaderThreads) {
-        tensor_core::copy_async(shared_.taps() + at, from + at, true);
+        copy_async(shared_.taps() + at, from + at, true);
       }
       shared_.weights.full().arrive_after_own_copies();
     }

@@ -5,8 +5,6 @@
 
 namespace gan::ops::cuda::tiled_conv {
 
-using tensor_core::Products;
-
 /// A warp that multiplies 16 units of each tile. Pixels are the rows of its products and channels the columns, so a
 /// slice may have any multiple of 8 channels. A row of the patch is loaded once for all the kernel's rows.
 template <typename S>
@@ -34,15 +32,15 @@ class Multiplier {
   static constexpr bool kSumsChunksApart = S::kSplit && std::is_same_v<Form, Plain<3>>;
 
   __device__ void multiply_tile(Sums<S>& totals) {
-    tensor_core::pin(totals);
+    pin(totals);
 #pragma unroll 1
     for (int chunk = 0; chunk < p_.chunks; ++chunk) {
       if constexpr (kSumsChunksApart) {
         Sums<S> sums = {};
-        tensor_core::pin(sums);
+        pin(sums);
         multiply_chunk(sums, chunk);
         Products::wait<0>();
-        tensor_core::pin(sums);
+        pin(sums);
 #pragma unroll
         for (int i = 0; i < S::kRows * S::kWidth / 2; ++i) {
           totals[i / (S::kWidth / 2)][i % (S::kWidth / 2)] += sums[i / (S::kWidth / 2)][i % (S::kWidth / 2)];
@@ -52,8 +50,8 @@ class Multiplier {
       }
     }
     Products::wait<0>();
-    tensor_core::pin(totals);
-    tensor_core::arrive_as_warp(weights_done_);
+    pin(totals);
+    arrive_as_warp(weights_done_);
   }
 
   /// One group of products is always under way while the pixels of the next are loaded. So a slot of weights is given
@@ -70,7 +68,7 @@ class Multiplier {
       multiply_column(sums, first, column, 0);
       Products::commit();
       Products::wait<1>();
-      if (column > 0 || chunk > 0) tensor_core::arrive_as_warp(weights_done_);
+      if (column > 0 || chunk > 0) arrive_as_warp(weights_done_);
 
       if (has_second_part) {
         Pixels second;
@@ -86,7 +84,7 @@ class Multiplier {
       weights_done_ = shared_.weights.empty();
       shared_.weights.advance();
     }
-    tensor_core::arrive_as_warp(shared_.patches.empty());
+    arrive_as_warp(shared_.patches.empty());
     shared_.patches.advance();
   }
 
@@ -107,7 +105,7 @@ class Multiplier {
           pixels[row][2 + half] = split(values.z, values.w, part == 0);
         }
       } else {
-        tensor_core::load_tiles(from + row * S::kPatchRowBytes, pixels[row]);
+        load_tiles(from + row * S::kPatchRowBytes, pixels[row]);
       }
     }
   }
@@ -124,7 +122,7 @@ class Multiplier {
   const Params& p_;
   Shared<S> shared_;
   int warp_;
-  tensor_core::Barrier weights_done_{0};  ///< gives back the slot that the last group of products read
+  Barrier weights_done_{0};  ///< gives back the slot that the last group of products read
 };
 
 }  // namespace gan::ops::cuda::tiled_conv

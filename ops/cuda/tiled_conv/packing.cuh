@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(kBlockThreads) packing_kernel(const __grid_con
       pack.values[pair] = split(weight(input), weight(input + 1), part == 1);
     } else {
       const int input = 32 * chunk + 16 * part + 8 * depth_half + 2 * pair;
-      pack.values[pair] = tensor_core::bits(__floats2half2_rn(weight(input), weight(input + 1)));
+      pack.values[pair] = bits(__floats2half2_rn(weight(input), weight(input + 1)));
     }
   }
   const int operand = (slot * side + kernel_row) * 2 + part;

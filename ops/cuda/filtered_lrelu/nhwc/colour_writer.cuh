@@ -24,7 +24,7 @@ class ColourWriter {
       const bool real = o < colours.count && c < colours.inputs;
       return real ? colours.weight[o * colours.inputs + c] * p.out_scale_of(strip.n, c) : 0;
     };
-    for (int j = 0; j < 4; ++j) weights_[j] = tensor_core::colour_weights(lane_channel(strip) + 2 * j, weight_of);
+    for (int j = 0; j < 4; ++j) weights_[j] = colour_weights(lane_channel(strip) + 2 * j, weight_of);
   }
 
   /// Writes the output of `step`. Steps must come in order.
@@ -43,7 +43,7 @@ class ColourWriter {
           mma16({{v[0], v[1]}, {v[2], v[3]}}, weights_[j], weights_[j + 1], sums);
         }
         for (int half = 0; half < 2; ++half) {
-          if (8 * (i + half) < columns_left_) to_[8 * (i + half)] = tensor_core::colour_of(sums[half]);
+          if (8 * (i + half) < columns_left_) to_[8 * (i + half)] = colour_of(sums[half]);
         }
       }
     }

@@ -28,7 +28,6 @@ namespace gan::ops::cuda::nhwc {
 namespace {
 
 using detail::FilteredLReluProblem;
-using tensor_core::Barrier;
 
 #ifdef GAN_HAS_WARP_SPECIALISED_FORM
 /// The registers that each thread starts with: a multiprocessor's 64 Ki, shared by both teams.

@@ -5,8 +5,6 @@
 
 namespace gan::ops::cuda::nhwc {
 
-using tensor_core::Barrier;
-
 /// A RowReader that first takes the pixels through a 1x1 convolution from kDepth channels, whose result then never
 /// reaches global memory. The copy engine brings the warp's row with all its channels. The weights are the left
 /// operand, in registers, so the product has a channel to a row, as the planes want it. It needs sm_90.

@@ -6,23 +6,6 @@
 
 namespace gan::ops::cuda::nhwc {
 
-using tensor_core::add;
-using tensor_core::bits;
-using tensor_core::clamp_tile;
-using tensor_core::halves;
-using tensor_core::kTileBytes;
-using tensor_core::kTileRowBytes;
-using tensor_core::load_transposed;
-using tensor_core::mma16;
-using tensor_core::mma8;
-using tensor_core::shared_address;
-using tensor_core::store_elements;
-using tensor_core::store_tiles;
-using tensor_core::store_transposed;
-using tensor_core::Tile;
-using tensor_core::Tile2;
-using tensor_core::Tile4;
-
 /// Four lanes move a pixel, 16 bytes each.
 constexpr int kStripChannels = 4 * kPer16Bytes<__half>;
 static_assert(kStripChannels == detail::ColourShares::kShareChannels);

@@ -7,14 +7,6 @@
 
 namespace gan::ops::cuda::strided {
 
-using tensor_core::bits;
-using tensor_core::halves;
-using tensor_core::mma16;
-using tensor_core::mma8;
-using tensor_core::Tile;
-using tensor_core::Tile2;
-using tensor_core::Tile4;
-
 /// A strip's width at the input, at up 2: a tuning choice. A wider strip spends less on its halo, but a warp holds
 /// the strip's rows in registers at every rate. It is a multiple of 16, since tiles are loaded in pairs.
 constexpr int kInputColumns = 48;
@@ -67,8 +59,7 @@ class HalfUpsampler {
     for (int i = 0; i < kTiles; i += 2) {
       Tile pair[2];
       const int lane = lane_index();
-      tensor_core::load_transposed(tensor_core::shared_address(&buffer.at[row + lane % 8][8 * i + lane % 16 / 8 * 8]),
-                                   pair);
+      load_transposed(shared_address(&buffer.at[row + lane % 8][8 * i + lane % 16 / 8 * 8]), pair);
       for (int k = 0; k < 2; ++k) {
         older_[i + k] = newer_[i + k];
         newer_[i + k] = pair[k];
@@ -216,9 +207,7 @@ class HalfFilter {
     return halves((kOnes & positive) | (bits(slope_) & ~positive));
   }
 
-  __device__ Tile activated(Tile t) const {
-    return tensor_core::clamp_tile(bits(__hmul2(halves(t), slope_at(t))), clamp_);
-  }
+  __device__ Tile activated(Tile t) const { return clamp_tile(bits(__hmul2(halves(t), slope_at(t))), clamp_); }
 
   __device__ Tile gated(Tile t, Tile gate) const {
     const __half2 slope = slope_at(gate);

@@ -18,7 +18,7 @@ namespace conv_layer {
 namespace {
 
 template <typename S>
-__global__ void __launch_bounds__(kThreads, 1) patch_conv_kernel([[maybe_unused]] const __grid_constant__ Params p) {
+__global__ void __launch_bounds__(kThreads, 1) fused_conv_kernel([[maybe_unused]] const __grid_constant__ Params p) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   extern __shared__ __align__(kSwizzleBytes) char patch_shared[];
   if (threadIdx.x == 0) {
@@ -59,7 +59,7 @@ struct Variant {
 
 template <typename S>
 constexpr Variant variant(int cost) {
-  return {patch_conv_kernel<S>, S::kRows, S::kColumns, S::kSlices, S::kPhases, S::kSharedBytes, cost};
+  return {fused_conv_kernel<S>, S::kRows, S::kColumns, S::kSlices, S::kPhases, S::kSharedBytes, cost};
 }
 
 template <int kTaps>
@@ -67,7 +67,7 @@ constexpr std::array kVariants{variant<Shape<32, true, kTaps>>(100), variant<Sha
                                variant<Shape<16, true, kTaps>>(55), variant<Shape<16, false, kTaps>>(61),
                                variant<Shape<8, false, kTaps>>(44)};
 
-Params params_for(const detail::PatchConvProblem& problem, const Variant& variant) {
+Params params_for(const detail::FusedConvProblem& problem, const Variant& variant) {
   const auto count = [](int64_t size, int step) { return static_cast<int>(ceil_div(size, step)); };
   const Map& x = problem.x;
   Params p{.x = static_cast<const __half*>(x.data),
@@ -95,21 +95,21 @@ Params params_for(const detail::PatchConvProblem& problem, const Variant& varian
 }
 
 /// The estimated time of the busiest block. Filling and draining the rings take about as long as one more chunk.
-int64_t cost_of(const detail::PatchConvProblem& problem, const Variant& variant) {
+int64_t cost_of(const detail::FusedConvProblem& problem, const Variant& variant) {
   const Params p = params_for(problem, variant);
   if (p.slices % variant.slices != 0) return INT64_MAX;
   return (ceil_div(p.tiles, device_attribute(cudaDevAttrMultiProcessorCount)) * p.chunks + 1) * variant.cost;
 }
 
 /// Picks the fastest tile shape. Large tiles are the most efficient, but a small map has too few of them.
-const Variant& variant_for(const detail::PatchConvProblem& problem) {
+const Variant& variant_for(const detail::FusedConvProblem& problem) {
   const auto& variants = problem.prologue.doubled ? kVariants<2> : kVariants<3>;
   return *std::min_element(variants.begin(), variants.end(), [&](const Variant& a, const Variant& b) {
     return cost_of(problem, a) < cost_of(problem, b);
   });
 }
 
-cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& variant, cudaStream_t stream) {
+cudaError_t launch(const detail::FusedConvProblem& problem, const Variant& variant, cudaStream_t stream) {
   if (const cudaError_t status =
           cudaFuncSetAttribute(variant.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, variant.shared_bytes)) {
     return status;
@@ -123,20 +123,20 @@ cudaError_t launch(const detail::PatchConvProblem& problem, const Variant& varia
 }  // namespace conv_layer
 
 // The code that runs may be PTX for another card, in which the kernel has no body, so this asks the kernel.
-bool has_patch_conv() {
+bool has_fused_conv() {
   cudaFuncAttributes attributes{};
   return cudaFuncGetAttributes(&attributes, conv_layer::kVariants<3>[0].kernel) == cudaSuccess &&
          attributes.binaryVersion == 90 && attributes.numRegs * conv_layer::kThreads == 1 << 16;
 }
 
-int patch_conv_splits(const detail::PatchConvProblem& problem) {
+int fused_conv_splits(const detail::FusedConvProblem& problem) {
   constexpr int kMostSplits = 8;
   // In the units of Variant::cost: the launch of the pass that adds the splits, and the elements it moves in one unit.
   constexpr int64_t kLaunchCost = 100, kElementsInACost = 40'000;
   const Map& y = problem.y;
   int best = 1;
   int64_t least = conv_layer::cost_of(problem, conv_layer::variant_for(problem));
-  detail::PatchConvProblem split = problem;
+  detail::FusedConvProblem split = problem;
   for (split.splits = 2; split.splits <= kMostSplits && problem.x.c % (int64_t{split.splits} * conv_layer::kChunk) == 0;
        split.splits *= 2) {
     const int64_t adding = kLaunchCost + (split.splits + 1) * y.n * y.h * y.w * y.c / kElementsInACost;
@@ -148,13 +148,13 @@ int patch_conv_splits(const detail::PatchConvProblem& problem) {
   return best;
 }
 
-int64_t patch_conv_parts(const detail::PatchConvProblem& problem) {
+int64_t fused_conv_parts(const detail::FusedConvProblem& problem) {
   const conv_layer::Variant& variant = conv_layer::variant_for(problem);
   const conv_layer::Params p = conv_layer::params_for(problem, variant);
   return int64_t{p.tiles_down} * p.tiles_across * variant.phases;
 }
 
-cudaError_t patch_conv(const detail::PatchConvProblem& problem, cudaStream_t stream) {
+cudaError_t fused_conv(const detail::FusedConvProblem& problem, cudaStream_t stream) {
   return conv_layer::launch(problem, conv_layer::variant_for(problem), stream);
 }
 
