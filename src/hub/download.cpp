@@ -42,7 +42,7 @@ std::string validator_of(const Response& response) {
 [[noreturn]] void refuse(const Response& response) {
   const int status = response.status;
   const std::string cause = concat("the server answered with status ", status);
-  if (status == 408 || status == 429 || status >= 500) {
+  if (is_transient(status)) {
     constexpr int64_t kDay = 86400;
     throw Interruption(cause, true,
                        std::chrono::seconds(std::min(count_in(response.header("retry-after")).value_or(0), kDay)));

@@ -47,7 +47,7 @@ void check_proxy(int status) {
     throw DownloadError(cause, ": it needs a login, or refused the one given. Set https_proxy and http_proxy to ",
                         "http://USER:PASSWORD@HOST:PORT.");
   }
-  if (status >= 500 || status == 408 || status == 429) throw Interruption(cause, /*answered=*/true);
+  if (is_transient(status)) throw Interruption(cause, /*answered=*/true);
   if (status >= 400) throw DownloadError(cause, ": it does not allow this address. Check https_proxy and no_proxy.");
 }
 

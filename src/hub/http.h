@@ -21,6 +21,9 @@ struct Response {
   std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
 };
 
+/// Whether a server or a proxy that refuses with this status may do better later.
+inline bool is_transient(int status) { return status == 408 || status == 429 || status >= 500; }
+
 /// A transient failure, which is worth a retry. Its message is only the cause.
 struct Interruption : std::runtime_error {
   Interruption(const std::string& cause, bool answered, std::chrono::seconds retry_after = {})
