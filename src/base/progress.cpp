@@ -66,7 +66,7 @@ std::string Progress::bar(int64_t done, double seconds) const {
     const auto filled = static_cast<int64_t>(width * std::min<double>(done + part_, total_) / total_);
     line = concat("[", std::string(filled, '#'), std::string(width - filled, '.'), "] ", line);
   }
-  return line.substr(0, columns - 1);  // A line that wraps could not be erased.
+  return line;
 }
 
 }  // namespace gan

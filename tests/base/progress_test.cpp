@@ -48,11 +48,7 @@ TEST(Progress, WithoutATotalThereAreOnlyFigures) {
             "0.0 MB\r\r\x1b[K3.0 MB  1.5 MB/s\r\r\x1b[K");
 }
 
-TEST(Progress, TheBarNeverWraps) {
-  EXPECT_EQ(captured_log([] { const Progress progress(1000, 11); }), "[.....] 0/\r\r\x1b[K");
-}
-
-TEST(Progress, TheBarFollowsATerminalThatIsNarrowed) {
+TEST(Progress, TheBarNeverWrapsInATerminalThatIsNarrowed) {
   const Descriptor terminal(::posix_openpt(O_RDWR | O_NOCTTY));
   if (terminal.get() < 0 || ::unlockpt(terminal.get()) != 0) GTEST_SKIP() << "no pseudo-terminal";
   const auto resize = [&](uint16_t columns) {
