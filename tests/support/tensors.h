@@ -4,6 +4,7 @@
 #include <ATen/ops/arange.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
+#include <gtest/gtest.h>
 
 #include <algorithm>
 
@@ -51,6 +52,19 @@ inline double relative_distance(const at::Tensor& actual, const at::Tensor& expe
 
 inline double largest_difference(const at::Tensor& actual, const at::Tensor& expected) {
   return actual.cpu().to(at::kDouble).sub(expected.cpu()).abs().max().item<double>();
+}
+
+/// No value differs by more than `worst`, and their mean difference is at most `mean`.
+inline testing::AssertionResult within(const at::Tensor& actual, const at::Tensor& expected, double worst,
+                                       std::optional<double> mean = std::nullopt) {
+  if (actual.sizes() != expected.sizes()) {
+    return testing::AssertionFailure() << "shape " << actual.sizes() << " is not " << expected.sizes();
+  }
+  const at::Tensor miss = actual.cpu().to(at::kDouble).sub(expected.cpu().to(at::kDouble)).abs();
+  const auto largest = miss.max().item<double>();
+  const auto average = miss.mean().item<double>();
+  return testing::AssertionResult(largest <= worst && average <= mean.value_or(worst))
+         << "the largest difference is " << largest << " and the mean " << average;
 }
 
 }  // namespace gan::test

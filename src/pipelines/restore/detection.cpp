@@ -37,12 +37,17 @@ Detection decode(const float* values, const Anchor& anchor) {
   return face;
 }
 
-/// Marks the scores of the anchors that count as candidates.
-using Selection = std::function<at::Tensor(const at::Tensor& scores)>;
+/// Marks the anchors whose scores pass the threshold, and the best few of those that are too faint for it.
+at::Tensor is_candidate(const at::Tensor& scores, double threshold) {
+  constexpr double kFaintest = 0.03;
+  constexpr int64_t kMostFaint = 64;  // anchors, of which one face may take dozens
+  const at::Tensor last_faint = std::get<0>(scores.topk(std::min(kMostFaint, scores.size(0))))[-1];
+  return scores.gt(last_faint.clamp(std::min(kFaintest, threshold), threshold));
+}
 
 /// Adds the candidates whose anchors lie in `core`. The network also sees `margin` more pixels on every side.
-void search(const Networks& networks, const at::Tensor& picture, const Region& core, int64_t margin,
-            const Selection& select, std::vector<Detection>& candidates) {
+void search(const Networks& networks, const at::Tensor& picture, const Region& core, int64_t margin, double threshold,
+            std::vector<Detection>& candidates) {
   const int64_t left = std::max<int64_t>(core.left - margin, 0);
   const int64_t top = std::max<int64_t>(core.top - margin, 0);
   const int64_t right = core.left + core.size.width;
@@ -51,7 +56,7 @@ void search(const Networks& networks, const at::Tensor& picture, const Region& c
   const at::Tensor rows = networks.detect(imaging::part_of(picture, {left, top, window}).unsqueeze(0))[0];
   require_finite(rows, "detector");
 
-  const at::Tensor chosen = select(rows.select(1, 4)).nonzero().flatten();
+  const at::Tensor chosen = is_candidate(rows.select(1, 4), threshold).nonzero().flatten();
   const at::Tensor values = rows.index_select(0, chosen).cpu();
   const at::Tensor indices = chosen.cpu();
   for (int64_t i = 0; i < indices.size(0); ++i) {
@@ -91,8 +96,10 @@ std::vector<Detection> nms(std::vector<Detection> candidates) {
   return kept;
 }
 
-std::vector<Detection> search_tiles(const Networks& networks, const at::Tensor& picture, const Selection& select,
-                                    int64_t most_pixels) {
+}  // namespace
+
+std::vector<Detection> detect(const Networks& networks, const at::Tensor& picture, double threshold,
+                              int64_t most_pixels) {
   // Both are multiples of the largest stride, so a tile's anchors are those of the whole picture.
   constexpr int64_t kTile = 1280;
   constexpr int64_t kMargin = 384;
@@ -101,27 +108,10 @@ std::vector<Detection> search_tiles(const Networks& networks, const at::Tensor& 
   std::vector<Detection> candidates;
   for (int64_t top = 0; top < size.height; top += tile) {
     for (int64_t left = 0; left < size.width; left += tile) {
-      search(networks, picture, {left, top, {tile, tile}}, kMargin, select, candidates);
+      search(networks, picture, {left, top, {tile, tile}}, kMargin, threshold, candidates);
     }
   }
   return nms(std::move(candidates));
-}
-
-}  // namespace
-
-std::vector<Detection> detect(const Networks& networks, const at::Tensor& picture, double threshold,
-                              int64_t most_pixels) {
-  return search_tiles(networks, picture, [&](const at::Tensor& scores) { return scores.gt(threshold); }, most_pixels);
-}
-
-std::vector<Detection> detect_with_faint(const Networks& networks, const at::Tensor& picture, double threshold) {
-  constexpr double kFaintest = 0.03;
-  constexpr int64_t kMostFaint = 64;  // anchors, of which one face may take dozens
-  const auto select = [&](const at::Tensor& scores) {
-    const at::Tensor last_faint = std::get<0>(scores.topk(std::min(kMostFaint, scores.size(0))))[-1];
-    return scores.gt(last_faint.clamp(std::min(kFaintest, threshold), threshold));
-  };
-  return search_tiles(networks, picture, select, kMostPixelsUntiled);
 }
 
 }  // namespace gan::restore

@@ -9,12 +9,10 @@ namespace gan::restore {
 
 inline constexpr int64_t kMostPixelsUntiled = int64_t{2048} * 2048;
 
-/// Finds the faces in an RGB picture at its own size, by descending score, without those that overlap a better one. A
-/// picture of more than `most_pixels` goes through the network in overlapping tiles, which bounds the memory.
+/// Finds the faces in an RGB picture at its own size, by descending score, without those that overlap a better one.
+/// After them come the best few candidates that are too faint for the threshold. A picture of more than `most_pixels`
+/// goes through the network in overlapping tiles, which bounds the memory.
 std::vector<Detection> detect(const Networks& networks, const at::Tensor& picture, double threshold,
                               int64_t most_pixels = kMostPixelsUntiled);
-
-/// Gives the same faces, and after them the best few candidates that are too faint for the threshold.
-std::vector<Detection> detect_with_faint(const Networks& networks, const at::Tensor& picture, double threshold);
 
 }  // namespace gan::restore

@@ -51,7 +51,7 @@ FaceFinder::Search FaceFinder::search(const at::Tensor& photo, int turn) const {
                            media::kMaxPixels / 1'000'000, " megapixels. Use a smaller --detection-size."));
   }
   result.seen = scale < 1 ? imaging::resize_area(picture, seen) : imaging::resize_linear(picture, seen);
-  result.candidates = detect_with_faint(networks_, result.seen, settings_.detection_threshold);
+  result.candidates = detect(networks_, result.seen, settings_.detection_threshold);
 
   for (const Detection& candidate : result.candidates) {
     if (candidate.score <= static_cast<float>(settings_.detection_threshold)) break;

@@ -81,7 +81,7 @@ std::vector<Patch> from_thumbnails(const Networks& networks, const at::Tensor& p
   const at::Tensor thumbnail = imaging::resize_area(picture, size);
   std::vector<Patch> patches;
   for (int turn = 1; turn < kTurns; ++turn) {
-    const std::vector<Detection> found = detect_with_faint(networks, thumbnail.rot90(turn).contiguous(), 1);
+    const std::vector<Detection> found = detect(networks, thumbnail.rot90(turn).contiguous(), 1);
     const imaging::Similarity back = imaging::Similarity::unturning(size, turn).then({1 / kScale, 0});
     for (size_t i = 0; i < std::min(kOfEachTurn, found.size()); ++i) patches.push_back({found[i].moved(back), turn});
   }

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "pipelines/restore/networks.h"
+#include "pipelines/restore/detection.h"
 #include "tests/support/devices.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"
@@ -32,17 +32,13 @@ inline at::Tensor every_seventh(const at::Tensor& x, int64_t rows = 0) {
   return x.slice(rows, 0, std::nullopt, 7).slice(rows + 1, 0, std::nullopt, 7);
 }
 
-/// No value differs by more than `worst`, and their mean difference is at most `mean`.
-inline testing::AssertionResult within(const at::Tensor& actual, const at::Tensor& expected, double worst,
-                                       std::optional<double> mean = std::nullopt) {
-  if (actual.sizes() != expected.sizes()) {
-    return testing::AssertionFailure() << "shape " << actual.sizes() << " is not " << expected.sizes();
-  }
-  const at::Tensor miss = actual.cpu().to(at::kDouble).sub(expected.cpu().to(at::kDouble)).abs();
-  const auto largest = miss.max().item<double>();
-  const auto average = miss.mean().item<double>();
-  return testing::AssertionResult(largest <= worst && average <= mean.value_or(worst))
-         << "the largest difference is " << largest << " and the mean " << average;
+/// What the detector finds at the original's threshold.
+inline std::vector<restore::Detection> faces_in(const restore::Networks& networks, const at::Tensor& picture,
+                                                int64_t most_pixels = restore::kMostPixelsUntiled) {
+  constexpr double kThreshold = 0.8;
+  std::vector<restore::Detection> found = restore::detect(networks, picture, kThreshold, most_pixels);
+  std::erase_if(found, [](const restore::Detection& face) { return face.score <= kThreshold; });
+  return found;
 }
 
 inline restore::Networks no_networks(at::Device device) { return {{device, "test", at::kFloat, 2}}; }

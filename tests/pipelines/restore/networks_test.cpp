@@ -84,7 +84,7 @@ class FixedNetworks : public OnDevice {
 
     restore::Networks networks = no_networks(device());
     networks.detect = [&](const at::Tensor&) { return at::Tensor(rows); };
-    const auto faces = detect(networks, picture, 0.8);
+    const auto faces = test::faces_in(networks, picture);
     const at::Tensor& expected = goldens_["detections"];
     ASSERT_EQ(faces.size(), expected.size(0));
     EXPECT_TRUE(std::ranges::is_sorted(faces, std::greater(), &restore::Detection::score));

@@ -180,8 +180,8 @@ TEST_P(RealNetworks, TilesFindTheFacesOfTheWholePicture) {
   const auto networks = load_networks(job_);
   const at::Tensor photo =
       read_pixels(test::shared_path("real/faces/solvay_1927.jpg")).to(device()).expand({-1, -1, 3});
-  const std::vector<Detection> whole = detect(*networks, photo, 0.8, photo.numel());
-  const std::vector<Detection> tiled = detect(*networks, photo, 0.8);
+  const std::vector<Detection> whole = test::faces_in(*networks, photo, photo.numel());
+  const std::vector<Detection> tiled = test::faces_in(*networks, photo);
   ASSERT_EQ(whole.size(), 29);
   ASSERT_EQ(tiled.size(), whole.size());
   for (const Detection& face : whole) {
