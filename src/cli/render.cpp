@@ -53,7 +53,10 @@ void RenderCommand::declare(Flags& flags) {
   declare_request_flags(flags, job.request, generate::Seeds::Repeats::kDropped);
   declare_file_flags(flags, job, /*outdir_is_o=*/false);
   flags.option("--output,-o", {"FOLDER|FILE", "print.png"}, "As --outdir, or the name of a single picture",
-               [this](const auto& text) { read_output(read_path(text), job); });
+               [this, &flags](const auto& text) {
+                 read_output(read_path(text), job);
+                 outdir_is_idle = flags.is_given("--outdir");
+               });
   flags.displaces("--outdir", "--output");
   flags.toggle("--save-latents", "Also write each picture's w, as seed0007.npz", job.save_latents);
   flags.option("--grid", {"WxH", "4x3"}, "Also write a contact sheet, grid.png",
@@ -69,6 +72,7 @@ int RenderCommand::run() const {
   timing.check();
   if (timing.wanted && !jobs_file.empty()) throw UsageError("--benchmark cannot go with --jobs. Leave one out.");
   reporting.apply();
+  if (outdir_is_idle) log::info("--outdir has no effect with -o, which says where the files go.");
   if (!jobs_file.empty()) return render_jobs(job, jobs_file, reporting);
   check_edit(job.request);
   if (job.request.radius && !job.request.variations) log::info("--radius has no effect without --variations.");

@@ -24,6 +24,7 @@ struct RenderCommand : Command {
 
   generate::ImagesJob job;
   std::filesystem::path jobs_file;  ///< "-" for standard input
+  bool outdir_is_idle = false;
   Timing timing;
   Reporting reporting;
 

@@ -23,7 +23,8 @@ TEST_F(Choosing, EachPictureOfASweepIsTheOneThatItsOwnFlagsGive) {
   EXPECT_THAT(names_in(folder_ / "out"), ElementsAre("seed0007_class0_trunc0.5.png", "seed0007_class0_trunc1.png",
                                                      "seed0007_class2_trunc0.5.png", "seed0007_class2_trunc1.png"));
   EXPECT_EQ(lines.at(2), R"({"seed":7,"truncation":0.5,"class":2,"output":"out/seed0007_class2_trunc0.5.png"})"_json);
-  type("--seed 7 --class 2 --truncation 0.5 -o one.png", conditional_);
+  EXPECT_THAT(type("--seed 7 --class 2 --truncation 0.5 -o one.png --outdir idle", conditional_).err,
+              HasSubstr("--outdir has no effect with -o"));
   EXPECT_EQ(test::read_bytes(folder_ / "one.png"), test::read_bytes(folder_ / "out/seed0007_class2_trunc0.5.png"));
   EXPECT_GT(levels_between("one.png", "out/seed0007_class0_trunc0.5.png"), 10);
   EXPECT_THAT(type("--class 0,99", conditional_, 1).err, HasSubstr("has no class 99"));
