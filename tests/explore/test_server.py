@@ -1,9 +1,9 @@
 """The server's contract, its guards and its queue, over plain HTTP."""
 
 import json
+import select
 import signal
 import socket
-import time
 from pathlib import Path
 
 from serving import CONDITIONAL, STYLEGAN3, ServerTest, answer_of, levels_between, picture, write_npy
@@ -122,20 +122,28 @@ class Requests(ServerTest):
 
 
 class Queue(ServerTest):
+    def outlast_one(self, server, channel, count):
+        """Sends requests and waits for one to give way, so that another is known to be queued. Gives the others."""
+        sent = [server.begin(f"api/picture.jpg?channel={channel}", {"rotate": angle}) for angle in range(count)]
+        answered, _, _ = select.select([connection.sock for connection in sent], [], [], 120)
+        stale = next(connection for connection in sent if connection.sock is answered[0])
+        self.assertEqual(answer_of(stale).status, 409)
+        return [connection for connection in sent if connection is not stale]
+
     def test_the_newest_request_of_a_channel_wins_and_a_full_queue_refuses(self):
         server = self.serve(*SLOW)
-        waiting = [server.begin("api/picture.jpg?channel=busy", {"seed": 0})]
-        moves = []
-        for angle in range(1, 4):
-            time.sleep(0.2)
-            moves.append(server.begin("api/picture.jpg?channel=slider", {"rotate": angle}))
-        self.assertEqual([answer_of(stale).status for stale in moves[:2]], [409, 409])
+        # These keep the device busy. Of three, one must give way even if the first is drawn at once.
+        busy = self.outlast_one(server, "busy", 3)
+        (older,) = self.outlast_one(server, "slider", 2)
+        newest = server.begin("api/picture.jpg?channel=slider", {"rotate": 9})
+        self.assertEqual(answer_of(older).status, 409)
 
-        waiting += [server.begin("api/picture.jpg", {"seed": seed}) for seed in range(1, 56)]
-        self.assertEqual(answer_of(moves[2]).status, 200)
+        waiting = [server.begin("api/picture.jpg", {"seed": seed}) for seed in range(1, 56)]
+        self.assertIn(200, [answer_of(connection).status for connection in busy])
+        self.assertEqual(answer_of(newest).status, 200)
         self.assertEqual(server.stop(), -signal.SIGINT)
         statuses = [answer_of(connection).status for connection in waiting]
-        self.assertEqual(set(statuses), {200, 429, 503})
+        self.assertEqual(set(statuses) - {200}, {429, 503})
         self.assertLessEqual(statuses.count(503), 48)
 
     def test_thumbnails_share_batches_and_a_bad_one_fails_alone(self):
