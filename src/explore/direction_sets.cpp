@@ -102,7 +102,7 @@ std::string DirectionSets::compute(directions::Method method) {
     pausing.advanced = [&](int64_t, int64_t, const std::string&) { queue_.pause(); };
     const directions::Directions found = directions::find(job, model_, renderer_.target(), pausing);
     const jobs::Provenance record = directions::provenance_of(job, model_);
-    files_.save(name, record, directions::encode(found, jobs::as_note(record)));
+    files_.save(name, record, directions::encode(found, jobs::to_text(record)));
     add(name, label_of(method));
   };
   if (!is_listed()) queue_.submit(DeviceQueue::Length::kLong, find_and_save).get();

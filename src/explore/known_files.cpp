@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "checkpoint/content_error.h"
 #include "explore/http.h"
-#include "media/npz_writer.h"
+#include "pipelines/generate/latent_file.h"
 
 namespace gan::explore {
 namespace {
@@ -56,7 +56,7 @@ bool KnownFiles::has(const std::string& name) const {
 
 std::string KnownFiles::name_for(const std::string& stem, jobs::Provenance record, std::string_view extension) {
   record.erase("model");  // A checkpoint may be renamed.
-  return concat(stem, "-", jobs::digest_of(jobs::as_note(record)).substr(0, kNameDigits), extension);
+  return concat(stem, "-", jobs::digest_of(jobs::to_text(record)).substr(0, kNameDigits), extension);
 }
 
 std::string KnownFiles::name_for_model(const std::string& stem, std::string_view extension) const {
@@ -76,12 +76,11 @@ void KnownFiles::save(const std::string& name, const jobs::Provenance& record, s
   paths_[name] = path;
 }
 
-std::string KnownFiles::save_latent(const std::string& stem, const jobs::Provenance& record, const float* ws,
-                                    const std::vector<int64_t>& shape) {
+std::string KnownFiles::save_latent(const std::string& stem, const jobs::Provenance& record, std::span<const float> ws,
+                                    int64_t w_dim) {
   std::string name = name_for(stem, record, ".npz");
   // Other records hold the digest of its numbers, which must not change by a rounding.
-  if (!has(name))
-    save(name, record, media::encode_npz({{"w", media::NpyType::kFloats, shape, ws}}, jobs::as_note(record)));
+  if (!has(name)) save(name, record, generate::encode_latent_file(ws, w_dim, {}, jobs::to_text(record)));
   return name;
 }
 

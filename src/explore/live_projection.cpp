@@ -97,8 +97,9 @@ void LiveProjection::find_latent(const Upload& upload) {
 
   jobs::Provenance record = upload.record;
   if (stop_wanted_) record["num_steps"] = found.steps;
-  const std::string latent = files_.save_latent(stem_of(upload.job.target), record, found.ws.const_data_ptr<float>(),
-                                                found.ws.unsqueeze(0).sizes().vec());
+  const std::string latent =
+      files_.save_latent(stem_of(upload.job.target), record,
+                         std::span(found.ws.const_data_ptr<float>(), found.ws.numel()), found.ws.size(1));
   report({{"state", "done"}, {"step", found.steps}, {"lpips", found.lpips}, {"psnr", found.psnr}, {"latent", latent}});
 }
 

@@ -21,13 +21,13 @@ struct Pictures::LoopPreview {
 
 std::shared_ptr<const Drawing> Pictures::drawing_of(const generate::Sample& sample, const std::string& channel) {
   if (!sample.output) return std::make_shared<Drawing>(queue_.draw(sample, channel));
-  const std::string note = jobs::as_note(renderer_.provenance_of(sample));
+  const std::string provenance = jobs::to_text(renderer_.provenance_of(sample));
   std::unique_lock lock(mutex_);
-  if (last_.note == note) return last_.drawing;
+  if (last_.provenance == provenance) return last_.drawing;
   lock.unlock();
   const auto drawing = std::make_shared<const Drawing>(queue_.draw(sample, channel));
   lock.lock();
-  if (!channel.empty()) last_ = {note, drawing};
+  if (!channel.empty()) last_ = {provenance, drawing};
   return drawing;
 }
 
@@ -63,7 +63,7 @@ Reply Pictures::draw(const Call& call, media::Format format) {
 
   const std::string name = concat("picture", media::extension(format));
   Reply reply = file_reply(name, media::encode_picture(name, media::view_of(drawing->picture), format,
-                                                       sample.output ? jobs::as_note(record) : "", quality));
+                                                       sample.output ? jobs::to_text(record) : "", quality));
   reply.headers["X-Batch"] = std::to_string(drawing->batch);
   return reply;
 }
@@ -74,14 +74,14 @@ std::string Pictures::save_picture(std::string_view line) {
   std::string name = KnownFiles::name_for(sample.name, record, ".png");
   files_.save(name, record,
               media::encode_picture(name, media::view_of(drawing_of(sample, "")->picture), media::Format::kPng,
-                                    jobs::as_note(record)));
+                                    jobs::to_text(record)));
   return name;
 }
 
 std::string Pictures::save_latent(std::string_view line) {
   const generate::Sample sample = reader_.only_sample(reader_.read(line));
-  return files_.save_latent(sample.name, renderer_.provenance_of(sample), drawing_of(sample, "")->ws.data(),
-                            {1, renderer_.info().num_ws, renderer_.info().w_dim});
+  return files_.save_latent(sample.name, renderer_.provenance_of(sample), drawing_of(sample, "")->ws,
+                            renderer_.info().w_dim);
 }
 
 Json Pictures::picture_command(std::string_view line) {

@@ -29,7 +29,7 @@ class Pictures {
  private:
   struct LoopPreview;
   struct Kept {
-    std::string note;
+    std::string provenance;
     std::shared_ptr<const Drawing> drawing;
   };
 

@@ -5,7 +5,7 @@
 #include "base/partial_file.h"
 #include "base/system_calls.h"
 #include "base/text.h"
-#include "media/note.h"
+#include "media/embedded_provenance.h"
 
 namespace gan::jobs {
 namespace {

@@ -43,7 +43,7 @@ class OutputFiles {
   /// Applies the rule to the file that lies at `path`, for a streamed file with that record that is about to be
   /// finished.
   void make_way(const std::filesystem::path& path, const Provenance& provenance);
-  /// Does the same where the record that was `found` is not a note in the file.
+  /// Does the same where the record that was `found` is not embedded in the file.
   void make_way(const std::filesystem::path& path, const Provenance& provenance,
                 const std::optional<FoundProvenance>& found);
 

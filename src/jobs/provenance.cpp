@@ -2,7 +2,7 @@
 
 #include "checkpoint/content_error.h"
 #include "checkpoint/json.h"
-#include "media/note.h"
+#include "media/embedded_provenance.h"
 #include "weights/model_folder.h"
 #include "weights/model_json.h"
 #include "weights/sha256.h"
@@ -69,15 +69,15 @@ void record_codec(const media::VideoCodec& given, media::VideoFormat format, Pro
   if (!codec.preset.empty()) record["preset"] = codec.preset;
 }
 
-std::string as_note(const Provenance& provenance) {
+std::string to_text(const Provenance& provenance) {
   return provenance.dump(-1, ' ', /*ensure_ascii=*/true, Provenance::error_handler_t::replace);
 }
 
 std::optional<FoundProvenance> read_provenance(const fs::path& path) {
-  const std::optional<media::Note> note = media::read_note(path);
+  const std::optional<media::EmbeddedProvenance> embedded = media::read_embedded_provenance(path);
   try {
-    if (!note || !checkpoint::parse_json(note->text).is_object()) return std::nullopt;
-    return FoundProvenance{Provenance::parse(note->text), note->file_is_whole};
+    if (!embedded || !checkpoint::parse_json(embedded->text).is_object()) return std::nullopt;
+    return FoundProvenance{Provenance::parse(embedded->text), embedded->file_is_whole};
   } catch (const checkpoint::ContentError&) {
     return std::nullopt;
   }

@@ -47,7 +47,7 @@ Provenance provenance_of(const weights::GeneratorModel& model);
 void record_codec(const media::VideoCodec& given, media::VideoFormat format, Provenance& record);
 
 /// The record as a file holds it: one line of ASCII.
-std::string as_note(const Provenance& provenance);
+std::string to_text(const Provenance& provenance);
 
 struct FoundProvenance {
   Provenance provenance;

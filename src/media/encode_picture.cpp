@@ -11,7 +11,7 @@
 #include "media/codecs/codecs.h"
 #include "media/codecs/metadata.h"
 #include "media/codecs/samples.h"
-#include "media/note.h"
+#include "media/embedded_provenance.h"
 
 namespace gan::media {
 namespace {
@@ -66,11 +66,11 @@ std::string encode(const Picture& picture, Format format, std::optional<int> qua
   return fits ? encode_held(picture) : encode_held(to_eight_bits(picture, traits.alpha, traits.gray));
 }
 
-std::string with_note(const std::filesystem::path& path, Format format, std::string_view note,
-                      const std::function<std::string()>& encoded) {
+std::string with_provenance(const std::filesystem::path& path, Format format, std::string_view provenance,
+                            const std::function<std::string()>& encoded) {
   try {
     std::string file = encoded();
-    if (!note.empty()) add_note(file, format, note);
+    if (!provenance.empty()) embed_provenance(file, format, provenance);
     return file;
   } catch (const CodecError& error) {
     throw UserError(concat(path.string(), ": ", error.what()));
@@ -93,17 +93,17 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
 }
 
 std::string encode_picture(const std::filesystem::path& path, const Picture& picture, Format format,
-                           std::string_view note, std::optional<int> quality) {
+                           std::string_view provenance, std::optional<int> quality) {
   check_fields(picture);
   check_size(path, picture.width, picture.height, format);
   warn_of_metadata_left_out(path, picture.metadata, format);
-  return with_note(path, format, note, [&] { return encode(picture, format, quality); });
+  return with_provenance(path, format, provenance, [&] { return encode(picture, format, quality); });
 }
 
 std::string encode_picture(const std::filesystem::path& path, const PictureView& picture, Format format,
-                           std::string_view note, std::optional<int> quality) {
+                           std::string_view provenance, std::optional<int> quality) {
   check_size(path, picture.width, picture.height, format);
-  return with_note(path, format, note, [&] {
+  return with_provenance(path, format, provenance, [&] {
     return format == Format::kPng ? encode_png(picture) : encode(picture.copy(), format, quality);
   });
 }

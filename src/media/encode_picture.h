@@ -23,13 +23,13 @@ void check_size(const std::filesystem::path& path, int64_t width, int64_t height
 
 /// The bytes of the file `path`, with the picture's metadata, but for a profile that does not describe the samples
 /// written. A format without alpha gets it over white, one without 16 bits gets it rounded, and WebP gets gray as RGB.
-/// `note` is kept in the file as note.h describes, unless it is empty. Any thread may call it.
+/// `provenance` is kept in the file as embedded_provenance.h describes, unless it is empty. Any thread may call it.
 /// Throws a UserError that names the file, or std::invalid_argument if the picture's fields disagree.
 std::string encode_picture(const std::filesystem::path& path, const Picture& picture, Format format,
-                           std::string_view note = {}, std::optional<int> quality = std::nullopt);
+                           std::string_view provenance = {}, std::optional<int> quality = std::nullopt);
 
 /// Encodes a rendered picture, which has no metadata. A PNG is compressed for speed.
 std::string encode_picture(const std::filesystem::path& path, const PictureView& picture, Format format,
-                           std::string_view note = {}, std::optional<int> quality = std::nullopt);
+                           std::string_view provenance = {}, std::optional<int> quality = std::nullopt);
 
 }  // namespace gan::media

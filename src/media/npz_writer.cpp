@@ -9,8 +9,8 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "media/embedded_provenance.h"
 #include "media/encode_zip.h"
-#include "media/note.h"
 
 namespace gan::media {
 namespace {
@@ -50,14 +50,14 @@ std::string npy_header(NpyType type, const std::vector<int64_t>& shape) {
 
 }  // namespace
 
-std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view note) {
+std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view provenance) {
   std::deque<std::string> files;
   std::vector<ZipMember> members;
   for (const auto& [name, type, shape, data] : arrays) {
     files.push_back(npy_header(type, shape).append(static_cast<const char*>(data), bytes_of(type, shape)));
     members.push_back({name + ".npy", files.back()});
   }
-  return encode_zip(members, note_as_comment(note));
+  return encode_zip(members, provenance_comment(provenance));
 }
 
 NpzWriter::NpzWriter(const std::filesystem::path& path, const std::string& name, Type type,
@@ -97,7 +97,7 @@ std::string NpzWriter::start(uint32_t checksum) const {
   return "PK\3\4" + member_fields(checksum) + member_ + sizes_field() + array_header();
 }
 
-void NpzWriter::finish(std::string_view note) {
+void NpzWriter::finish(std::string_view provenance) {
   const std::string header = array_header();
   const uint64_t all_items = items_ * item_bytes_;
   const uint32_t checksum = crc32_combine(libdeflate_crc32(0, header.data(), header.size()), items_checksum_,
@@ -111,7 +111,7 @@ void NpzWriter::finish(std::string_view note) {
   const uint64_t directory_at = first.size() + all_items, directory_bytes = directory.size();
   constexpr uint64_t kMembers = 1, kRestOfRecord = 44;
   constexpr uint32_t kFirstDisk = 0, kDisks = 1;
-  const std::string comment = note.empty() ? "" : note_as_comment(note);
+  const std::string comment = provenance.empty() ? "" : provenance_comment(provenance);
   file_.append(concat(directory, "PK\6\6",
                       packed(kRestOfRecord, kZip64Version, kZip64Version, kFirstDisk, kFirstDisk, kMembers, kMembers,
                              directory_bytes, directory_at),

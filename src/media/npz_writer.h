@@ -20,8 +20,8 @@ struct NpzArray {
   const void* data;
 };
 
-/// The bytes of an uncompressed .npz of a few arrays. read_note gives `note` back.
-std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view note);
+/// The bytes of an uncompressed .npz of a few arrays. read_embedded_provenance gives `provenance` back.
+std::string encode_npz(const std::vector<NpzArray>& arrays, std::string_view provenance);
 
 /// Streams one array into an uncompressed .npz of any size. Its first axis is known only at the end, which libzip,
 /// whose members cannot be revised, does not allow. Failures are UserErrors that name the file.
@@ -34,8 +34,9 @@ class NpzWriter {
 
   /// Appends one item along the first axis, from its elements in row-major order.
   void append(const void* item);
-  /// Completes the file, which only now appears under its name. read_note gives `note` back, unless it is empty.
-  void finish(std::string_view note);
+  /// Completes the file, which only now appears under its name. read_embedded_provenance gives `provenance` back,
+  /// unless it is empty.
+  void finish(std::string_view provenance);
 
  private:
   std::string array_header() const;

@@ -106,9 +106,9 @@ class VideoWriter {
   /// `write_planes`, and not to `write`.
   const std::optional<Planes>& planes() const { return planes_; }
   void write_planes(std::string_view bytes) { send(bytes); }
-  /// Completes the video, with `note` in it unless that is empty. Only now does the file appear under its name. A named
-  /// pipe or a device has been getting the video as it was encoded, and gets no note.
-  void finish(std::string_view note = {});
+  /// Completes the video, with `provenance` in it unless that is empty. Only now does the file appear under its name. A
+  /// named pipe or a device has been getting the video as it was encoded, and gets no provenance.
+  void finish(std::string_view provenance = {});
 
  private:
   void send(std::string_view bytes);

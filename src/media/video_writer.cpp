@@ -7,7 +7,7 @@
 #include "base/partial_file.h"
 #include "base/text.h"
 #include "media/codecs/samples.h"
-#include "media/note.h"
+#include "media/embedded_provenance.h"
 #include "media/timed_frames.h"
 #include "media/video_encodings.h"
 #include "media/video_source.h"
@@ -163,7 +163,7 @@ void VideoWriter::fail(const std::string& failure, const std::string& last_words
       {failure, last_words}));
 }
 
-void VideoWriter::finish(std::string_view note) {
+void VideoWriter::finish(std::string_view provenance) {
   if (!ffmpeg_) throw std::logic_error("the video has ended");
   if (!has_frame_) throw std::logic_error("a video needs a frame");
   // Some versions of ffmpeg exit with 0 when the disk fills as it completes the file.
@@ -172,7 +172,7 @@ void VideoWriter::finish(std::string_view note) {
       outcome.last_words.find("Error closing file") != std::string::npos) {
     fail(outcome.failure, outcome.last_words);
   }
-  if (partial_ && !note.empty()) add_note(*partial_, format_, note);
+  if (partial_ && !provenance.empty()) embed_provenance(*partial_, format_, provenance);
   if (partial_) partial_->publish();
   if (ffmpeg::has_complaints(outcome)) {
     log::warning(ffmpeg::message(path_, "ffmpeg complained", "Check the video and its sound.", outcome));

@@ -26,7 +26,7 @@ class Rule : public testing::Test {
       OutputFiles files(options_);
       for (const std::string& name : names) {
         const media::Picture dot{1, 1, 1, 8, {7}};
-        files.write(folder_ / name, record, media::encode_picture(name, dot, media::Format::kPng, as_note(record)));
+        files.write(folder_ / name, record, media::encode_picture(name, dot, media::Format::kPng, to_text(record)));
       }
     });
   }

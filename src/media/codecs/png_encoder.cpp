@@ -60,7 +60,7 @@ namespace {
 [[maybe_unused]] const int kFilter = stbi_write_force_png_filter = PNG_FILTER_VALUE_UP;
 
 std::string encode_with_stb(const PictureView& picture) {
-  constexpr size_t kRoomForChunks = 1024;  // A note then goes in with no second copy of the file.
+  constexpr size_t kRoomForChunks = 1024;  // Provenance then goes in with no second copy of the file.
   int size = 0;
   const std::unique_ptr<unsigned char, decltype(&std::free)> bytes(
       stbi_write_png_to_mem(picture.pixels, 0, picture.width, picture.height, picture.channels, &size), &std::free);

@@ -59,7 +59,7 @@ Export export_model(const std::filesystem::path& in, const std::filesystem::path
   rule.check_not_input(out);
   const jobs::Provenance record = export_record(result.model, target);
   PartialFile file(out);
-  file.append(torch_save(result.content, jobs::as_note(record)));
+  file.append(torch_save(result.content, jobs::to_text(record)));
   const std::optional<jobs::Provenance> found = read_export_record(out);
   rule.make_way(out, record, found ? std::optional(jobs::FoundProvenance{*found}) : std::nullopt);
   file.publish();

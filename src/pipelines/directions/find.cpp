@@ -40,7 +40,7 @@ jobs::Provenance provenance_of(const Job& job, const weights::GeneratorModel& mo
 }
 
 // For directions in W, GANSpace's `act_` arrays are the same, and its tools read both.
-std::string encode(const Directions& found, std::string_view note) {
+std::string encode(const Directions& found, std::string_view provenance) {
   std::vector<media::NpzArray> arrays;
   const auto add = [&](const std::string& name, const at::Tensor& tensor) {
     arrays.push_back({name, media::NpyType::kFloats, tensor.sizes().vec(), tensor.const_data_ptr()});
@@ -51,7 +51,7 @@ std::string encode(const Directions& found, std::string_view note) {
     add(prefix + "mean", found.mean.unsqueeze(0));
   }
   add("var_ratio", found.shares);
-  return media::encode_npz(arrays, note);
+  return media::encode_npz(arrays, provenance);
 }
 
 }  // namespace gan::directions

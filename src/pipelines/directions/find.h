@@ -24,6 +24,6 @@ Directions find(const Job& job, const weights::GeneratorModel& model, const runt
 jobs::Provenance provenance_of(const Job& job, const weights::GeneratorModel& model);
 
 /// The bytes of an .npz in GANSpace's layout.
-std::string encode(const Directions& found, std::string_view note);
+std::string encode(const Directions& found, std::string_view provenance);
 
 }  // namespace gan::directions

@@ -85,13 +85,13 @@ int64_t run(const Job& job, const jobs::Observer& observer) {
                                        target);
     const at::Tensor sheet = draw_sheet(found, {job.seed, picture.settings}, session, observer);
 
-    const std::string note = jobs::as_note(output.provenance);
+    const std::string provenance = jobs::to_text(output.provenance);
     output.details["stdev"] = std::vector(found.deviations.const_data_ptr<float>(),
                                           found.deviations.const_data_ptr<float>() + job.components);
     jobs::attempt(output, [&] {
-      files.write(output.path, output.provenance, encode(found, note));
+      files.write(output.path, output.provenance, encode(found, provenance));
       files.write(output.companion, output.provenance,
-                  media::encode_picture(output.companion, generate::view_of(sheet), media::Format::kPng, note));
+                  media::encode_picture(output.companion, generate::view_of(sheet), media::Format::kPng, provenance));
     });
   }
   observer.finished(output);

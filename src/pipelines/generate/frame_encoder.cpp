@@ -56,8 +56,8 @@ void FrameEncoder::write(const at::Tensor& converted) {
   });
 }
 
-void FrameEncoder::finish(std::string_view note) {
-  if (file_) milliseconds_ += jobs::milliseconds_of([&] { file_->finish(note); });
+void FrameEncoder::finish(std::string_view provenance) {
+  if (file_) milliseconds_ += jobs::milliseconds_of([&] { file_->finish(provenance); });
 }
 
 }  // namespace gan::generate

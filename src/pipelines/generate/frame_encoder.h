@@ -20,7 +20,7 @@ class FrameEncoder {
   at::Tensor convert(const at::Tensor& frame, c10::Device device) const;
 
   void write(const at::Tensor& converted);
-  void finish(std::string_view note);
+  void finish(std::string_view provenance);
 
   /// The time that writing and finishing have taken.
   double milliseconds() const { return milliseconds_; }

@@ -56,7 +56,7 @@ int64_t FrameWriter::finish() {
     writer().finish();
     check_not_interrupted();
     if (!job_.is_piped()) files().make_way(job_.output, video_provenance_);
-    encoder_->finish(jobs::as_note(video_provenance_));
+    encoder_->finish(jobs::to_text(video_provenance_));
   });
   return 0;
 }

@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "checkpoint/latents.h"
+#include "pipelines/generate/latent_file.h"
 #include "pipelines/generate/origin.h"
 #include "pipelines/generate/output_names.h"
 
@@ -132,19 +132,14 @@ void ImageWriter::save(Sample sample) {
 void ImageWriter::write_picture(const jobs::Output& output, const at::Tensor& pixels, std::optional<int> quality) {
   const std::string bytes =
       media::encode_picture(output.path, view_of(pixels), picture_format_by_name(output.path).value(),
-                            jobs::as_note(output.provenance), quality);
+                            jobs::to_text(output.provenance), quality);
   files_.write(output.path, output.provenance, bytes);
 }
 
 void ImageWriter::write_latents(const jobs::Output& output, const at::Tensor& ws, const checkpoint::Arrays* noise) {
-  constexpr auto kFloats = media::NpyType::kFloats;
-  std::vector<media::NpzArray> arrays{{"w", kFloats, {1, ws.size(0), ws.size(1)}, ws.const_data_ptr()}};
-  if (noise != nullptr) {
-    for (const auto& [layer, map] : *noise) {
-      arrays.push_back({concat(checkpoint::kNoisePrefix, layer), kFloats, map.shape, map.data.get()});
-    }
-  }
-  files_.write(output.companion, output.provenance, media::encode_npz(arrays, jobs::as_note(output.provenance)));
+  files_.write(output.companion, output.provenance,
+               encode_latent_file(std::span(ws.const_data_ptr<float>(), ws.numel()), ws.size(1),
+                                  noise != nullptr ? *noise : checkpoint::Arrays(), jobs::to_text(output.provenance)));
 }
 
 void ImageWriter::append_to_archive(const at::Tensor& pixels) {
@@ -173,7 +168,7 @@ void ImageWriter::finish_archive(bool complete) {
   check_not_interrupted(output.path);
   if (!complete) output.provenance[jobs::kIncomplete] = true;
   files_.make_way(output.path, output.provenance);
-  archive_->finish(jobs::as_note(output.provenance));
+  archive_->finish(jobs::to_text(output.provenance));
 }
 
 int64_t ImageWriter::finish_contact_sheet() {

@@ -1,6 +1,8 @@
 #include "pipelines/generate/latent_file.h"
 
+#include "base/text.h"
 #include "checkpoint/content_error.h"
+#include "media/npz_writer.h"
 
 namespace gan::generate {
 
@@ -14,12 +16,6 @@ void visit_latent_file(const std::filesystem::path& path, checkpoint::LatentKeys
   });
 }
 
-checkpoint::Array read_latent_file(const std::filesystem::path& path, checkpoint::LatentKeys keys) {
-  checkpoint::Array latents;
-  visit_latent_file(path, keys, [&](checkpoint::LatentFile& file) { latents = file.latents(0); });
-  return latents;
-}
-
 checkpoint::Arrays read_fitted_noise(const std::filesystem::path& path, size_t entry,
                                      const std::vector<std::string>& layers) {
   checkpoint::Arrays maps;
@@ -31,6 +27,16 @@ checkpoint::Arrays read_fitted_noise(const std::filesystem::path& path, size_t e
 
 checkpoint::DirectionFile read_direction_file(const std::filesystem::path& path) {
   return checkpoint::naming_file(path.string(), [&] { return read_mapped(path, checkpoint::parse_directions); });
+}
+
+std::string encode_latent_file(std::span<const float> ws, int64_t w_dim, const checkpoint::Arrays& noise,
+                               std::string_view provenance) {
+  constexpr auto kFloats = media::NpyType::kFloats;
+  std::vector<media::NpzArray> arrays{{"w", kFloats, {1, std::ssize(ws) / w_dim, w_dim}, ws.data()}};
+  for (const auto& [layer, map] : noise) {
+    arrays.push_back({concat(checkpoint::kNoisePrefix, layer), kFloats, map.shape, map.data.get()});
+  }
+  return media::encode_npz(arrays, provenance);
 }
 
 }  // namespace gan::generate

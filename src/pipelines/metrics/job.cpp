@@ -7,7 +7,7 @@
 #include "hub/network.h"
 #include "hub/url.h"
 #include "jobs/output_files.h"
-#include "media/note.h"
+#include "media/embedded_provenance.h"
 #include "pipelines/metrics/chart.h"
 #include "pipelines/metrics/measurer.h"
 #include "pipelines/metrics/stored_result.h"
@@ -90,7 +90,7 @@ class MeasuredNetwork {
         line["skipped"] = true;
       } else {
         stored[i].store(results[i]);
-        if (in_a_run) append_to_run(network_, line["metric"], jobs::as_note(line));
+        if (in_a_run) append_to_run(network_, line["metric"], jobs::to_text(line));
       }
       report(line);
     }
@@ -153,7 +153,7 @@ std::filesystem::path write_chart(const Job& job, const Comparison& comparison, 
   jobs::Provenance record = {{"command", "metrics"}, {"networks", jobs::digest_of(join(comparison.networks, "\n"))}};
   for (const Metric& metric : job.metrics) record["metrics"].push_back(measurer.provenance_of(metric));
   std::string svg = draw_chart(comparison);
-  media::add_note_to_svg(svg, jobs::as_note(record));
+  media::embed_provenance_to_svg(svg, jobs::to_text(record));
   prepare_folder(job.files.folder);
   files.write(path, record, svg);
   return path;
@@ -205,7 +205,7 @@ void save_statistics(const Job& job, PictureSet& data, Measurer& measurer, jobs:
   if (!output.skipped) {
     if (output.path.has_parent_path()) prepare_folder(output.path.parent_path());
     files.write(output.path, output.provenance,
-                encode_statistics(measurer.moments_of_data(), jobs::as_note(output.provenance)));
+                encode_statistics(measurer.moments_of_data(), jobs::to_text(output.provenance)));
   }
   observer.finished(output);
 }

@@ -168,11 +168,11 @@ std::optional<Statistics> read_statistics(PictureSet& set, Resize resize) {
   return statistics;
 }
 
-std::string encode_statistics(const models::Moments& moments, std::string_view note) {
+std::string encode_statistics(const models::Moments& moments, std::string_view provenance) {
   const at::Tensor mean = moments.mean(), covariance = moments.covariance(1).contiguous();
   return media::encode_npz({{"mu", media::NpyType::kDoubles, mean.sizes().vec(), mean.const_data_ptr()},
                             {"sigma", media::NpyType::kDoubles, covariance.sizes().vec(), covariance.const_data_ptr()}},
-                           note);
+                           provenance);
 }
 
 }  // namespace gan::metrics

@@ -29,7 +29,7 @@ struct Statistics {
 std::optional<Statistics> read_statistics(PictureSet& set, Resize resize);
 
 /// The bytes of such an .npz, as pytorch-fid and clean-fid read it.
-std::string encode_statistics(const models::Moments& moments, std::string_view note);
+std::string encode_statistics(const models::Moments& moments, std::string_view provenance);
 
 /// Where the cache keeps the file of that name, whose folder is made; nullopt if there is no cache to write to.
 std::optional<std::filesystem::path> cache_file(const std::string& name);

@@ -9,7 +9,7 @@
 namespace gan::metrics {
 
 StoredResult::StoredResult(const jobs::Provenance& provenance)
-    : file_(cache_file(jobs::digest_of(jobs::as_note(provenance)) + ".json")) {}
+    : file_(cache_file(jobs::digest_of(jobs::to_text(provenance)) + ".json")) {}
 
 std::optional<Result> StoredResult::load(const Metric& metric) const {
   if (!file_ || !identify_file(*file_)) return std::nullopt;

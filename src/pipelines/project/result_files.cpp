@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "jobs/writer.h"
 #include "media/encode_picture.h"
-#include "media/npz_writer.h"
 #include "pipelines/generate/latent_file.h"
 #include "pipelines/generate/session.h"
 
@@ -20,14 +19,14 @@ constexpr const char *kTargetFile = "target.png", *kComparisonFile = "compare.pn
 
 fs::path beside(const jobs::Output& output, const char* name) { return output.path.parent_path() / name; }
 
-std::string encode_latents(const Projection& projection, std::string_view note) {
-  const auto array = [](std::string name, const at::Tensor& tensor) {
-    return media::NpzArray{std::move(name), media::NpyType::kFloats, tensor.sizes().vec(), tensor.const_data_ptr()};
-  };
-  std::vector arrays{array("w", projection.ws.unsqueeze(0))};
-  for (const auto& [layer, map] : projection.noise)
-    arrays.push_back(array(concat(generate::kNoisePrefix, layer), map[0][0]));
-  return media::encode_npz(arrays, note);
+std::string encode_latents(const Projection& projection, std::string_view provenance) {
+  const auto values_of = [](const at::Tensor& x) { return std::span(x.const_data_ptr<float>(), x.numel()); };
+  checkpoint::Arrays noise;
+  for (const auto& [layer, map] : projection.noise) {
+    const auto values = values_of(map);
+    noise[layer] = checkpoint::make_array({map.size(2), map.size(3)}, {values.begin(), values.end()});
+  }
+  return generate::encode_latent_file(values_of(projection.ws), projection.ws.size(1), noise, provenance);
 }
 
 media::VideoWriter::Settings video_settings(const at::Tensor& target) {
@@ -75,13 +74,13 @@ void ResultFiles::write(const jobs::Output& output, const at::Tensor& target, co
   } else if (!job_.save_video && identify_file(beside(output, kVideoFile))) {
     log::info(beside(output, kVideoFile).string() + ": this is of an earlier search. Pass --save-video for a new one.");
   }
-  const std::string note = jobs::as_note(record);
+  const std::string provenance = jobs::to_text(record);
   const auto write_picture = [&](const fs::path& path, const at::Tensor& pixels) {
-    files_.write(path, record, media::encode_picture(path, generate::view_of(pixels), media::Format::kPng, note));
+    files_.write(path, record, media::encode_picture(path, generate::view_of(pixels), media::Format::kPng, provenance));
   };
   write_picture(beside(output, kTargetFile), target);
   write_picture(beside(output, kComparisonFile), at::cat({target, projection.pixels}, 1));
-  files_.write(output.companion, record, encode_latents(projection, note));
+  files_.write(output.companion, record, encode_latents(projection, provenance));
   write_picture(output.path, projection.pixels);
 }
 
@@ -94,7 +93,7 @@ void ResultFiles::Video::add(const at::Tensor& image) {
 
 void ResultFiles::finish(const jobs::Output& output, Video& video) {
   files_.make_way(beside(output, kVideoFile), output.provenance);
-  video.writer_.finish(jobs::as_note(output.provenance));
+  video.writer_.finish(jobs::to_text(output.provenance));
 }
 
 }  // namespace gan::project

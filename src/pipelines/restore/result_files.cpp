@@ -224,7 +224,7 @@ void ResultFiles::check_size(const fs::path& name, const media::Picture& input) 
 void ResultFiles::write(const Input& input, const RestoredImage& made, const jobs::Provenance& provenance,
                         size_t index) {
   const auto encode = [&](const fs::path& path, const media::Picture& content, const jobs::Provenance& record) {
-    return media::encode_picture(path, content, job_.format, jobs::as_note(record), job_.quality);
+    return media::encode_picture(path, content, job_.format, jobs::to_text(record), job_.quality);
   };
   const auto put = [&](const fs::path& path, const jobs::Provenance& record, const std::string& bytes) {
     make_folder(path.parent_path());

@@ -96,7 +96,7 @@ void restore_frames(const Job& job, const InputResults& video, const FileVersion
   for (size_t i = 0; i < encoders.size(); ++i) {
     const jobs::Provenance record = encoders.size() > 1 ? result_provenance(provenance, i) : provenance;
     files.rule().make_way(outputs[i].path, record);
-    encoders[i].finish(jobs::as_note(record));
+    encoders[i].finish(jobs::to_text(record));
     files.keep_time(outputs[i].path, input);
   }
 }

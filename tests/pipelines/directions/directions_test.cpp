@@ -4,8 +4,8 @@
 #include "hub/network.h"
 #include "models/make_generator.h"
 #include "pipelines/directions/job.h"
-#include "pipelines/generate/latent_file.h"
 #include "tests/support/job_on_device.h"
+#include "tests/support/latent_file.h"
 #include "tests/support/tensors.h"
 #include "tests/weights/tiny_stylegan2.h"
 #include "weights/model_folder.h"
@@ -20,7 +20,7 @@ at::Tensor tensor_of(const checkpoint::Array& array) {
 class Directions : public JobOnDevice<directions::Job> {
  protected:
   at::Tensor array(std::string_view name) const {
-    return tensor_of(generate::read_latent_file(job.files.folder / "directions.npz", std::array{name}));
+    return tensor_of(test::read_latent_file(job.files.folder / "directions.npz", name));
   }
 };
 

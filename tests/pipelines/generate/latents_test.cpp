@@ -4,10 +4,10 @@
 
 #include "hub/network.h"
 #include "media/npz_writer.h"
-#include "pipelines/generate/latent_file.h"
 #include "tests/checkpoint/pickles.h"
 #include "tests/checkpoint/samples.h"
 #include "tests/pipelines/generate/job_test.h"
+#include "tests/support/latent_file.h"
 
 namespace gan::test {
 namespace {
@@ -173,8 +173,7 @@ TEST_P(GivenLatents, ASavedLatentGivesItsPictureAgain) {
     ASSERT_EQ(run(), 0);
     EXPECT_TRUE(pixels("seed0003.png") == still(3));
     const models::GeneratorInfo model(hub::open_network(job.network));
-    EXPECT_THAT(generate::read_latent_file(results.at(0).companion, std::array{std::string_view("w")}).shape,
-                ElementsAre(1, model.num_ws, model.w_dim));
+    EXPECT_THAT(test::read_latent_file(results.at(0).companion).shape, ElementsAre(1, model.num_ws, model.w_dim));
 
     job.request = {};
     job.request.latents = {LatentSpace::kW, Paths{results.at(0).companion}};

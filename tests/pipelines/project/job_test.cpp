@@ -3,10 +3,10 @@
 #include <ATen/ops/zeros.h>
 
 #include "media/video.h"
-#include "pipelines/generate/latent_file.h"
 #include "pipelines/project/result_files.h"
 #include "tests/support/feature_weights.h"
 #include "tests/support/job_on_device.h"
+#include "tests/support/latent_file.h"
 #include "tests/weights/tiny_stylegan2.h"
 #include "weights/model_folder.h"
 
@@ -32,9 +32,7 @@ class Projecting : public JobOnDevice<project::Job> {
   int64_t run() { return project::run(job, observer()); }
   double found(const char* key, size_t output = 0) const { return outputs.at(output).details.at(key); }
 
-  checkpoint::Array latents() const {
-    return generate::read_latent_file(outputs.at(0).companion, std::array{std::string_view("w")});
-  }
+  checkpoint::Array latents() const { return test::read_latent_file(outputs.at(0).companion); }
 
   /// How far proj.png is from what rendering makes of the saved latent.
   int levels_off(std::optional<models::NoiseMode> noise = std::nullopt) {

@@ -1,4 +1,4 @@
-#include "media/note.h"
+#include "media/embedded_provenance.h"
 
 #include <set>
 #include <stdexcept>
@@ -51,8 +51,8 @@ std::optional<std::string_view> find_in_png(std::string_view file, std::string_v
   return std::nullopt;
 }
 
-void add_to_jpeg(std::string& file, std::string_view note) {
-  const std::string comment = note_as_comment(note);
+void add_to_jpeg(std::string& file, std::string_view provenance) {
+  const std::string comment = provenance_comment(provenance);
   const size_t at = integer_at(file, 2, 2, kBig) == kJpegApp0 ? 4 + integer_at(file, 4, 2, kBig) : 2;
   file.insert(at, big_endian(kJpegComment, 2) + big_endian(comment.size() + 2, 2) + comment);
 }
@@ -61,14 +61,14 @@ std::optional<std::string_view> find_in_jpeg(std::string_view file) {
   for (size_t at = 2; at + 4 <= file.size() && integer_at(file, at, 2, kBig) != kJpegScan;) {
     const size_t size = integer_at(file, at + 2, 2, kBig);
     if (size < 2) break;
-    const auto note = after(kCommentLabel, file.substr(at + 4, size - 2));
-    if (note && integer_at(file, at, 2, kBig) == kJpegComment) return note;
+    const auto provenance = after(kCommentLabel, file.substr(at + 4, size - 2));
+    if (provenance && integer_at(file, at, 2, kBig) == kJpegComment) return provenance;
     at += 2 + size;
   }
   return std::nullopt;
 }
 
-/// Finds the note in a zip's archive comment, which ends the file and has its length just before it.
+/// Finds the provenance in a zip's archive comment, which ends the file and has its length just before it.
 std::optional<std::string_view> find_in_zip(std::string_view file) {
   constexpr size_t kEndBytes = 22;
   const std::string_view tail = file.substr(file.size() - std::min(file.size(), kEndBytes + UINT16_MAX));
@@ -79,7 +79,7 @@ std::optional<std::string_view> find_in_zip(std::string_view file) {
   return after(kCommentLabel, tail.substr(end + kEndBytes));
 }
 
-/// Where the label of a note that ends the file begins, or npos.
+/// Where the label begins of provenance that ends the file, or npos.
 size_t find_trailer(std::string_view file) {
   const size_t start = file.size() - std::min<size_t>(file.size(), UINT16_MAX);
   const size_t found = file.substr(start).rfind(kTrailerLabel);
@@ -115,7 +115,7 @@ std::optional<std::string_view> find_in_svg(std::string_view file) {
 
 bool is_mp4(std::string_view file) { return file.size() >= 8 && file.substr(4, 4) == "ftyp"; }
 
-std::optional<std::string> find_note(std::string_view file) {
+std::optional<std::string> find_provenance(std::string_view file) {
   using Found = std::optional<std::string>;
   if (file.starts_with("\x89PNG")) return Found(find_in_png(file, kPngLabel));
   if (file.starts_with("\xFF\xD8")) return Found(find_in_jpeg(file));
@@ -158,17 +158,17 @@ bool is_whole_file(const Bytes& bytes) {
 
 }  // namespace
 
-void add_note(std::string& file, Format format, std::string_view note) {
-  if (note.size() > INT16_MAX) throw std::invalid_argument("the note is too long");
+void embed_provenance(std::string& file, Format format, std::string_view provenance) {
+  if (provenance.size() > INT16_MAX) throw std::invalid_argument("the provenance is too long");
   if (format == Format::kPng)
-    add_png_chunk(file, kPngLabel.substr(0, 4), std::string(kPngLabel.substr(4)).append(note));
-  if (format == Format::kJpeg) add_to_jpeg(file, note);
-  if (format == Format::kWebp) file = with_webp_chunks(file, {{kWebpChunk, note}});
-  if (format == Format::kTiff) file.append(kTrailerLabel).append(note);
+    add_png_chunk(file, kPngLabel.substr(0, 4), std::string(kPngLabel.substr(4)).append(provenance));
+  if (format == Format::kJpeg) add_to_jpeg(file, provenance);
+  if (format == Format::kWebp) file = with_webp_chunks(file, {{kWebpChunk, provenance}});
+  if (format == Format::kTiff) file.append(kTrailerLabel).append(provenance);
 }
 
-void add_note(PartialFile& video, VideoFormat format, std::string_view note) {
-  const std::string text = std::string(kTrailerLabel).append(note);
+void embed_provenance(PartialFile& video, VideoFormat format, std::string_view provenance) {
+  const std::string text = std::string(kTrailerLabel).append(provenance);
   if (format == VideoFormat::kGif) {
     video.rewrite_end(1, gif_comment(text) + ';');
   } else if (format == VideoFormat::kMp4 || format == VideoFormat::kMov) {
@@ -178,19 +178,20 @@ void add_note(PartialFile& video, VideoFormat format, std::string_view note) {
   }
 }
 
-void add_note_to_svg(std::string& file, std::string_view note) {
-  if (note.find("--") != std::string_view::npos) throw std::invalid_argument("the note would end its comment");
-  file.append(kSvgLabel).append(note).append(kSvgEnd);
+void embed_provenance_to_svg(std::string& file, std::string_view provenance) {
+  if (provenance.find("--") != std::string_view::npos)
+    throw std::invalid_argument("the provenance would end its comment");
+  file.append(kSvgLabel).append(provenance).append(kSvgEnd);
 }
 
-std::string note_as_comment(std::string_view note) { return std::string(kCommentLabel).append(note); }
+std::string provenance_comment(std::string_view provenance) { return std::string(kCommentLabel).append(provenance); }
 
-std::optional<Note> read_note(const std::filesystem::path& path) {
+std::optional<EmbeddedProvenance> read_embedded_provenance(const std::filesystem::path& path) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   try {
-    return read_mapped(path, [](const Bytes& file) -> std::optional<Note> {
-      std::optional<std::string> text = find_note(file.view);
-      return text ? std::optional(Note{*std::move(text), !is_cut_png_or_jpeg(file.view)}) : std::nullopt;
+    return read_mapped(path, [](const Bytes& file) -> std::optional<EmbeddedProvenance> {
+      std::optional<std::string> text = find_provenance(file.view);
+      return text ? std::optional(EmbeddedProvenance{*std::move(text), !is_cut_png_or_jpeg(file.view)}) : std::nullopt;
     });
   } catch (const UserError&) {
     return std::nullopt;
