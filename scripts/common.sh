@@ -65,16 +65,17 @@ install_packages() {
 }
 
 # unpack_wheel FOLDER NAME VERSION [PIP_OPTION...] adds a package of PyPI to FOLDER, unless it is there.
-# A stamp is written last, so an interrupted run is done again; the lock keeps two runs apart.
+# A stamp is written last, so an interrupted run is done again; a lock keeps two runs for one package apart.
+# Different packages may be fetched side by side.
 unpack_wheel() (
   local folder=$1 name=$2 version=$3
-  local stamp=$folder/.have-$name-$version staging=$folder/.staging
+  local stamp=$folder/.have-$name-$version staging=$folder/.staging-$name
   shift 3
   if [[ -e $stamp ]]; then return; fi
 
   python3 -m pip --version &>/dev/null || install_packages python3-pip
   mkdir -p "$folder" || fail "cannot make $folder. Set GAN_GENERATE_CACHE to a folder that you can write to."
-  exec 9>"$folder/.lock"
+  exec 9>"$folder/.lock-$name"
   flock 9
   if [[ -e $stamp ]]; then return; fi
 
@@ -85,7 +86,7 @@ unpack_wheel() (
     python3 -m pip install --quiet --disable-pip-version-check --no-cache-dir --no-compile --only-binary=:all: \
     --target "$staging/files" "$@" "$name===$version" >&2 ||
     fail "could not fetch $name $version. Check the network and the free space in $folder, and run this again."
-  cp --recursive --link --force "$staging/files/." "$folder" || fail "cannot put $name in $folder."
+  flock "$folder/.lock" cp --recursive --link --force "$staging/files/." "$folder" || fail "cannot put $name in $folder."
   rm -rf "$staging"
   sync --file-system "$folder"
   touch "$stamp"

@@ -31,7 +31,13 @@ case ${1:-} in
 esac
 
 folder=$CACHE/libtorch-$TORCH_VERSION
-for wheel in "${wheels[@]}"; do
-  unpack_wheel "$folder" "${wheel%=*}" "${wheel#*=}" --no-deps --python-version 3.11 --ignore-requires-python
-done
+fetch() { unpack_wheel "$folder" "${1%=*}" "${1#*=}" --no-deps --python-version 3.11 --ignore-requires-python; }
+
+# Unpacking keeps one core busy, so every other wheel is fetched in the background. A small one goes first, since it may
+# have to install pip.
+fetch_every_other() { for ((i = $1; i < ${#wheels[@]}; i += 2)); do fetch "${wheels[i]}"; done; }
+fetch "${wheels[1]}"
+fetch_every_other 1 &
+fetch_every_other 0
+wait $!
 echo "$folder/torch"

@@ -15,6 +15,9 @@ command -v ffmpeg >/dev/null || (install_packages ffmpeg) || true
 GAN_TEST_WEIGHTS=${GAN_TEST_WEIGHTS:-$(scripts/fetch-test-weights.sh)}
 export GAN_TEST_WEIGHTS
 
+# Several programs run at once, and a thread that spins while it waits takes a core from another.
+export OMP_WAIT_POLICY=passive
+
 summary=$(mktemp)
 trap 'rm -f "$summary"' EXIT
 
