@@ -36,36 +36,56 @@ format() {
   matching '\.(h|cpp|cu|cuh)$' | for_each "$tool" "$@" {}
 }
 
-# Prints the files that include a header, directly or not. The CPU kernels have flags of their own, and are left out.
-includers_of() {
-  awk -v header="/$1" -v root="$PWD/" '
+# Follows each file of the input with a tab and those of the large headers that it includes, directly or not. The CPU
+# kernels have flags of their own, and get none.
+with_large_headers() {
+  awk -v root="$PWD/" '
+    BEGIN {
+      count = split("torch/nn/module.h ATen/DeviceGuard.h ATen/core/Tensor.h gmock/gmock.h nlohmann/json.hpp filesystem", large)
+    }
+    FILENAME == "-" {
+      headers = ""
+      for (i = 1; i <= count; ++i) if (($0, i) in includes) headers = headers " " large[i]
+      print $0 "\t" ($0 ~ /^ops\/cpu\// ? "" : headers)
+      next
+    }
     /^[^ ]/ { file = "" }
     file == "" && match($0, root "[^ ]*[.]cpp ") { file = substr($0, RSTART + length(root), RLENGTH - length(root) - 1) }
-    index($0, header) && file !~ /^ops\/cpu\// { print file }' "$BUILD/includes.txt" | sort -u
+    { for (i = 1; i <= count; ++i) if (index($0 " ", "/" large[i] " ")) includes[file, i] }' "$1" -
 }
 
 # Most of the time would go on parsing the same few headers. So where clang itself came with clang-tidy, each file gets
-# the largest of them that it includes anyway, precompiled.
-tidy_cpp() {
-  local left chosen header torch status=0 major=${LLVM_VERSION%%.*}
+# those of them that it includes anyway, precompiled.
+tidy_cpp() (
+  local file headers name torch major=${LLVM_VERSION%%.*}
   local tidy=("$clang_tidy" --quiet -p "$BUILD" --extra-arg={-w,-fno-caret-diagnostics,-O2,-fPIC})
-  left=$(matching '\.cpp$' | compiled)
-  if command -v "clang-scan-deps-$major" >/dev/null; then
-    torch=$(sed -n 's/^LIBTORCH:PATH=//p' "$BUILD/CMakeCache.txt")/include
-    # It cannot read nvcc's commands, and so always fails.
-    "clang-scan-deps-$major" -compilation-database "$BUILD/compile_commands.json" >"$BUILD/includes.txt" 2>/dev/null || true
-    for header in torch/nn/module.h ATen/core/Tensor.h gmock/gmock.h nlohmann/json.hpp; do
-      chosen=$(grep -Fxf <(includers_of "$header") <<<"$left") || continue
-      left=$(grep -vFx "$chosen" <<<"$left") || true
-      echo "#include <$header>" >"$BUILD/precompiled.h"
-      "clang++-$major" -std=c++20 -O2 -fPIC -DNDEBUG -w -fpch-instantiate-templates -isystem "$torch" \
-        -isystem "$torch/torch/csrc/api/include" -x c++-header "$BUILD/precompiled.h" -o "$BUILD/precompiled.pch"
-      for_each "${tidy[@]}" --extra-arg={-include-pch,"$(realpath "$BUILD/precompiled.pch")"} {} <<<"$chosen" || status=1
-    done
+  if ! command -v "clang-scan-deps-$major" >/dev/null; then
+    matching '\.cpp$' | compiled | for_each "${tidy[@]}" {}
+    return
   fi
-  if [[ -n $left ]]; then for_each "${tidy[@]}" {} <<<"$left" || status=1; fi
-  return "$status"
-}
+  folder=$(mktemp --directory --tmpdir="$(realpath "$BUILD")")
+  trap 'rm -rf "$folder"' EXIT
+
+  # It cannot read nvcc's commands, and so always fails.
+  "clang-scan-deps-$major" -compilation-database "$BUILD/compile_commands.json" >"$folder/includes" 2>/dev/null || true
+  # Each file is followed by one option, which for a file with no large header only repeats -w.
+  while IFS=$'\t' read -r file headers; do
+    name=$folder/${headers//[ \/]/_}.h
+    if [[ -z $headers ]]; then
+      printf '%s\n' "$file" --extra-arg=-w
+    else
+      xargs printf '#include <%s>\n' <<<"$headers" >"$name"
+      printf '%s\n' "$file" "--extra-arg=-include$name"
+    fi
+  done < <(matching '\.cpp$' | compiled | with_large_headers "$folder/includes") >"$folder/arguments"
+
+  # For -include, clang takes the precompiled header that lies beside the one named.
+  torch=$(sed -n 's/^LIBTORCH:PATH=//p' "$BUILD/CMakeCache.txt")/include
+  find "$folder" -name '*.h' |
+    for_each "clang++-$major" -std=c++20 -O2 -fPIC -DNDEBUG -w -fpch-instantiate-templates -isystem "$torch" \
+      -isystem "$torch/torch/csrc/api/include" -x c++-header {} -o {}.pch &&
+    xargs --no-run-if-empty --delimiter '\n' --max-args 2 --max-procs "$(job_count)" "${tidy[@]}" <"$folder/arguments"
+)
 
 # clang cannot read nvcc's flags, so it gets its own. The device pass sees both the kernels and their launchers.
 # Without a version that it knows, clang would take <<<>>> for a call that CUDA dropped long ago.
