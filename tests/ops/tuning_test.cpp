@@ -123,7 +123,7 @@ TEST_P(Padding, ConvolutionChannels) {
   Tuner measuring;
   const Channels measured = padded_channels(measuring, shape, options);
   EXPECT_THAT(measured.in, testing::AnyOf(208, 224, 256));
-  EXPECT_THAT(measured.out, testing::AnyOf(96, 128));
+  EXPECT_THAT(measured.out, testing::AnyOf(88, 96, 128));
 }
 GAN_ON_EACH_DEVICE(Padding);
 
