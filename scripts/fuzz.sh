@@ -13,7 +13,7 @@ cmake --build "$folder" --parallel "$(job_count)"
 
 # Freed memory that the sanitizer holds back counts towards the limit on resident memory.
 export ASAN_OPTIONS=quarantine_size_mb=16 UBSAN_OPTIONS=print_stacktrace=1
-export LSAN_OPTIONS=suppressions=tests/fuzz/libfuzzer/leaks.txt
+export LSAN_OPTIONS=suppressions=tests/support/leaks.txt
 
 fuzz() {
   local results=$folder/$GAN_FUZZ_TARGET

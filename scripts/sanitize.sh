@@ -9,6 +9,7 @@ reports=$(realpath -m "$BUILD/reports")
 
 # Reports go to files, since the tests keep what the programs that they start print.
 export ASAN_OPTIONS="log_path='$reports/address':allocator_may_return_null=1"
+export LSAN_OPTIONS="suppressions='$PWD/tests/support/leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS="log_path='$reports/undefined':print_stacktrace=1"
 export TSAN_OPTIONS="log_path='$reports/thread':allocator_may_return_null=1:ignore_noninstrumented_modules=1"
 TSAN_OPTIONS+=":suppressions='$PWD/tests/support/races.txt'"

@@ -11,6 +11,7 @@
 #include "tests/checkpoint/pickles.h"
 #include "tests/checkpoint/samples.h"
 #include "tests/checkpoint/zips.h"
+#include "tests/support/sanitizer.h"
 
 namespace gan::checkpoint {
 namespace {
@@ -112,13 +113,14 @@ long peak_mebibytes() {
   return usage.ru_maxrss / 1024;
 }
 
-/// For a process of its own, which is killed if it takes too long.
+/// For a process of its own, which is killed if it takes too long. A sanitizer's memory would be counted as the
+/// reader's, so under one the file need only open.
 [[noreturn]] void exit_with_whether_it_opens_cheaply(const std::string& file) {
   constexpr rlimit kSeconds = {20, 20};
   setrlimit(RLIMIT_CPU, &kSeconds);
   const long idle = peak_mebibytes();
   open(file);
-  std::_Exit(peak_mebibytes() - idle < 500 ? 0 : 1);
+  std::_Exit(test::kSanitized || peak_mebibytes() - idle < 500 ? 0 : 1);
 }
 
 TEST(Limits, TheDearestFilesWithinThemTakeSecondsAndUnder500MiB) {

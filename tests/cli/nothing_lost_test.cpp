@@ -9,6 +9,7 @@
 #include "checkpoint/safetensors.h"
 #include "tests/cli/program_test.h"
 #include "tests/support/recipe.h"
+#include "tests/support/sanitizer.h"
 
 namespace gan::cli {
 namespace {
@@ -167,9 +168,7 @@ TEST_F(NothingLost, ALinesOutputFollowsTheRuleAndAConfigIsAnInput) {
 }
 
 TEST_F(NothingLost, TooLittleMemoryEndsWithAMessageAboutMemoryOrInASmallerBatch) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "a sanitizer cannot start under a limit on memory";
-#endif
+  if (test::kSanitized) GTEST_SKIP() << "a sanitizer cannot start under a limit on memory";
   std::vector<Words> commands = rendering();
   commands.push_back(finding_faces());
   for (const auto& [command, weights] : {std::pair("colorize", "colorization"), {"inpaint", "inpainting"}}) {
