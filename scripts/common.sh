@@ -17,12 +17,13 @@ fail() {
 
 # JOBS, or one for each core while each can have 2 GiB: a file that includes libtorch takes nearly that to compile.
 job_count() {
-  local kib limit by_memory
+  local kib limit by_memory cores
   kib=$(awk '/^MemAvailable/ { print $2 }' /proc/meminfo)
   limit=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
   if [[ $limit =~ ^[0-9]+$ ]] && ((limit / 1024 < kib)); then kib=$((limit / 1024)); fi
   by_memory=$((kib >> 21 > 0 ? kib >> 21 : 1))
-  echo "${JOBS:-$((by_memory < $(nproc) ? by_memory : $(nproc)))}"
+  cores=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc) # It would take either for the number of cores.
+  echo "${JOBS:-$((by_memory < cores ? by_memory : cores))}"
 }
 
 # Prints a line for each of NVIDIA's cards, such as "8.6, 580.65.06": its compute capability and the driver's version.
