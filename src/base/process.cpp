@@ -47,6 +47,7 @@ int spawn(pid_t& id, char* const* words, const std::array<int, 3>& streams) {
     ::_exit(127);
   }
   if (child < 0) return errno;
+  ::setpgid(child, child);  // TSan makes vfork a fork, whose child may have no group yet when it is killed.
   if (failure != 0) ::waitpid(child, nullptr, 0);
   id = child;
   return failure;
