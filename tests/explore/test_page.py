@@ -275,7 +275,7 @@ class Page(ServerTest):
         early = self.server.ask("api/projection").content
         self.assertEqual(self.server.ask("api/projection", b"another").status, 409)
         self.assertEqual(self.server.ask("api/picture.png", {"seed": 3}).status, 200)
-        # Thirty steps take two minutes under a sanitizer.
+        # Thirty steps take minutes under a sanitizer.
         thirty_or_more = re.compile(r"[3-9]\d|\d{3}")
         expect(self.page.locator("#search-progress")).to_have_attribute("value", thirty_or_more, timeout=600_000)
         self.button("Stop").click()
