@@ -29,7 +29,7 @@ class KnownFiles {
 
   /// Writes a file by the rule for outputs. Failure is a Refusal.
   void save(const std::string& name, const jobs::Provenance& record, std::string_view bytes);
-  /// Saves ws of that `shape` as --save-latents does, and gives the file's name.
+  /// Saves ws, in rows of `w_dim`, as --save-latents does, and gives the file's name.
   std::string save_latent(const std::string& stem, const jobs::Provenance& record, std::span<const float> ws,
                           int64_t w_dim);
 
